@@ -1,0 +1,1 @@
+"""The table controller for the Zotak Poker side bet."""
