@@ -1,0 +1,1 @@
+"""Trains the networks in `zotak_pi/vision/weights`. See the README beside this file."""

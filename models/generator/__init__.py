@@ -1,0 +1,1 @@
+"""Draws cards that no maker ever printed, and photographs them badly."""

@@ -1,0 +1,115 @@
+"""Index letters as card makers draw them, which is seldom as any font does."""
+
+from random import Random
+
+import cv2
+import numpy as np
+
+from models.generator.paint import Mask, resized, trimmed
+
+# Strokes are separated by |. A point is x,y in tenths of the letter's box; ~ rounds the corner.
+# A stroke that starts with + is a serif.
+OVAL = "5,0 10,0~ 10,10~ 0,10~ 0,0~ 5,0"
+SKELETONS = {
+    "A": (
+        "0,10 5,0 10,10 | 2,7 8,7 | +-1.5,10 2.5,10 | +7.5,10 11.5,10",
+        "0,10 4,0 6,0 10,10 | 1.6,6.5 8.4,6.5 | +-1.5,10 2.5,10 | +7.5,10 11.5,10",
+        "0,10 0,0~ 10,0~ 10,10 | 0,6 10,6",
+    ),
+    "2": (
+        "0,2.5 0,0~ 10,0~ 10,4.5~ 0,7~ 0,10 10,10 | +10,10 10,8",
+        "0,3 0,0~ 10,0~ 10,4~ 0,10 10,10 | +10,10 10,8",
+        "0,2.5 0,0~ 10,0~ 10,5~ 0,5.5~ 0,10 10,10",
+    ),
+    "3": (
+        "0,0 10,0 4,4 10,4~ 10,10~ 0,10~ 0,8 | +0,0 0,2",
+        "0,0 9,0 3,4.2 10,3.6~ 10,10~ 2,10~ 0,8.5 | +0,0 0,2",
+        "0,2 0,0 9.5,0 4.5,3.8 10,3.8~ 10,10~ 0,10~ 0,7.5",
+        "0,2 0,0~ 9.5,0~ 9.5,4.7~ 4,4.7 10,4.7~ 10,10~ 0,10~ 0,8",
+    ),
+    "4": (
+        "7.5,10 7.5,0 0,7 10,7 | +5,10 10,10",
+        "7.5,10 7.5,0 6,0 0,6.5 0,7.3 10,7.3 | +5,10 10,10",
+        "2.5,0 0,7 10,7 | 7.5,3 7.5,10 | +5,10 10,10",
+    ),
+    "5": (
+        "9.5,0 1,0 0.5,4.8 3,3.6~ 10,3.6~ 10,10~ 0,10~ 0,8 | +9.5,0 9.5,1.2",
+        "9.5,0 0,0 0,4 10,4~ 10,10~ 0,10~ 0,7.7",
+    ),
+    "6": (
+        "9.5,1.8 9.5,0~ 0,0~ 0,10~ 10,10~ 10,4~ 0,4~ 0,7",
+        "7.5,0 0,0.5~ 0,10~ 10,10~ 10,3.8~ 0,3.8~ 0,7",
+        "7,0 0,5~ 0,10~ 10,10~ 10,4~ 2,4",
+    ),
+    "7": ("0,0 10,0 3.5,10 | +0,0 0,2", "0,0 10,0 4,5~ 4,10 | +0,0 0,2 | +2,10 6,10"),
+    "8": (
+        "5,4.6 0.7,4.6~ 0.7,0~ 9.3,0~ 9.3,4.6~ 5,4.6 0,4.6~ 0,10~ 10,10~ 10,4.6~ 5,4.6",
+        "5,0 9.3,0~ 9.3,3.7~ 0,5.6~ 0,10~ 10,10~ 10,5.6~ 0.7,3.7~ 0.7,0~ 5,0",
+    ),
+    "0": (OVAL,),
+    "1": ("5,0 5,10", "5,0 5,10 | +3,0 7,0 | +3,10 7,10", "2,1.5 5,0 5,10 | +2,10 8,10"),
+    "J": (
+        "8,0 8,10~ 0,10~ 0,7 | +5,0 11,0",
+        "8,0 8,10~ 0,10~ 0,6.5 | 4.5,0 11.5,0",
+        "0,0 9,0 9,10~ 0,10~ 0,7.5",
+    ),
+    "Q": (
+        f"{OVAL} | 5,7 11,11",
+        f"{OVAL} | 0,7 5,6.5~ 8,11~ 11.5,10.5",
+        f"{OVAL} | -1,7.5 4,7~ 9,10.5~ 12,9.5",
+        f"{OVAL} | 5,10 6,12~ 11,12",
+        f"{OVAL} | 5,7.5 6,12",
+        f"{OVAL} | 5,10 12.5,10 | +4,7 8,10",
+    ),
+    "K": (
+        "1,0 1,10 | 9,0 1,6 | 4,4 9,10 | +-1,0 3,0 | +-1,10 3,10 | +6.5,0 11,0 | +6.5,10 11,10",
+        "1,0 1,10 | 9,0 1.5,5 9,10 | +-1,0 3,0 | +-1,10 3,10 | +6.5,0 11,0 | +6.5,10 11,10",
+    ),
+}
+SCALE_PX = np.array([5.6, 8.8])
+
+
+def draw_letter(rng: Random, letter: str, weight: float) -> Mask:
+    """Draw one letter with a pen whose width is `weight` times the letter's height."""
+    skeleton = rng.choice(SKELETONS["6" if letter == "9" else letter])
+    serifs, radius = rng.random() < 0.65, rng.uniform(16, 50)
+    # Bending the whole grid keeps strokes that meet together.
+    bend = np.array([rng.uniform(-0.02, 0.02), rng.uniform(-0.025, 0.025)])
+    mask = np.zeros((150, 120), np.uint8)
+    for stroke in map(str.strip, skeleton.split("|")):
+        if stroke.startswith("+") and not serifs:
+            continue
+        names = stroke.lstrip("+").split()
+        points = np.array([name.rstrip("~").split(",") for name in names], float)
+        points = (points + bend * points * (10 - points)) * SCALE_PX + 24
+        path = _rounded(points, [name.endswith("~") for name in names], radius)
+        cv2.polylines(mask, [(path * 16).astype(np.int32)], False, (255,), 2, cv2.LINE_AA, 4)
+    pen_px = weight * 88
+    pen = (round(pen_px), max(round(pen_px * rng.choice([1, 1, 0.85, 0.7, 0.45])), 2))
+    nib = cv2.getStructuringElement(rng.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), pen)
+    mask = trimmed(cv2.dilate(mask, nib))
+    return cv2.flip(mask, -1) if letter == "9" else mask
+
+
+def _rounded(points: Mask, is_round: list[bool], radius: float) -> Mask:
+    path = []
+    along = np.linspace(0, 1, 7)[:, None]
+    for at, corner in enumerate(points):
+        if not is_round[at]:
+            path.append(corner[None])
+            continue
+        ends = []
+        for beside in (at - 1, at + 1):
+            leg = points[beside] - corner
+            share = 0.5 if is_round[beside] else 1
+            ends.append(corner + leg * min(share, radius / np.hypot(*leg)))
+        path.append(corner + (1 - along) ** 2 * (ends[0] - corner) + along**2 * (ends[1] - corner))
+    return np.concatenate(path)
+
+
+def side_by_side(rng: Random, first: Mask, second: Mask) -> Mask:
+    """Join two letters, as in the narrow 10 that has to fit the width of one."""
+    height = second.shape[0]
+    first = resized(first, first.shape[1] * rng.uniform(0.7, 1.2), height)
+    gap = np.zeros((height, rng.randint(3, 16)), np.uint8)
+    return np.hstack([first, gap, second])

@@ -1,0 +1,169 @@
+"""For each network: how a scene becomes examples, and how its answers are scored."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models import networks
+from models.generator.paint import noise
+from models.generator.scenes import Scene
+from zotak_pi.vision import answers, views
+from zotak_pi.vision.answers import CORNER_UNIT, FINDER_CELLS
+from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, half_turn, project
+
+Examples: TypeAlias = Iterator[tuple[NDArray[Any], NDArray[Any]]]
+IGNORED = -100
+
+
+@dataclass(frozen=True)
+class Lesson:
+    network: Callable[[], nn.Module]
+    examples: Callable[[Random, Scene], Examples]
+    loss: Callable[[Tensor, Tensor], Tensor]
+    steps: int
+
+
+def _misplaced(rng: Random, quad: Quad, error: float) -> Quad:
+    return project(UNIT_SQUARE + noise(rng, 2, 4)[..., 0] * error, UNIT_SQUARE, quad)
+
+
+def _finder_examples(rng: Random, scene: Scene) -> Examples:
+    photo = Photo(scene.picture)
+    for _ in range(2):
+        square = views.square_around(
+            photo.square.mean(axis=0) + noise(rng, 2, 1)[0, :, 0] * photo.width_px * 0.02,
+            max(photo.width_px, photo.height_px) * rng.choice([1, rng.uniform(0.95, 1.2)]),
+        )
+        square = np.roll(square, rng.randrange(4), axis=0)
+        # Channels: is a card here, its box (six), is it overlapped, and how much the cell counts.
+        target = np.zeros((9, FINDER_CELLS, FINDER_CELLS), np.float32)
+        for at, quad in reversed(list(enumerate(scene.quads[: len(scene.subjects)]))):
+            in_cells = project(quad, square, UNIT_SQUARE) * FINDER_CELLS
+            _mark_card(target, in_cells, hidden=at > 0 and scene.overlapping)
+        target[7] = scene.overlapping
+        yield views.standardise(photo.cut(views.SCENE, square)), target
+
+
+def _mark_card(target: NDArray[Any], quad: Quad, *, hidden: bool) -> None:
+    cells = np.dstack(np.meshgrid(*[np.arange(FINDER_CELLS) + 0.5] * 2))
+    on_card = project(cells.reshape(-1, 2), quad, UNIT_SQUARE).reshape(cells.shape)
+    off_centre = np.abs(on_card - 0.5).max(axis=2)
+    target[0, off_centre < 0.5] = IGNORED
+    if hidden:
+        return
+    middle = off_centre <= max(off_centre.min(), 0.3)
+    width, height = views.sides_px(quad)
+    down = quad[2] + quad[3] - quad[0] - quad[1]
+    # A card looks the same after a half turn, and so does twice its angle.
+    doubled = 2 * np.arctan2(down[1], down[0])
+    target[0, middle] = 1
+    target[1:3, middle] = (quad.mean(axis=0) - cells[middle]).T
+    box = (np.log(width) - 1, np.log(height) - 1, np.cos(doubled), np.sin(doubled))
+    target[3:, middle] = np.array([*box, 0, 1 / middle.sum()])[:, None]
+
+
+def _finder_loss(output: Tensor, target: Tensor) -> Tensor:
+    present, weight = target[:, 0], target[:, 8]
+    presence = functional.binary_cross_entropy_with_logits(
+        output[:, 0], present.clamp(min=0), (present != IGNORED) * (0.12 + weight), reduction="sum"
+    )
+    error = functional.smooth_l1_loss(output[:, 1:7], target[:, 1:7], reduction="none", beta=0.05)
+    importance = torch.tensor([0.8, 0.8, 2, 2, 1.5, 1.5])[:, None, None]
+    overlap = functional.binary_cross_entropy_with_logits(
+        output[:, 7], target[:, 7], weight, reduction="sum"
+    )
+    return (presence + overlap + ((error * importance).sum(dim=1) * weight).sum()) / len(output)
+
+
+def _framer_examples(rng: Random, scene: Scene) -> Examples:
+    photo = Photo(scene.picture)
+    contents = answers.SEVERAL_CARDS if scene.overlapping else answers.ONE_CARD
+    label = answers.CONTENTS.index(contents if scene.subjects else answers.NOTHING)
+    for quad in (scene.quads[0], half_turn(scene.quads[0])):
+        if rng.random() < 0.45:
+            guess = _misplaced(rng, quad, rng.uniform(0.005, 0.04))
+        else:
+            guess = _rough_box(rng, quad, rng.choice([0.6, 1, 1.7]))
+        error = (project(quad, guess, UNIT_SQUARE) - UNIT_SQUARE) / CORNER_UNIT
+        yield views.standardise(photo.cut(views.SURROUNDINGS, guess)), np.append(error, label)
+
+
+def _rough_box(rng: Random, quad: Quad, roughness: float) -> Quad:
+    """A rectangle about as far from the card as the finder's boxes are."""
+    size = np.array(views.sides_px(quad))
+    down = quad[2] + quad[3] - quad[0] - quad[1]
+    slips = noise(rng, 6, 1)[0, :, 0] * roughness
+    return views.box(
+        centre=quad.mean(axis=0) + slips[:2] * size[1] * 0.035,
+        size=size * np.exp(slips[2:4] * 0.05 + slips[4] * 0.05),
+        down=np.arctan2(down[1], down[0]) + slips[5] * 0.09,
+    )
+
+
+def _framer_loss(output: Tensor, target: Tensor) -> Tensor:
+    label = target[:, 8].long()
+    weight = torch.tensor([1, 0.4, 0])[label]
+    error = functional.smooth_l1_loss(output[:, :8], target[:, :8], reduction="none", beta=0.05)
+    contents = functional.cross_entropy(output[:, 8:], label)
+    return 3 * (error.mean(dim=1) * weight).mean() + 1.5 * contents
+
+
+def _witness_examples(view: views.View, rng: Random, scene: Scene) -> Examples:
+    if len(scene.subjects) != 1:
+        return
+    photo, subject = Photo(scene.picture), scene.subjects[0]
+    if view is views.BODY:
+        labels = [answers.BODIES.index(subject.body), answers.SHAPES.index(subject.shape)]
+    else:
+        labels = [
+            answers.INDEX_RANKS.index(subject.rank),
+            answers.SHAPES.index(subject.suit),
+            IGNORED if subject.rank == answers.NOTHING else answers.INKS.index(subject.ink),
+        ]
+    for quad in (scene.quads[0], half_turn(scene.quads[0])):
+        cut, shown = photo.cut(view, _misplaced(rng, quad, rng.uniform(0.004, 0.018))), [*labels]
+        if rng.random() < 0.05:
+            cut = cv2.cvtColor(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+            shown[2:] = [IGNORED] * len(shown[2:])
+        yield views.whiten(cut), np.array(shown)
+    if view is views.INDEX and rng.random() < 0.06:
+        # A card framed sideways shows its marks lying down, and they are no index.
+        sideways = views.whiten(photo.cut(view, np.roll(scene.quads[0], 1, axis=0)))
+        yield sideways, np.array([answers.INDEX_RANKS.index(answers.NOTHING), IGNORED, IGNORED])
+
+
+def _witness_loss(sizes: list[int], output: Tensor, target: Tensor) -> Tensor:
+    losses = [
+        functional.cross_entropy(scores, labels.long(), label_smoothing=0.002)
+        for scores, labels in zip(output.split(sizes, dim=1), target.T, strict=True)
+    ]
+    return torch.stack(losses).sum()
+
+
+_BODY = [len(answers.BODIES), len(answers.SHAPES)]
+_INDEX = [len(answers.INDEX_RANKS), len(answers.SHAPES), len(answers.INKS)]
+LESSONS = {
+    "index": Lesson(
+        partial(networks.index, sum(_INDEX)),
+        partial(_witness_examples, views.INDEX),
+        partial(_witness_loss, _INDEX),
+        steps=10_000,
+    ),
+    "finder": Lesson(partial(networks.finder, 8), _finder_examples, _finder_loss, steps=4_200),
+    "framer": Lesson(partial(networks.framer, 11), _framer_examples, _framer_loss, steps=10_500),
+    "body": Lesson(
+        partial(networks.body, sum(_BODY)),
+        partial(_witness_examples, views.BODY),
+        partial(_witness_loss, _BODY),
+        steps=5_800,
+    ),
+}

@@ -1,0 +1,38 @@
+"""Draws a reading on its picture."""
+
+import textwrap
+
+import cv2
+import numpy as np
+
+from zotak_pi.vision import views
+from zotak_pi.vision.recogniser import Reading
+from zotak_pi.vision.views import Picture
+
+SIDE_PX = 720
+GREEN, AMBER, BLUE, WHITE = (90, 200, 40), (0, 170, 255), (255, 170, 40), (255, 255, 255)
+
+
+def annotate(picture: Picture, reading: Reading) -> Picture:
+    """Each card's outline, the two corners that were read, and the verdict underneath."""
+    scale = SIDE_PX / max(picture.shape[:2])
+    size = [max(round(side * scale), 1) for side in picture.shape[1::-1]]
+    drawn = cv2.resize(
+        picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    )
+    colour = GREEN if reading.card else AMBER
+    for quad in reading.quads:
+        corners = [views.INDEX.corners(each) for each in (quad, views.half_turn(quad))]
+        cv2.polylines(
+            drawn, list((np.array(corners) * scale).astype(np.int32)), True, BLUE, 1, cv2.LINE_AA
+        )
+        cv2.polylines(drawn, [(quad * scale).astype(np.int32)], True, colour, 2, cv2.LINE_AA)
+    heading = f"{reading.card}  {reading.confidence:.1%}" if reading.card else "unsure"
+    lines = [heading, *textwrap.wrap(reading.reason, 48)]
+    margins = (0, 14 + 28 * len(lines), 0, max(520 - size[0], 0))
+    drawn = cv2.copyMakeBorder(drawn, *margins, cv2.BORDER_CONSTANT, value=(24, 24, 24))
+    for row, line in enumerate(lines):
+        place = (10, size[1] + 28 * (row + 1))
+        ink, height = (WHITE, 0.6) if row else (colour, 0.85)
+        cv2.putText(drawn, line, place, cv2.FONT_HERSHEY_SIMPLEX, height, ink, 1, cv2.LINE_AA)
+    return drawn

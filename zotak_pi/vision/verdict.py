@@ -1,0 +1,73 @@
+"""Names a card only when witnesses that fail in different ways agree on it."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+from zotak_pi.game.cards import Card
+from zotak_pi.vision.answers import COURT, NOTHING, PICTURE
+from zotak_pi.vision.network import Belief, likeliest
+from zotak_pi.vision.witnesses import Testimony
+
+INKS_OF = {"s": ("black",), "h": ("red",), "d": ("red", "blue"), "c": ("black", "green", "blue")}
+
+# The least probability that a witness must give to the card. The fewer the witnesses that can
+# speak to something, the surer each must be.
+WITH_A_SECOND_WITNESS = 0.6
+BODY_AGREES = 0.7
+COURT_LETTER = 0.9
+INDEX_ALONE = 0.985
+INK_AGREES = 0.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    card: Card | None
+    confidence: float
+    """The weakest witness's probability for the card; zero when there is no card."""
+    reason: str
+
+
+def weigh(testimony: Testimony) -> Verdict:
+    first, second = testimony.indices
+    ranks, suits = _together(first.rank, second.rank), _together(first.suit, second.suit)
+    rank, suit = likeliest(ranks), likeliest(suits)
+    if NOTHING in (rank, suit):
+        return unsure("no index of a poker card shows in both corners")
+    card = Card(rank, suit)
+
+    has_picture = likeliest(testimony.body) == PICTURE
+    has_pips = not has_picture and (not card.is_court or likeliest(testimony.pips) != NOTHING)
+    rank_bar = COURT_LETTER if card.is_court else WITH_A_SECOND_WITNESS
+    body = PICTURE if has_picture else COURT if card.is_court else rank
+    checks = [
+        (
+            ranks[rank],
+            INDEX_ALONE if has_picture else rank_bar,
+            "the corners leave the rank in doubt",
+        ),
+        (testimony.body[body], BODY_AGREES, "the middle of the card does not bear out its rank"),
+        (
+            suits[suit],
+            WITH_A_SECOND_WITNESS if has_pips else INDEX_ALONE,
+            "the corners leave the suit in doubt",
+        ),
+    ]
+    if has_pips:
+        checks.append((testimony.pips[suit], BODY_AGREES, "the pips do not bear out the suit"))
+    if testimony.in_colour:
+        ink = sum(index.ink[colour] for index in testimony.indices for colour in INKS_OF[suit]) / 2
+        checks.append((ink, INK_AGREES, "the ink's colour does not fit the suit"))
+    for probability, bar, objection in checks:
+        if probability < bar:
+            return unsure(objection)
+    agreed = "both corners agree, around a picture" if has_picture else "corners and body agree"
+    return Verdict(card, min(probability for probability, _, _ in checks), agreed)
+
+
+def unsure(reason: str) -> Verdict:
+    return Verdict(None, 0, reason)
+
+
+def _together(first: Belief, second: Belief) -> Belief:
+    """Two corners print one glyph and share its mistakes, so they count as a single witness."""
+    return {answer: sqrt(first[answer] * second[answer]) for answer in first}

@@ -1,0 +1,47 @@
+"""Asks each part of a card what the card is."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from zotak_pi.vision import views
+from zotak_pi.vision.answers import BODIES, INDEX_RANKS, INKS, SHAPES
+from zotak_pi.vision.network import Belief, Network, beliefs
+from zotak_pi.vision.views import Photo, Picture, Quad
+
+
+@dataclass(frozen=True)
+class Index:
+    rank: Belief
+    suit: Belief
+    ink: Belief
+
+
+@dataclass(frozen=True)
+class Testimony:
+    indices: tuple[Index, Index]
+    body: Belief
+    """How many pips the card has, or what kind of picture."""
+    pips: Belief
+    in_colour: bool
+
+
+class Witnesses:
+    def __init__(self) -> None:
+        self._index = Network("index")
+        self._body = Network("body")
+
+    def hear(self, photo: Photo, quad: Quad, face: Picture) -> Testimony:
+        body, pips = beliefs(self._body(views.whiten(face)), BODIES, SHAPES)
+        indices = (self._corner(photo, quad), self._corner(photo, views.half_turn(quad)))
+        return Testimony(indices, body, pips, _is_in_colour(face))
+
+    def _corner(self, photo: Photo, quad: Quad) -> Index:
+        scores = self._index(views.whiten(photo.cut(views.INDEX, quad)))
+        return Index(*beliefs(scores, INDEX_RANKS, SHAPES, INKS))
+
+
+def _is_in_colour(face: Picture) -> bool:
+    blue, green, red = cv2.split(face)
+    return bool(np.any(blue != green) or np.any(red != green))
