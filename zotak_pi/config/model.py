@@ -1,0 +1,259 @@
+"""Every key of the configuration. The reference in the docs is generated from these."""
+
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from zotak_pi.feed.broker import Broker, split_url
+from zotak_pi.feed.topics import check_table_id
+from zotak_pi.game.inputs import Box
+from zotak_pi.game.paytable import USUAL_ODDS
+from zotak_pi.vision.region import Region
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+FilePath = Annotated[Path, Field(strict=False), AfterValidator(_beside_the_file)]
+Pin = Annotated[int, Field(ge=2, le=27)]
+Antenna = Annotated[int, Field(ge=0, le=2)]
+Money = Annotated[int, Field(gt=0, le=10**12)]
+AnyCase = BeforeValidator(_lower)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Optics(Section):
+    region: Region = Field(
+        default=Region(),
+        description="The part of the picture that shows the box: `left`, `top`, `right` and "
+        "`bottom`, from 0 to 1, and optionally `card_size`. Calibration overrides it.",
+    )
+    mirror: bool = Field(default=False, description="The camera sees the box in a mirror.")
+
+
+class Capture(Optics):
+    width_px: int = Field(
+        default=640, ge=160, le=4096, description="A width that the camera offers."
+    )
+    height_px: int = Field(
+        default=480, ge=120, le=4096, description="A height that the camera offers."
+    )
+    frames_a_second: int = Field(
+        default=30, ge=10, le=120, description="The frame rate to ask for."
+    )
+
+
+class Usb(Capture):
+    """A USB camera."""
+
+    kind: Literal["usb"]
+    device: FilePath = Field(description="Its stable path, under `/dev/v4l/by-id` or `by-path`.")
+
+
+class Ribbon(Capture):
+    """A Raspberry Pi ribbon camera."""
+
+    kind: Literal["ribbon"]
+    camera: int = Field(
+        default=0, ge=0, le=7, description="Its number in `rpicam-hello --list-cameras`."
+    )
+    lens_position: float | None = Field(
+        default=None, ge=0, le=32, description="Fixes the focus, at 1 / the distance in metres."
+    )
+
+
+class Video(Optics):
+    """A video file, played once from start-up. For simulated tables only."""
+
+    kind: Literal["video"]
+    file: FilePath = Field(description="The video.")
+
+
+class Bridge(Section):
+    """A PN5180 antenna on the Pico bridge."""
+
+    kind: Literal["bridge"]
+    port: FilePath = Field(
+        default=Path("/dev/zotak-bridge"), description="The bridge's serial port."
+    )
+    antenna: Antenna = Field(description="0, 1 or 2, as wired.")
+
+
+class Pn532(Section):
+    """A PN532 on a serial adapter."""
+
+    kind: Literal["pn532"]
+    port: FilePath = Field(description="Its stable path, under `/dev/serial/by-id` or `by-path`.")
+
+
+CameraConfig: TypeAlias = Usb | Ribbon | Video
+ReaderConfig: TypeAlias = Bridge | Pn532
+
+
+class BrokerConfig(Section):
+    url: str = Field(description="`mqtts://HOST:PORT`, or `mqtt://` without TLS.")
+    username: str | None = Field(default=None, description="The table's login.")
+    password_file: FilePath | None = Field(
+        default=None, description="A file that holds the password."
+    )
+    ca_file: FilePath | None = Field(
+        default=None, description="Trust this authority, not the system's."
+    )
+    certificate_file: FilePath | None = Field(
+        default=None, description="A client certificate and its key, in one PEM file."
+    )
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_broker(cls, url: str) -> str:
+        split_url(url)
+        return url
+
+    def broker(self) -> Broker:
+        return Broker.at(**self.model_dump())
+
+
+class LimitsConfig(Section):
+    minimum: Money = Field(description="The least stake on a square, in minor units such as pence.")
+    maximum: Money = Field(description="The most that one seat may stake on a square.")
+    currency: Annotated[str, AfterValidator(str.upper)] = Field(
+        pattern="^[A-Za-z]{3}$", description="An ISO 4217 code, such as GBP."
+    )
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.minimum > self.maximum:
+            raise ValueError("minimum must not be over maximum")
+        return self
+
+
+class Gpio(Section):
+    driver: Annotated[Literal["lgpio", "mock"], AnyCase] = Field(
+        default="lgpio", description="`mock` has no real pins, and is for simulated tables only."
+    )
+
+
+class Buttons(Section):
+    deal: Pin = Field(default=5, description="The Deal button's GPIO (BCM) number.")
+    flop: Pin = Field(default=6, description="The Flop button's.")
+    noflop: Pin = Field(default=13, description="The No flop button's.")
+    end: Pin = Field(default=19, description="The End button's.")
+
+
+class Lamps(Section):
+    betting: Pin = Field(default=17, description="The green lamp's GPIO (BCM) number.")
+    hand: Pin = Field(default=27, description="The amber lamp's.")
+    attention: Pin = Field(default=22, description="The red lamp's.")
+    box2: Pin = Field(default=23, description="That of the white lamp beside box 2.")
+    box3: Pin = Field(default=24, description="That of the white lamp beside box 3.")
+
+
+class Console(Section):
+    host: str = Field(
+        default="127.0.0.1", description="Where the pages listen. Beyond loopback needs TLS."
+    )
+    port: int = Field(
+        default=8080, ge=0, le=65535, description="Their port; 0 takes any that is free."
+    )
+    certificate_file: FilePath | None = Field(
+        default=None, description="Their certificate and its key, in one PEM file."
+    )
+
+    @model_validator(mode="after")
+    def _is_private(self) -> Self:
+        if self.host not in ("127.0.0.1", "::1", "localhost") and not self.certificate_file:
+            raise ValueError("a host beyond loopback needs TLS: set certificate_file")
+        return self
+
+
+class Storage(Section):
+    keep_pictures_days: int = Field(
+        default=90, ge=1, le=36500, description="How long pictures are kept."
+    )
+    least_free_megabytes: int = Field(
+        default=200, ge=1, description="With less free, no new hand opens."
+    )
+
+
+class Config(Section):
+    version: Literal[1] = Field(default=1, description="The version of this format.")
+    table: Annotated[str, AfterValidator(check_table_id)] = Field(
+        description="The table's id, which is part of its topics."
+    )
+    state: FilePath = Field(
+        default=Path("/var/lib/zotak"),
+        description="The folder for the key, journal, decks and accounts.",
+    )
+    simulated: bool = Field(
+        default=False, description="Marks every event as not to be settled, for life."
+    )
+    log_level: Annotated[Literal["debug", "info", "warning"], AnyCase] = Field(
+        default="info", description="`debug`, `info` or `warning`. None of them shows a card."
+    )
+    broker: BrokerConfig
+    box2: CameraConfig | ReaderConfig = Field(discriminator="kind")
+    box3: CameraConfig | ReaderConfig = Field(discriminator="kind")
+    shoe: ReaderConfig | None = Field(default=None, discriminator="kind")
+    odds: dict[str, Annotated[int, Field(ge=1, le=100_000)]] = Field(
+        default={}, validate_default=True
+    )
+    limits: LimitsConfig | None = None
+    gpio: Gpio = Gpio()
+    buttons: Buttons = Buttons()
+    lamps: Lamps = Lamps()
+    console: Console = Console()
+    storage: Storage = Storage()
+
+    @property
+    def boxes(self) -> dict[Box, CameraConfig | ReaderConfig]:
+        return {Box.SECOND: self.box2, Box.THIRD: self.box3}
+
+    @field_validator("box2", "box3", "shoe", mode="before")
+    @classmethod
+    def _kind_in_any_case(cls, sensor: Any) -> Any:
+        has_kind = isinstance(sensor, dict) and "kind" in sensor
+        return sensor | {"kind": _lower(sensor["kind"])} if has_kind else sensor
+
+    @field_validator("odds")
+    @classmethod
+    def _for_every_square(cls, odds: dict[str, int]) -> dict[str, int]:
+        if unknown := [square for square in odds if square not in USUAL_ODDS]:
+            raise ValueError(f"{unknown[0]} is not a square: `zotak paytable` lists them")
+        return {**USUAL_ODDS, **odds}
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        is_staged = self.gpio.driver == "mock" or any(
+            s.kind == "video" for s in self.boxes.values()
+        )
+        if is_staged and not self.simulated:
+            raise ValueError("a table with a video or mock pins must say simulated = true")
+        pins = Counter([*self.buttons.model_dump().values(), *self.lamps.model_dump().values()])
+        if (busiest := pins.most_common(1)[0])[1] > 1:
+            raise ValueError(f"GPIO {busiest[0]} is used twice in [buttons] and [lamps]")
+        readers = [s for s in (self.box2, self.box3, self.shoe) if isinstance(s, ReaderConfig)]
+        for first, second in combinations(readers, 2):
+            are_antennas = isinstance(first, Bridge) and isinstance(second, Bridge)
+            if first.port == second.port and (first == second or not are_antennas):
+                raise ValueError(f"two sensors use one reader on {first.port}: give each its own")
+        return self

@@ -1,0 +1,65 @@
+"""How far a subscriber has got with each table. It lives in the subscriber's own database."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Literal
+
+from zotak_pi.errors import ZotakError
+from zotak_pi.feed.messages import NO_PREVIOUS
+
+VERSION = 1
+SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS zotak_format AS SELECT {VERSION} AS version;
+CREATE TABLE IF NOT EXISTS zotak_cursors (
+    table_id TEXT, epoch TEXT, sequence INTEGER, hash TEXT,
+    open_hand TEXT, commitment_2 TEXT, commitment_3 TEXT, standing TEXT, fork TEXT,
+    PRIMARY KEY (table_id, epoch)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS zotak_hashes (
+    table_id TEXT, epoch TEXT, sequence INTEGER, hash BLOB,
+    PRIMARY KEY (table_id, epoch, sequence)
+) WITHOUT ROWID;
+"""
+
+
+@dataclass
+class Cursor:
+    table: str
+    epoch: str
+    sequence: int = 0
+    hash: str = NO_PREVIOUS
+    open_hand: str | None = None
+    commitment_2: str | None = None
+    commitment_3: str | None = None
+    standing: Literal["current", "replaced", "forked", "abandoned"] = "current"
+    fork: str | None = None
+
+
+class Cursors:
+    """Nothing is cached, so a transaction that is rolled back leaves no trace."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.executescript(SCHEMA)
+        if database.execute("SELECT version FROM zotak_format").fetchone()[0] > VERSION:
+            raise ZotakError("the subscriber's state is from a newer release: upgrade zotak-pi")
+
+    def of(self, table: str) -> dict[str, Cursor]:
+        """By epoch."""
+        rows = self._database.execute("SELECT * FROM zotak_cursors WHERE table_id = ?", (table,))
+        return {row[1]: Cursor(*row) for row in rows}
+
+    def save(self, cursor: Cursor) -> None:
+        query = "INSERT OR REPLACE INTO zotak_cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.execute(query, tuple(vars(cursor).values()))
+
+    def advance(self, cursor: Cursor, event_hash: str) -> None:
+        cursor.sequence, cursor.hash = cursor.sequence + 1, event_hash
+        self.save(cursor)
+        row = (cursor.table, cursor.epoch, cursor.sequence, bytes.fromhex(event_hash))
+        self._database.execute("INSERT INTO zotak_hashes VALUES (?, ?, ?, ?)", row)
+
+    def hash_at(self, cursor: Cursor, sequence: int) -> str | None:
+        query = "SELECT hash FROM zotak_hashes WHERE table_id = ? AND epoch = ? AND sequence = ?"
+        row = self._database.execute(query, (cursor.table, cursor.epoch, sequence)).fetchone()
+        return row[0].hex() if row else None

@@ -1,0 +1,232 @@
+"""Puts each table's events in order, once each, and works out what to ask for."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from zotak_pi.feed.chain import BrokenChainError, follow
+from zotak_pi.feed.cursors import Cursor, Cursors
+from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
+from zotak_pi.feed.messages import HEARTBEAT_SECONDS, LARGEST_REPLAY, Event, ReplayRequest, Status
+from zotak_pi.feed.payloads import HandOpened, HandResult, Started
+from zotak_pi.feed.signing import BadMessageError, Keys, Verified, verify
+from zotak_pi.feed.topics import Topic, table_of
+
+STALE_SECONDS = 3 * HEARTBEAT_SECONDS
+LOOK_AHEAD = 2 * LARGEST_REPLAY
+"""Events further than this beyond the cursor are not kept, but fetched in their turn."""
+GRACE_SECONDS = 0.2
+RETRY_SECONDS = (1, 1, 2, 2, 4, 8)
+
+
+@dataclass
+class _Gap:
+    """What is known to lie beyond one cursor."""
+
+    newest: int
+    ask_at: float
+    early: dict[int, Verified[Event]] = field(default_factory=dict)
+    asked_through: int = 0
+    tries: int = 0
+
+
+class Follower:
+    """`handle` runs in the transaction that moves the cursor. If it raises, neither counts."""
+
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        keys: Keys,
+        handle: Callable[[Delivery], None],
+        *,
+        simulated: bool = False,
+    ) -> None:
+        self._database, self._keys, self._handle = database, keys, handle
+        self._accepts_simulated = simulated
+        self._cursors = Cursors(database)
+        self._gaps: dict[str, dict[str, _Gap]] = {}
+        self._heartbeats: dict[tuple[str, str], Status] = {}
+        self._freshest: dict[str, tuple[Status, float]] = {}
+
+    def receive(self, topic: str, payload: bytes, *, retained: bool, seconds: float) -> None:
+        table = table_of(topic)
+        if not payload:
+            return  # A retained status was cleared, or `zotak doctor` tried the broker.
+        try:
+            if topic.endswith(Topic.STATUS):
+                self._take_status(
+                    table, verify(payload, Status, table, self._keys), retained, seconds
+                )
+            else:
+                self._take_event(table, verify(payload, Event, table, self._keys), seconds)
+        except BadMessageError as error:
+            self._handle(Rejected(table, str(error)))
+
+    def requests(self, seconds: float) -> Iterator[tuple[str, bytes]]:
+        """The replay requests that are due, each with its topic."""
+        for table, gaps in self._gaps.items():
+            for epoch, gap in gaps.items():
+                if seconds < gap.ask_at:
+                    continue
+                first = self._cursors.of(table).get(epoch, Cursor(table, epoch)).sequence + 1
+                if first in gap.early:
+                    continue  # It waits for the epoch before it.
+                count = min(min(gap.early, default=gap.newest + 1) - first, LARGEST_REPLAY)
+                gap.asked_through = first + count - 1
+                gap.ask_at = seconds + RETRY_SECONDS[min(gap.tries, len(RETRY_SECONDS) - 1)]
+                gap.tries += 1
+                request = ReplayRequest(epoch=epoch, first=first, count=count)
+                yield Topic.REPLAY.of(table), request.model_dump_json().encode()
+
+    def heartbeat(self, table: str, seconds: float) -> Status | None:
+        """The table's status, if it is fresh and the table is online and not stopped."""
+        status, heard_at = self._freshest.get(table, (None, 0))
+        is_fresh = status and status.online and seconds - heard_at <= STALE_SECONDS
+        return status if is_fresh and not self.fork(table) else None
+
+    def is_caught_up(self, table: str, epoch: str) -> bool:
+        return epoch not in self._gaps.get(table, {})
+
+    def fork(self, table: str) -> Forked | None:
+        forked = (each for each in self._cursors.of(table).values() if each.standing == "forked")
+        return next((Forked(table, each.fork or "") for each in forked), None)
+
+    def abandon_fork(self, table: str) -> None:
+        """Give up the forked epoch for good, and follow the table again from its next one."""
+        with self._transaction():
+            for cursor in self._cursors.of(table).values():
+                if cursor.standing == "forked":
+                    cursor.standing = "abandoned"
+                    self._cursors.save(cursor)
+
+    def _take_status(
+        self, table: str, verified: Verified[Status], retained: bool, seconds: float
+    ) -> None:
+        status = verified.message
+        if not self._locate(table, status, status.hash, seconds):
+            return
+        # Anyone can publish an old heartbeat again, so only a newer one shows that the table lives.
+        before = self._heartbeats.get((table, status.epoch))
+        if status.online and (
+            not before or (status.number, status.beat) > (before.number, before.beat)
+        ):
+            self._heartbeats[table, status.epoch] = status
+            if not retained:
+                self._freshest[table] = status, seconds
+        elif (
+            not status.online
+            and table in self._freshest
+            and self._freshest[table][0].run == status.run
+        ):
+            del self._freshest[table]
+
+    def _take_event(self, table: str, verified: Verified[Event], seconds: float) -> None:
+        event = verified.message
+        cursor = self._locate(table, event, verified.hash, seconds)
+        if cursor and cursor.sequence < event.number <= cursor.sequence + LOOK_AHEAD:
+            known = self._gaps[table][event.epoch].early.setdefault(event.number, verified)
+            if known.hash != verified.hash:
+                self._stop(cursor, f"it signed two different events numbered {event.number}")
+            while self._deliver_one(table, seconds):
+                pass
+
+    def _locate(
+        self, table: str, message: Event | Status, its_hash: str, seconds: float
+    ) -> Cursor | None:
+        """Check a message against its chain. Returns the chain's cursor, if it is followed."""
+        if message.simulated and not self._accepts_simulated:
+            raise BadMessageError("it is simulated, and this subscriber takes only real tables")
+        cursors = self._cursors.of(table)
+        cursor = cursors.get(message.epoch, Cursor(table, message.epoch))
+        if cursor.standing == "abandoned" or any(
+            each.standing == "forked" for each in cursors.values()
+        ):
+            return None
+        if message.number > cursor.sequence:
+            self._expect(table, message.epoch, message.number, seconds)
+        elif message.number and self._cursors.hash_at(cursor, message.number) != its_hash:
+            self._stop(cursor, f"its event {message.number} is not the one that it sent before")
+            return None
+        return cursor
+
+    def _expect(self, table: str, epoch: str, newest: int, seconds: float) -> None:
+        gap = self._gaps.setdefault(table, {}).setdefault(
+            epoch, _Gap(newest, seconds + GRACE_SECONDS)
+        )
+        gap.newest = max(gap.newest, newest)
+
+    def _deliver_one(self, table: str, seconds: float) -> bool:
+        if table not in self._gaps:
+            return False
+        cursors = self._cursors.of(table)
+        for epoch, gap in list(self._gaps[table].items()):
+            cursor = cursors.get(epoch, Cursor(table, epoch))
+            verified = gap.early.get(cursor.sequence + 1)
+            if not verified or self._awaits_last_epoch(table, verified.message, cursors, seconds):
+                continue
+            try:
+                with self._transaction():
+                    self._deliver(
+                        cursor, verified, [c for c in cursors.values() if c is not cursor]
+                    )
+            except BrokenChainError as error:
+                self._stop(cursor, str(error))
+                return False
+            del gap.early[cursor.sequence]
+            gap.tries = 0
+            if gap.asked_through:
+                gap.ask_at = seconds + (
+                    0 if cursor.sequence >= gap.asked_through else RETRY_SECONDS[0]
+                )
+            if cursor.sequence >= gap.newest:
+                del self._gaps[table][epoch]
+            if not self._gaps[table]:
+                del self._gaps[table]
+            return True
+        return False
+
+    def _awaits_last_epoch(
+        self, table: str, event: Event, cursors: dict[str, Cursor], seconds: float
+    ) -> bool:
+        """A restored table's events wait for those that its backup held."""
+        if not (isinstance(event.payload, Started) and (last := event.payload.continues)):
+            return False
+        cursor = cursors.get(last.epoch, Cursor(table, last.epoch))
+        if cursor.standing == "abandoned" or cursor.sequence >= int(last.sequence):
+            return False
+        self._expect(table, last.epoch, int(last.sequence), seconds)
+        return True
+
+    def _deliver(self, cursor: Cursor, verified: Verified[Event], others: list[Cursor]) -> None:
+        event, was_open = verified.message, cursor.open_hand
+        follow(cursor, event)
+        if isinstance(event.payload, HandOpened):
+            cursor.standing = "current"
+        self._cursors.advance(cursor, verified.hash)
+        for old in others:
+            if event.number == 1 and old.standing in ("current", "abandoned"):
+                old.standing = "replaced" if old.standing == "current" else old.standing
+                self._cursors.save(old)
+                self._handle(Replaced(cursor.table, old.epoch, cursor.epoch, old.open_hand))
+        if event.type == HandResult.TYPE and event.subject != was_open:
+            opener = next((old for old in others if old.open_hand == event.subject), None)
+            if not opener:
+                self._handle(Overruled(cursor.table, event))
+                return
+            opener.open_hand = None
+            self._cursors.save(opener)
+        self._handle(Delivered(cursor.table, event, verified.canonical))
+
+    def _stop(self, cursor: Cursor, reason: str) -> None:
+        self._gaps.pop(cursor.table, None)
+        cursor.standing, cursor.fork = "forked", reason
+        with self._transaction():
+            self._cursors.save(cursor)
+            self._handle(Forked(cursor.table, reason))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._database.execute("BEGIN IMMEDIATE")
+        with self._database:
+            yield

@@ -1,0 +1,189 @@
+"""The `data` of each type of event. The published schemas are generated from these."""
+
+from datetime import datetime
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from zotak_pi.game.results import Fate, Outcome
+
+CardName = Annotated[str, Field(pattern="^[A2-9TJQK][cdhs]$", description="Such as As or Td.")]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$", description="SHA-256, in hex.")]
+Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$", description="128 random bits, in hex.")]
+Sequence = Annotated[str, Field(pattern="^[0-9]{12}$", description="Counts an epoch's events.")]
+
+
+class Model(BaseModel):
+    # Unknown fields are let through, so that a table can be upgraded before its subscribers.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Payload(Model):
+    TYPE: ClassVar[str]
+
+
+class Limits(Model):
+    """The stakes allowed on one square for one seat, in minor units such as pence."""
+
+    minimum: int
+    maximum: int
+    currency: str
+
+
+class Ruled(Model):
+    supervisor: str
+    reason: str
+
+
+class HandOpened(Payload):
+    """Betting is open, at these odds."""
+
+    TYPE = "zotak.hand.opened"
+    odds: dict[str, int]
+    limits: Limits | None
+
+
+class BetsClosed(Payload):
+    """Betting is closed. A wager placed at or after this event's time is returned."""
+
+    TYPE = "zotak.hand.bets_closed"
+    by: Literal["dealer", "shoe"]
+
+
+class Flop(Payload):
+    """The flop is dealt, so both burns will be."""
+
+    TYPE = "zotak.hand.flop"
+
+
+class BurnLocked(Payload):
+    """A burn is identified. The commitment is the SHA-256 of `HAND:BOX:CARD:SALT`."""
+
+    TYPE = "zotak.hand.burn"
+    box: Literal[2, 3]
+    commitment: Digest
+
+
+class Held(Payload):
+    """The hand waits for a supervisor."""
+
+    TYPE = "zotak.hand.held"
+    cause: str
+
+
+class Resumed(Payload, Ruled):
+    """A supervisor has lifted every hold."""
+
+    TYPE = "zotak.hand.resumed"
+
+
+class SquareResult(Model):
+    id: str
+    odds: int = Field(description="What a winner gains for each unit staked.")
+    result: Fate
+
+
+class Opening(Model):
+    """Opens one burn's commitment."""
+
+    box: Literal[2, 3]
+    card: CardName
+    salt: Token
+    evidence: Digest | None = Field(description="The SHA-256 of the stored picture or tag reads.")
+
+
+class HandResult(Payload):
+    """How the hand came out. Every hand has exactly one."""
+
+    TYPE = "zotak.hand.result"
+    outcome: Outcome
+    revision: int = Field(ge=1, description="The highest revision stands.")
+    burns: list[CardName] = Field(description="The second and third burns; empty unless resolved.")
+    total: int | None
+    squares: list[SquareResult] = Field(description="All eleven, in layout order.")
+    bets_closed_at: datetime | None
+    openings: list[Opening] = Field(description="What the sensors locked; empty unless resolved.")
+    irregularities: list[str]
+    supervisor: str | None = Field(description="Who entered, voided, closed or corrected.")
+    reason: str | None
+
+
+class Corrected(HandResult):
+    """A supervisor's whole new result for a hand that already has one."""
+
+    TYPE = "zotak.hand.corrected"
+
+
+class Position(Model):
+    epoch: Token
+    sequence: Sequence
+
+
+class Started(Payload):
+    """The daemon has started, with this software, model and configuration."""
+
+    TYPE = "zotak.table.started"
+    version: str
+    software: Digest
+    model: Digest
+    configuration: Digest
+    continues: Position | None = Field(description="After a restore, the backup's last event.")
+
+
+class TableClosed(Payload, Ruled):
+    """No hand opens until a supervisor opens the table."""
+
+    TYPE = "zotak.table.closed"
+
+
+class TableOpened(Payload, Ruled):
+    """A supervisor has opened the table."""
+
+    TYPE = "zotak.table.opened"
+
+
+class Fault(Payload):
+    """A part of the table has failed."""
+
+    TYPE = "zotak.table.fault"
+    part: str
+    fault: str
+
+
+class Recovered(Payload):
+    """A part that had failed works again."""
+
+    TYPE = "zotak.table.recovered"
+    part: str
+
+
+class Login(Payload):
+    """Someone gave a supervisor's name and secret."""
+
+    TYPE = "zotak.table.login"
+    supervisor: str | None = Field(description="Null if no account has the name that was given.")
+    accepted: bool
+
+
+class Setup(Payload):
+    """A supervisor has looked at live pictures or tags, or has changed the calibration."""
+
+    TYPE = "zotak.table.setup"
+    supervisor: str
+    activity: str
+
+
+class PicturesExpired(Payload):
+    """The stored pictures of burns from before this time are deleted."""
+
+    TYPE = "zotak.table.pictures_expired"
+    before: datetime
+
+
+PAYLOADS: dict[str, type[Payload]] = {
+    payload.TYPE: payload
+    for payload in (
+        *(HandOpened, BetsClosed, Flop, BurnLocked, Held, Resumed, HandResult, Corrected),
+        *(Started, TableClosed, TableOpened, Fault, Recovered, Login, Setup, PicturesExpired),
+    )
+}

@@ -1,0 +1,173 @@
+"""The table's side of the feed: sends the journal's events, heartbeats and replays."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, Link, Received
+from zotak_pi.feed.messages import HEARTBEAT_SECONDS, Status
+from zotak_pi.feed.replays import Archive, Replays
+from zotak_pi.feed.signing import Signer
+from zotak_pi.feed.topics import Topic
+
+LIVE_WINDOW = 10
+REPLAY_WINDOW = 5
+"""With a heartbeat, these stay under the 20 that Mosquitto lets a client have in flight."""
+ACKNOWLEDGE_SECONDS = 10
+DENIED_SECONDS = 5
+TWIN_SECONDS = 30
+TWIN = "duplicate_table: another table uses this id. Give each table its own"
+
+
+class Outbox(Archive, Protocol):
+    delivered: int
+    """The position up to which the broker has acknowledged every event."""
+
+    @property
+    def newest(self) -> int: ...
+
+    def events_after(self, position: int, count: int) -> list[tuple[int, bytes]]: ...
+
+
+@dataclass(frozen=True)
+class _InFlight:
+    topic: Topic
+    position: int | None
+    sent_at: float
+
+
+class Publisher:
+    def __init__(
+        self,
+        link: Link,
+        outbox: Outbox,
+        signer: Signer,
+        run: str,
+        state: Callable[[], dict[str, Any]],
+    ) -> None:
+        self._link, self._outbox, self._signer = link, outbox, signer
+        self._run, self._state = run, state
+        self._replays = Replays(outbox)
+        self._in_flight: dict[Hashable, _InFlight] = {}
+        self._sent = outbox.delivered
+        self._beat = 0
+        self._beat_at = self._send_at = self._twin_until = 0.0
+        self._has_announced = self._is_leaving = False
+        self._link_fault: str | None = None
+        self._denials: dict[Topic, str] = {}
+        self.is_connected = False
+        self.fault: str | None = None
+
+    @property
+    def backlog(self) -> int:
+        return self._outbox.newest - self._outbox.delivered
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._in_flight
+
+    def step(self, seconds: float) -> None:
+        self._take_news(seconds)
+        if any(seconds - sent.sent_at > ACKNOWLEDGE_SECONDS for sent in self._in_flight.values()):
+            self._forget_connection("broker_silent: it acknowledges nothing. Check the broker")
+            self._link.reconnect()
+        if self.is_connected:
+            self.send_events(seconds)
+            if seconds >= self._beat_at and not self._count(Topic.STATUS) and not self._is_leaving:
+                self._beat, self._beat_at = self._beat + 1, seconds + HEARTBEAT_SECONDS
+                self._send(Topic.STATUS, self._heartbeat(online=True), seconds)
+            self._send_replays(seconds)
+        twin = TWIN if seconds < self._twin_until else None
+        self.fault = twin or self._link_fault or next(iter(self._denials.values()), None)
+
+    def send_events(self, seconds: float) -> None:
+        room = LIVE_WINDOW - (self._sent - self._outbox.delivered)
+        is_due = self._sent < self._outbox.newest and seconds >= self._send_at
+        if self.is_connected and is_due and room > 0:
+            for position, event in self._outbox.events_after(self._sent, room):
+                self._send(Topic.EVENTS, event, seconds, position)
+                self._sent = position
+
+    def beat_soon(self) -> None:
+        self._beat_at = 0
+
+    def will(self) -> tuple[str, bytes]:
+        """Safe on any thread, since it changes nothing."""
+        return Topic.STATUS.of(self._signer.table), self._heartbeat(online=False)
+
+    def say_goodbye(self, seconds: float) -> None:
+        """A clean disconnection sends no will, so the table sends its own."""
+        self._is_leaving = True
+        if self.is_connected:
+            self._send(Topic.STATUS, self._heartbeat(online=False), seconds)
+
+    def _take_news(self, seconds: float) -> None:
+        for news in self._link.news():
+            match news:
+                case Connected():
+                    self.is_connected, self._link_fault = True, None
+                    self._beat_at = min(self._beat_at, seconds)
+                case Disconnected(fault):
+                    self._forget_connection(fault)
+                case Acknowledged(ticket, refusal) if ticket in self._in_flight:
+                    self._settle(self._in_flight.pop(ticket), refusal, seconds)
+                case Received(topic, payload, retained) if topic.endswith(Topic.REPLAY):
+                    if not retained:
+                        self._replays.ask(payload)
+                case Received(_, payload) if self._has_announced and self._is_twin(payload):
+                    self._twin_until = seconds + TWIN_SECONDS
+
+    def _settle(self, sent: _InFlight, refusal: str | None, seconds: float) -> None:
+        if refusal:
+            topic = sent.topic.of(self._signer.table)
+            self._denials[sent.topic] = f"publish_denied: {refusal}. Let this login write {topic}"
+            if sent.position:
+                self._rewind()
+                self._send_at = seconds + DENIED_SECONDS
+            return
+        self._denials.pop(sent.topic, None)
+        self._has_announced |= sent.topic is Topic.STATUS
+        if sent.position:
+            unsettled = [each.position - 1 for each in self._in_flight.values() if each.position]
+            self._outbox.delivered = min(unsettled, default=self._sent)
+
+    def _is_twin(self, payload: bytes) -> bool:
+        """Whether this status, heard after our own replaced it, is another daemon's."""
+        try:
+            status = Status.model_validate_json(payload)
+        except ValueError:
+            return False
+        # The will of our own last run can arrive late.
+        return status.run != self._run and status.online
+
+    def _forget_connection(self, fault: str) -> None:
+        self.is_connected, self._link_fault = False, fault
+        self._in_flight.clear()
+        self._rewind()
+
+    def _rewind(self) -> None:
+        self._in_flight = {key: sent for key, sent in self._in_flight.items() if not sent.position}
+        self._sent = self._outbox.delivered
+
+    def _send_replays(self, seconds: float) -> None:
+        while not self.backlog and self._count(Topic.EVENTS) < REPLAY_WINDOW:
+            if not (event := self._replays.next_event(seconds)):
+                return
+            self._send(Topic.EVENTS, event, seconds)
+
+    def _count(self, topic: Topic) -> int:
+        return sum(sent.topic is topic for sent in self._in_flight.values())
+
+    def _send(
+        self, topic: Topic, payload: bytes, seconds: float, position: int | None = None
+    ) -> None:
+        name = topic.of(self._signer.table)
+        ticket = self._link.publish(name, payload, retain=topic is Topic.STATUS)
+        self._in_flight[ticket] = _InFlight(topic, position, seconds)
+
+    def _heartbeat(self, *, online: bool) -> bytes:
+        fields = self._state() | {"type": "zotak.table.status", "run": self._run, "online": online}
+        fields |= {"beat": self._beat, "backlog": self.backlog}
+        if not online:
+            fields["betting_open"] = False
+        return self._signer.sign(fields)

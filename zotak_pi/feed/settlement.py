@@ -1,0 +1,74 @@
+"""What each wager is paid. All money is in whole minor units, such as pence."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from zotak_pi.errors import BadValueError
+from zotak_pi.feed.payloads import HandResult, Limits
+from zotak_pi.game.paytable import USUAL_ODDS
+from zotak_pi.game.results import Fate
+
+
+@dataclass(frozen=True)
+class Wager:
+    id: str
+    seat: int
+    """Counted from 1, at the dealer's left."""
+    square: str
+    stake: int
+    placed_at: datetime
+
+    def __post_init__(self) -> None:
+        if self.square not in USUAL_ODDS:
+            raise BadValueError(f"{self.square!r} is not a square: `zotak paytable` lists them")
+        if any(type(number) is not int or number < 1 for number in (self.stake, self.seat)):
+            raise BadValueError("a wager's stake and seat must be whole numbers, from 1 up")
+        if self.placed_at.tzinfo is None:
+            raise BadValueError("a wager's time needs its time zone: use datetime.now(UTC)")
+
+
+@dataclass(frozen=True)
+class Payout:
+    wager: Wager
+    fate: Fate
+    in_play: int
+    """How much of the stake counted. The rest is handed back."""
+    amount: int
+    """All that the player receives, stake included."""
+
+
+def settle(result: HandResult, wagers: Iterable[Wager], limits: Limits | None) -> list[Payout]:
+    """The payouts from left to right: by seat, and within a seat in layout order.
+
+    The limits apply to all that one seat has on one square, so splitting a stake gains nothing.
+    """
+    squares = {square.id: square for square in result.squares}
+    layout = list(squares)
+    in_order = sorted(
+        wagers, key=lambda each: (each.seat, layout.index(each.square), each.placed_at)
+    )
+    if len({wager.id for wager in in_order}) != len(in_order):
+        raise BadValueError("two wagers have the same id: each must be given once")
+    closed_at = result.bets_closed_at
+    in_time = {wager.id for wager in in_order if closed_at and wager.placed_at < closed_at}
+
+    staked: Counter[tuple[int, str]] = Counter()
+    for wager in in_order:
+        staked[wager.seat, wager.square] += wager.stake if wager.id in in_time else 0
+    room = {
+        place: total if not limits else min(total, limits.maximum) * (total >= limits.minimum)
+        for place, total in staked.items()
+    }
+
+    payouts = []
+    for wager in in_order:
+        square, place = squares[wager.square], (wager.seat, wager.square)
+        counts = wager.id in in_time and square.result is not Fate.RETURN
+        in_play = min(wager.stake, room[place]) if counts else 0
+        room[place] -= in_play
+        fate = square.result if in_play else Fate.RETURN
+        gain = in_play * square.odds if fate is Fate.WIN else -in_play
+        payouts.append(Payout(wager, fate, in_play, wager.stake + gain))
+    return payouts

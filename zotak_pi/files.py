@@ -1,0 +1,110 @@
+"""Reads the files that people type, and writes the small ones that must survive a power cut."""
+
+import csv
+import fcntl
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from zotak_pi.errors import ZotakError
+
+LARGEST_TEXT_BYTES = 32 * 2**20
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(LARGEST_TEXT_BYTES + 1)
+    if len(content) > LARGEST_TEXT_BYTES:
+        raise ZotakError(f"{path} is over the limit of 32 MiB: check that it is the right file")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ZotakError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+
+
+def read_rows(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row of a spreadsheet with its line number, by lower-case heading.
+
+    The heading is the first line that names these columns, and it shows which separator is used.
+    """
+    lines = io.StringIO(read_text(path), newline=None).readlines()
+    for above, line in enumerate(lines[:100]):
+        for separator in ",;\t|":
+            cells = next(
+                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
+            )
+            if set(columns) <= set(headings := [cell.strip().lower() for cell in cells]):
+                rows = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True)
+                try:
+                    for row in rows:
+                        if any(cells := [cell.strip() for cell in row]):
+                            named = zip(headings, cells + [""] * len(headings), strict=False)
+                            yield above + 1 + rows.line_num, dict(named)
+                except csv.Error as error:
+                    raise ZotakError(f"{path} is not a well-formed CSV file: {error}") from None
+                return
+    raise ZotakError(f"{path} needs a heading line with the columns {' and '.join(columns)}")
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """Replace a file whole or not at all, readable by its folder's owner alone."""
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+        draft.write(content)
+        draft.flush()
+        os.fsync(draft.fileno())
+    give_to_folder_owner(Path(draft.name))
+    Path(draft.name).replace(path)
+    sync(path.parent)
+
+
+def sync(file_or_folder: Path) -> None:
+    descriptor = os.open(file_or_folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def give_to_folder_owner(path: Path) -> None:
+    """A file made under sudo must still open for the service's user."""
+    if os.geteuid() == 0:
+        folder = path.parent.stat()
+        os.chown(path, folder.st_uid, folder.st_gid)
+
+
+def load(path: Path, model: type[Stored]) -> Stored:
+    try:
+        return model.model_validate_json(read_text(path))
+    except ValidationError as error:
+        # Only the place is named: the values may be secret.
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        if place == "version":
+            raise ZotakError(f"{path} is from a newer release: upgrade zotak-pi") from None
+        raise ZotakError(f"{path} is damaged at {place or 'its start'}: restore it") from None
+
+
+def load_or_new(path: Path, model: type[Stored]) -> Stored:
+    return load(path, model) if path.exists() else model()
+
+
+@contextmanager
+def editing(path: Path, model: type[Stored]) -> Iterator[Stored]:
+    """Load a file, and save it unless the edit fails. Two edits at once take turns."""
+    with path.with_suffix(".lock").open("w") as lock:
+        give_to_folder_owner(Path(lock.name))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        stored = load_or_new(path, model)
+        yield stored
+        save(path, stored)
+
+
+def save(path: Path, stored: BaseModel) -> None:
+    write_privately(path, stored.model_dump_json(indent=2).encode() + b"\n")

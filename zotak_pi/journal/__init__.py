@@ -1,0 +1,1 @@
+"""What a table keeps on disk: its identity, its events, its hand and its evidence."""

@@ -1,0 +1,53 @@
+"""Who a table is. It is fixed when the state folder is made, and never changes."""
+
+import secrets
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from zotak_pi import files
+from zotak_pi.errors import ZotakError
+
+FILE_NAME = "identity.json"
+
+
+class TableIdentity(BaseModel):
+    version: Literal[1] = 1
+    table: str
+    simulated: bool
+    private_key: str = Field(pattern="^[0-9a-f]{64}$", repr=False)
+
+
+def read_identity(state: Path) -> TableIdentity:
+    if not (state / FILE_NAME).exists():
+        raise ZotakError(
+            f"{state} is not a table's state folder: check the path, "
+            "or make one with `zotak init` or `zotak replay --state`"
+        )
+    return files.load(state / FILE_NAME, TableIdentity)
+
+
+def claim_identity(state: Path, table: str, *, simulated: bool) -> TableIdentity:
+    """The state folder's identity, which is made if it is new and must otherwise match."""
+    if not (state / FILE_NAME).exists():
+        if (state / "journal.sqlite").exists():
+            raise ZotakError(f"{state} has a journal but no {FILE_NAME}: restore it from a backup")
+        state.mkdir(parents=True, exist_ok=True)
+        fresh = TableIdentity(table=table, simulated=simulated, private_key=secrets.token_hex(32))
+        files.save(state / FILE_NAME, fresh)
+    identity = check_identity(state, table, simulated=simulated)
+    state.chmod(0o700)
+    return identity
+
+
+def check_identity(state: Path, table: str, *, simulated: bool) -> TableIdentity:
+    identity = read_identity(state)
+    if identity.table != table:
+        raise ZotakError(
+            f"{state} belongs to table {identity.table}, not {table}: use another folder"
+        )
+    if identity.simulated != simulated:
+        kind = "simulated" if identity.simulated else "real"
+        raise ZotakError(f"{state} holds a {kind} table, and does so for life: use another folder")
+    return identity

@@ -1,0 +1,100 @@
+"""Builds the sensors that a configuration names."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from zotak_pi.config.calibration import box_views
+from zotak_pi.config.model import Bridge, CameraConfig, Config, ReaderConfig, Ribbon, Usb, Video
+from zotak_pi.devices.camera import BoxView, CameraSensor
+from zotak_pi.devices.frames import FrameSource, RibbonCamera, UsbCamera, VideoFile
+from zotak_pi.devices.reports import Reporter
+from zotak_pi.devices.rfid import bridge, decks, pn532
+from zotak_pi.devices.rfid.scans import Driver
+from zotak_pi.devices.rfid.sensor import SHOE, Place, RfidSensor
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.inputs import Box, Identity
+
+log = logging.getLogger(__name__)
+
+
+def frame_source(camera: CameraConfig) -> FrameSource:
+    match camera:
+        case Usb():
+            return UsbCamera(
+                camera.device, camera.width_px, camera.height_px, camera.frames_a_second
+            )
+        case Ribbon():
+            size = (camera.width_px, camera.height_px)
+            return RibbonCamera(camera.camera, *size, camera.frames_a_second, camera.lens_position)
+        case Video():
+            next((video := VideoFile(camera.file)).unpaced())  # A bad file will not mend itself.
+            return video
+
+
+class Sensors:
+    """Boxes that name one device share it."""
+
+    def __init__(
+        self,
+        config: Config,
+        report: Reporter,
+        source_for: Callable[[CameraConfig], FrameSource] = frame_source,
+    ) -> None:
+        self._state = config.state
+        self._decks_changed_at = self._decks_stamp()
+        self._identities = decks.load_decks(config.state).identities()
+
+        views: dict[FrameSource, dict[Box, BoxView]] = defaultdict(dict)
+        for box, view in box_views(config).items():
+            if isinstance(camera := config.boxes[box], CameraConfig):
+                views[source_for(camera)][box] = view
+        self.cameras = [CameraSensor(source, each, report) for source, each in views.items()]
+
+        antennas: dict[tuple[Driver, Path], dict[int, Place]] = defaultdict(dict)
+        places: list[tuple[Place, object]] = [*config.boxes.items(), (SHOE, config.shoe)]
+        for place, reader in places:
+            if isinstance(reader, Bridge):
+                antennas[bridge.scans, reader.port][reader.antenna] = place
+            elif isinstance(reader, ReaderConfig):
+                antennas[pn532.scans, reader.port][0] = place
+        self.readers = [
+            RfidSensor(*port, each, self.identify, report) for port, each in antennas.items()
+        ]
+        self._all: list[CameraSensor | RfidSensor] = [*self.cameras, *self.readers]
+
+    def __enter__(self) -> Self:
+        for sensor in self._all:
+            sensor.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for sensor in self._all:
+            sensor.stop()
+
+    @property
+    def are_running(self) -> bool:
+        return all(sensor.is_running for sensor in self._all)
+
+    def camera_of(self, box: Box) -> CameraSensor | None:
+        return next((camera for camera in self.cameras if box in camera.views), None)
+
+    def identify(self, uid: str) -> Identity | None:
+        return self._identities.get(uid)
+
+    def reload_decks(self) -> None:
+        """Take up any change to the decks. Call it only between hands."""
+        if (stamp := self._decks_stamp()) != self._decks_changed_at:
+            self._decks_changed_at = stamp
+            try:
+                self._identities = decks.load_decks(self._state).identities()
+            except (ZotakError, OSError) as error:
+                # A deck may just have been retired, so none is trusted.
+                self._identities = {}
+                log.error("%s", error)
+
+    def _decks_stamp(self) -> tuple[int, int] | None:
+        path = self._state / decks.FILE_NAME
+        return ((found := path.stat()).st_ino, found.st_mtime_ns) if path.exists() else None

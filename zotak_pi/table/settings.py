@@ -1,0 +1,50 @@
+"""What the loop needs to know of a table's configuration."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import zotak_pi
+from zotak_pi.feed.payloads import Limits, Position, Started
+from zotak_pi.game.paytable import USUAL_ODDS, Odds
+
+
+@dataclass(frozen=True)
+class Settings:
+    odds: Odds = field(default_factory=lambda: USUAL_ODDS)
+    limits: Limits | None = None
+    has_shoe: bool = False
+    keep_pictures_days: int = 90
+    least_free_megabytes: int = 200
+    configuration: str = ""
+    """The configuration as text, for its digest."""
+
+    def started(self, continues: Position | None) -> Started:
+        return Started(
+            version=_version(),
+            software=_digest_of_files(".py", ".js", ".html", ".css"),
+            model=_digest_of_files(".onnx"),
+            configuration=_digest([self.configuration.encode()]),
+            continues=continues,
+        )
+
+
+@cache
+def _version() -> str:
+    return version("zotak-pi")
+
+
+@cache
+def _digest_of_files(*suffixes: str) -> str:
+    package = Path(zotak_pi.__file__).parent
+    paths = sorted(path for path in package.rglob("*") if path.suffix in suffixes)
+    return _digest(
+        part for path in paths for part in (bytes(path.relative_to(package)), path.read_bytes())
+    )
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
