@@ -1,0 +1,39 @@
+"""Lists the ISO 15693 tags in the field."""
+
+import time
+
+from pn5180 import ChipError, Pn5180
+
+RF_CONFIGURATION = (0x0D, 0x8D)
+INVENTORY, STAY_QUIET = b"\x26\x01", b"\x22\x02"
+PATIENCE_US = 1_000
+PAUSE_US = 320
+MOST_REQUESTS = 100
+"""Enough to part two UIDs that share 44 bits. Noise looks like collisions without end."""
+
+
+def inventory(reader: Pn5180, most_tags: int) -> "list[bytes]":
+    """Walk the tree of UIDs from the lowest bit, one slot at a time."""
+    reader.frame_as(crc=True)
+    uids: list[bytes] = []
+    masks = [(0, 0)]
+    for _ in range(MOST_REQUESTS):
+        if not masks or len(uids) >= most_tags:
+            return uids
+        length, mask = masks.pop()
+        request = INVENTORY + bytes([length]) + mask.to_bytes(8, "little")[: (length + 7) // 8]
+        reply = reader.exchange(request, PATIENCE_US)
+        if not reply:
+            continue
+        time.sleep_us(PAUSE_US)
+        if reply.is_clean and len(reply.content) == 10 and not reply.content[0] & 1:
+            uid = bytes(reversed(reply.content[2:]))
+            if uid not in uids:
+                uids.append(uid)
+            # A strong tag can drown a weak one, so it is silenced and the question asked again.
+            reader.exchange(STAY_QUIET + reply.content[2:], 0)
+            time.sleep_us(PAUSE_US)
+            masks.append((length, mask))
+        elif length < 64:
+            masks += [(length + 1, mask), (length + 1, mask | 1 << length)]
+    raise ChipError("noise")

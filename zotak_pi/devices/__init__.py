@@ -1,0 +1,1 @@
+"""Cameras, RFID readers, buttons and lamps. Their threads only report what they saw."""

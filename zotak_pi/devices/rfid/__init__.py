@@ -1,0 +1,1 @@
+"""Reads tagged cards, through the Pico bridge or a PN532."""

@@ -1,0 +1,160 @@
+"""An RFID reader as the sensor of boxes and the shoe."""
+
+import json
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Final, Literal, TypeAlias
+
+from zotak_pi.devices.reports import BoxReport, Reporter, ShoeReport
+from zotak_pi.devices.rfid.presence import REMEMBERED_SCANS, Presence
+from zotak_pi.devices.rfid.scans import Driver, ReaderError, Scan
+from zotak_pi.game.inputs import (
+    EMPTY,
+    SEVERAL,
+    UNIDENTIFIED,
+    Box,
+    Drawn,
+    Identity,
+    Observation,
+    Sight,
+)
+
+SHOE: Final = "shoe"
+Place: TypeAlias = Box | Literal["shoe"]
+Lookup: TypeAlias = Callable[[str], Identity | None]
+
+REOPEN_SECONDS = 0.5
+UNSCANNED_SECONDS = 1.5
+
+
+class BoxAntenna:
+    def __init__(self, box: Box, lookup: Lookup, report: Reporter) -> None:
+        self._box, self._lookup, self._report = box, lookup, report
+        self._presence = Presence()
+        self._reported: Observation | str | None = None
+        self.uids: list[str] = []
+
+    def hear(self, uids: tuple[str, ...]) -> None:
+        if (present := self._presence.hear(uids)) is None:
+            return
+        self.uids = present
+        identity = self._lookup(present[0]) if len(present) == 1 else None
+        if identity:
+            observation = Observation(Sight.CARD, identity)
+        else:
+            observation = (EMPTY, UNIDENTIFIED, SEVERAL)[min(len(present), 2)]
+        if observation != self._reported:
+            self._reported = observation
+            reads = self._tag_reads(present[0], identity) if identity else None
+            self._report(BoxReport(self._box, observation, tag_reads=reads))
+
+    def fail(self, fault: str) -> None:
+        self._presence, self.uids = Presence(), []
+        if fault != self._reported:
+            self._reported = fault
+            self._report(BoxReport.down(self._box, fault))
+
+    def _tag_reads(self, uid: str, identity: Identity) -> bytes:
+        # This is hashed in public. Without the nonce, a UID could be tested against the hash.
+        reads = {"uid": uid, "deck": identity.deck, "reads": self._presence.reads(uid)}
+        return json.dumps(
+            reads | {"scans": REMEMBERED_SCANS, "nonce": secrets.token_hex(16)}
+        ).encode()
+
+
+class ShoeAntenna:
+    """A card passes the shoe's mouth in a scan or two, so one read of an enrolled tag counts."""
+
+    def __init__(self, lookup: Lookup, report: Reporter) -> None:
+        self._lookup, self._report = lookup, report
+        self._recent: deque[tuple[str, ...]] = deque(maxlen=REMEMBERED_SCANS)
+        self._reported: ShoeReport | None = None
+
+    def hear(self, uids: tuple[str, ...]) -> None:
+        # A tag that is there from the start was not drawn just now.
+        if len(self._recent) == REMEMBERED_SCANS:
+            self._tell(ShoeReport(None))
+            for uid in uids:
+                is_new = not any(uid in scan for scan in self._recent)
+                if is_new and (identity := self._lookup(uid)):
+                    self._report(Drawn(identity))
+        self._recent.append(uids)
+
+    def fail(self, fault: str) -> None:
+        self._recent.clear()
+        self._tell(ShoeReport(fault))
+
+    def _tell(self, report: ShoeReport) -> None:
+        if report != self._reported:
+            self._reported = report
+            self._report(report)
+
+
+class RfidSensor:
+    def __init__(
+        self,
+        driver: Driver,
+        port: Path,
+        places: Mapping[int, Place],
+        lookup: Lookup,
+        report: Reporter,
+    ) -> None:
+        self._driver, self._port = driver, port
+        self.antennas = {
+            number: BoxAntenna(place, lookup, report)
+            if isinstance(place, Box)
+            else ShoeAntenna(lookup, report)
+            for number, place in places.items()
+        }
+        self._places = dict(places)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="rfid", daemon=True)
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def uids_in(self, box: Box) -> list[str]:
+        """They are secret unless the table is closed."""
+        antennas = (self.antennas[n] for n, place in self._places.items() if place is box)
+        return [uid for each in antennas if isinstance(each, BoxAntenna) for uid in each.uids]
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join(timeout=2)
+
+    def take(self, scan: Scan) -> None:
+        if antenna := self.antennas.get(scan.antenna):
+            if scan.fault:
+                antenna.fail(scan.fault)
+            else:
+                antenna.hear(scan.uids)
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._listen()
+            except ReaderError as error:
+                for antenna in self.antennas.values():
+                    antenna.fail(str(error))
+            self._stopping.wait(REOPEN_SECONDS)
+
+    def _listen(self) -> None:
+        scanned_at: dict[int, float] = {}
+        with closing(self._driver(self._port)) as scans:
+            for scan in scans:
+                if self._stopping.is_set():
+                    return
+                now = scanned_at[scan.antenna] = time.monotonic()
+                self.take(scan)
+                for number, antenna in self.antennas.items():
+                    if now - scanned_at.setdefault(number, now) > UNSCANNED_SECONDS:
+                        antenna.fail(f"the bridge does not scan antenna {number}: flash it again")

@@ -1,0 +1,101 @@
+"""Cards in the boxes, as a simulated camera or reader finds them."""
+
+import time
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import ClassVar, Protocol
+
+import cv2
+import numpy as np
+
+from zotak_pi.devices.frames import Frame, Frames
+from zotak_pi.game.cards import DECK, Card
+from zotak_pi.game.inputs import Box
+from zotak_pi.sim.rfid.pico import Pico
+from zotak_pi.vision import views
+from zotak_pi.vision.region import Region
+from zotak_pi.vision.views import UNIT_SQUARE, Picture
+
+SHEET = Path(__file__).with_name("deck.webp")
+"""The generated deck: thirteen ranks across, and four suits down."""
+WIDTH_PX, HEIGHT_PX, CARD_PX = 640, 480, 300
+REGIONS = {Box.SECOND: Region(right=0.5), Box.THIRD: Region(left=0.5)}
+FRAME_SECONDS = 1 / 20
+SLIDE_SECONDS = 0.3
+
+
+class Stage(Protocol):
+    def lay(self, box: Box, card: Card | None) -> None: ...
+
+
+@cache
+def _sheet() -> Picture:
+    return np.asarray(cv2.imdecode(np.fromfile(SHEET, np.uint8), cv2.IMREAD_COLOR))
+
+
+def face_of(card: Card) -> Picture:
+    row, column = divmod(DECK.index(card), 13)
+    height, width = _sheet().shape[0] // 4, _sheet().shape[1] // 13
+    return _sheet()[row * height : (row + 1) * height, column * width : (column + 1) * width]
+
+
+def room(width_px: int = WIDTH_PX, height_px: int = HEIGHT_PX) -> Picture:
+    """A bright ceiling, out of focus."""
+    tiles = np.random.default_rng(1).integers(120, 200, (4, 5, 1)) + np.array([-12, 0, 14])
+    return cv2.resize(tiles.astype(np.uint8), (width_px, height_px), interpolation=cv2.INTER_CUBIC)
+
+
+def lay_face(
+    picture: Picture,
+    card: Card,
+    centre: tuple[float, float],
+    degrees: float = 0,
+    card_px: float = CARD_PX,
+) -> Picture:
+    face = face_of(card)
+    quad = views.box(np.array(centre), np.array([0.714, 1]) * card_px, np.radians(90 + degrees))
+    matrix = cv2.getPerspectiveTransform(
+        UNIT_SQUARE * np.array(face.shape[1::-1], np.float32), quad
+    )
+    size = picture.shape[1::-1]
+    return cv2.warpPerspective(
+        face, matrix, size, picture.copy(), borderMode=cv2.BORDER_TRANSPARENT
+    )
+
+
+class StagedCamera:
+    """One camera under both boxes. Cards slide in, and come to rest a little askew."""
+
+    is_live: ClassVar[bool] = False
+
+    def __init__(self) -> None:
+        self._rng = Random(1)
+        self._laid: dict[Box, tuple[Card, float, float] | None] = dict.fromkeys(Box)
+
+    def lay(self, box: Box, card: Card | None) -> None:
+        self._laid[box] = (card, time.monotonic(), self._rng.uniform(-8, 8)) if card else None
+
+    def frames(self) -> Frames:
+        background = room()
+        while True:
+            picture = background
+            for box, laid in self._laid.items():
+                if laid:
+                    card, since, degrees = laid
+                    to_go = max(1 - (time.monotonic() - since) / SLIDE_SECONDS, 0)
+                    centre = (WIDTH_PX * (box / 2 - 0.75), HEIGHT_PX * (0.5 - 0.8 * to_go**2))
+                    picture = lay_face(picture, card, centre, degrees)
+            yield Frame(picture, None)
+            time.sleep(FRAME_SECONDS)
+
+
+def uid_of(card: Card) -> str:
+    """Red cards carry ISO 15693 tags and black ones ISO 14443A, so that a demo shows both."""
+    number = DECK.index(card)
+    return f"E0040150B594{number:02X}C4" if card.is_red else f"04{number:02X}3BD2286B85"
+
+
+class StagedBridge(Pico):
+    def lay(self, box: Box, card: Card | None) -> None:
+        self.put(box - 2, *([uid_of(card)] if card else []))
