@@ -1,0 +1,50 @@
+// Verifies one table's events with Node.js alone: node verify.mjs KEYS_FILE EVENTS_FILE
+import { createHash, createPublicKey, verify } from "node:crypto";
+import { readFileSync } from "node:fs";
+
+const lines = (path) => readFileSync(path, "utf8").split("\n").map((line) => line.trim()).filter(Boolean);
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+
+// RFC 8785 is JSON.stringify with every object's keys sorted.
+function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  const members = Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  return `{${members.join(",")}}`;
+}
+
+function check(holds, problem, event) {
+  if (!holds) {
+    console.error(`event ${event.sequence}: ${problem}`);
+    process.exit(1);
+  }
+}
+
+const [keysFile, eventsFile] = process.argv.slice(2);
+const keys = new Map();
+for (const [table, x] of lines(keysFile).filter((line) => line[0] !== "#").map((line) => line.split(/\s+/))) {
+  keys.set(`urn:zotak:table:${table}`, createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } }));
+}
+
+const chains = new Map();
+const commitments = new Map();
+for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
+  const { signature, ...signed } = event;
+  const key = keys.get(event.source);
+  check(key && verify(null, Buffer.from(canonical(signed)), key, Buffer.from(signature, "base64url")), "bad signature", event);
+
+  const last = chains.get(event.epoch) ?? { sequence: 0, hash: "0".repeat(64) };
+  check(Number(event.sequence) === last.sequence + 1 && event.previous === last.hash, "broken chain", event);
+  chains.set(event.epoch, { sequence: last.sequence + 1, hash: sha256(canonical(event)) });
+
+  const { type, subject, data } = event;
+  if (type === "zotak.hand.burn") commitments.set(`${subject}:${data.box}`, data.commitment);
+  if (type === "zotak.hand.result" || type === "zotak.hand.corrected") {
+    for (const { box, card, salt } of data.openings) {
+      check(sha256(`${subject}:${box}:${card}:${salt}`) === commitments.get(`${subject}:${box}`), "bad commitment", event);
+    }
+    const locked = data.openings.map(({ card }) => card).join();
+    check(data.supervisor || data.burns.join() === locked, "burns differ from those that locked", event);
+    console.log([event.simulated ? "SIMULATED" : "real", subject, data.revision, data.outcome, ...data.burns].join(" "));
+  }
+}

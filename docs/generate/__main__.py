@@ -1,0 +1,4 @@
+from docs.generate.pages import DOCS, generated_files
+
+for name, text in generated_files().items():
+    (DOCS / name).write_text(text)

@@ -1,0 +1,49 @@
+"""The configuration reference, from the model that validates the file."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from docs.generate.markdown import table
+from zotak_pi.config import model
+
+SECTIONS: dict[str, type[BaseModel]] = {
+    "Top level": model.Config,
+    "`[broker]`": model.BrokerConfig,
+    '`[box2]` and `[box3]` with `kind = "usb"`': model.Usb,
+    'With `kind = "ribbon"`': model.Ribbon,
+    'With `kind = "video"`': model.Video,
+    'With `kind = "bridge"`, also for `[shoe]`': model.Bridge,
+    'With `kind = "pn532"`, also for `[shoe]`': model.Pn532,
+    "`[limits]`, which is optional": model.LimitsConfig,
+    "`[gpio]`": model.Gpio,
+    "`[buttons]`": model.Buttons,
+    "`[lamps]`": model.Lamps,
+    "`[console]`": model.Console,
+    "`[storage]`": model.Storage,
+}
+
+
+def reference() -> str:
+    parts = []
+    for heading, section in SECTIONS.items():
+        fields = section.model_fields.items()
+        rows = [
+            (f"`{key}`", _default(each), each.description)
+            for key, each in fields
+            if each.description
+        ]
+        parts += [f"## {heading}", section.__doc__, table(("Key", "Default", "Meaning"), rows)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default is None or isinstance(field.default, BaseModel):
+        return ""
+    return (
+        f"`{json.dumps(str(field.default) if isinstance(field.default, Path) else field.default)}`"
+    )

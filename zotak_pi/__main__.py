@@ -1,0 +1,3 @@
+from zotak_pi.cli.main import main
+
+main()

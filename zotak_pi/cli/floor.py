@@ -1,0 +1,101 @@
+"""The supervisor's actions as commands, through the same API as the page."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from zotak_pi.cli.options import DEFAULT_STATE, AsJson, State, Supervisor, ask_secret
+from zotak_pi.cli.output import say, say_json
+from zotak_pi.console.client import Client
+from zotak_pi.game.inputs import Button
+from zotak_pi.game.results import Outcome
+
+app = Typer()
+
+Reason = Annotated[str, Option(help="Why. It is published with your name.")]
+Hand = Annotated[str | None, Option(metavar="ID", help="Act only if this is the current hand.")]
+
+RULINGS = {
+    "resume": "Lift every hold, once the cause is gone.",
+    "void": "Return the wagers of the hand in play, without seeing its cards.",
+    "close": "Close the table, between hands. Open wagers are returned.",
+    "open": "Open a closed table.",
+}
+
+
+@app.command()
+def status(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
+    """Show what a running table is doing."""
+    view = Client(state).view()
+    if as_json:
+        say_json(view)
+        return
+    simulated = " (simulated)" if view["simulated"] else ""
+    say(f"{view['table']}{simulated}: {view['phase']}, hand {view['hand']}\n{view['prompt']}")
+    for line in (*view["holds"], *(f"{part}: {fault}" for part, fault in view["faults"].items())):
+        say(f"  {line}")
+
+
+def _add_ruling(action: str, summary: str) -> None:
+    @app.command(action, help=summary)
+    def rule(
+        supervisor: Supervisor, reason: Reason, hand: Hand = None, state: State = DEFAULT_STATE
+    ) -> None:
+        _order(state, supervisor, hand, action=action, reason=reason)
+
+
+for _action, _summary in RULINGS.items():
+    _add_ruling(_action, _summary)
+
+
+@app.command()
+def enter(
+    burns: Annotated[
+        tuple[str, str], Argument(metavar="CARD CARD", help="The second and third burns.")
+    ],
+    supervisor: Supervisor,
+    reason: Reason,
+    hand: Hand = None,
+    state: State = DEFAULT_STATE,
+) -> None:
+    """Resolve the hand with the burns that you have turned up, once the pot is paid."""
+    _order(state, supervisor, hand, action="enter", reason=reason, burns=burns)
+
+
+@app.command()
+def correct(
+    hand: Annotated[str, Argument(help="The hand's id, or enough of its start.")],
+    supervisor: Supervisor,
+    reason: Reason,
+    burns: Annotated[
+        list[str] | None, Argument(metavar="[CARD CARD]", help="The true burns.")
+    ] = None,
+    outcome: Annotated[Outcome, Option(case_sensitive=False)] = Outcome.RESOLVED,
+    state: State = DEFAULT_STATE,
+) -> None:
+    """Publish a new result for a hand that already has one."""
+    _order(
+        state, supervisor, hand, action="correct", reason=reason, burns=burns or [], outcome=outcome
+    )
+
+
+@app.command()
+def press(
+    button: Annotated[Button, Argument(case_sensitive=False)], state: State = DEFAULT_STATE
+) -> None:
+    """Press a button of a simulated table."""
+    client = Client(state)
+    client.post(f"control/{button}")
+    view = client.view()
+    say(view["refusal"] or view["prompt"])
+
+
+def _order(state: Path, supervisor: str, hand: str | None, **order: object) -> None:
+    client = Client(state)
+    # The hand is fixed before the secret is typed, so the order cannot fall on the next one.
+    hand = client.post("records/hand", hand=hand)["hand"] if hand else client.view()["hand"]
+    client.log_in(supervisor, ask_secret(f"Secret of {supervisor}, for hand {hand}: "))
+    client.post("order", hand=hand, **order)
+    client.post("logout")
+    say(f"Done. The dealer's screen says: {client.view()['prompt']}")

@@ -1,0 +1,54 @@
+"""Finds the command that was asked for, and turns its errors into one clear message."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from zotak_pi.cli.output import complain
+from zotak_pi.errors import ZotakError
+
+MODULES = {
+    "demo": ["demo"],
+    "run": ["run"],
+    "game": ["resolve", "paytable"],
+    "recognition": ["read", "evaluate"],
+    "replay": ["replay"],
+    "feed": ["key", "subscribe"],
+    "floor": ["status", "resume", "void", "enter", "correct", "close", "open", "press"],
+    "supervisors": ["supervisor"],
+    "audit": ["history", "show", "export"],
+    "proof": ["verify", "report"],
+    "tags": ["tags"],
+    "decks": ["deck"],
+    "commissioning": ["init", "doctor", "backup", "restore"],
+}
+"""Only the module that is needed is imported, so that no command waits for OpenCV in vain."""
+
+
+def build(command: str = "") -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="The table controller for the Zotak Poker side bet.")(lambda: None)
+    for module in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+        app.add_typer(import_module(f"zotak_pi.cli.{module}").app)
+    return app
+
+
+def main() -> None:
+    # OpenCV reads these once, as it loads.
+    os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "2")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    try:
+        build("".join(sys.argv[1:2]))(prog_name="zotak")
+    except ZotakError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        complain(f"{place}{error.strerror or error}. Check the path and its permissions")
+        sys.exit(1)

@@ -1,0 +1,39 @@
+"""The options that several commands share."""
+
+import signal
+import sys
+import threading
+from getpass import getpass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+DEFAULT_STATE = Path("/var/lib/zotak")
+DEFAULT_CONFIG = Path("/etc/zotak/zotak.toml")
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else.")]
+State = Annotated[Path, Option("--state", metavar="DIR", help="The table's state folder.")]
+ConfigFile = Annotated[Path, Option("--config", metavar="FILE", help="The table's configuration.")]
+HouseConfig = Annotated[
+    Path | None,
+    Option("--config", metavar="FILE", help="Use this table's odds, not the usual ones."),
+]
+Supervisor = Annotated[str, Option("--as", metavar="NAME", help="The supervisor's name.")]
+Pn532Port = Annotated[Path | None, Option("--pn532", metavar="PORT", help="A PN532's serial port.")]
+BridgePort = Annotated[
+    Path | None, Option("--bridge", metavar="PORT", help="The bridge's serial port.")
+]
+Antenna = Annotated[int | None, Option(min=0, max=2, help="Only this antenna of the bridge.")]
+
+
+def ask_secret(prompt: str) -> str:
+    """From the terminal, or else from standard input. An argument would show in `ps`."""
+    return getpass(prompt) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+
+
+def stop_on_signals(stopping: threading.Event) -> threading.Event:
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # A handler that sets the event itself can deadlock with the wait that it interrupts.
+        signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
+    return stopping

@@ -1,0 +1,153 @@
+"""The one API behind the pages and the staff commands."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from zotak_pi.audit import records
+from zotak_pi.console.guard import Guard
+from zotak_pi.console.sessions import NotLoggedInError, Sessions, TooSoonError
+from zotak_pi.console.setup import SetupDesk
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.inputs import Box
+from zotak_pi.game.paytable import SQUARES
+from zotak_pi.journal.copies import copy_without_secrets
+from zotak_pi.table.loop import Table
+from zotak_pi.table.orders import Order
+
+PAGES = Path(__file__).with_name("pages")
+HANG_SECONDS = 3
+STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, TooSoonError: 429}
+
+Controls: TypeAlias = Mapping[str, Callable[[], None]]
+"""What a simulated table lets anyone do, by name. A real table has none."""
+
+
+class Credentials(BaseModel):
+    name: str = Field(max_length=200)
+    secret: str = Field(max_length=1000)
+
+
+class OneBox(BaseModel):
+    box: Box
+
+
+@dataclass(frozen=True)
+class Call:
+    body: bytes = field(repr=False)
+    token: str = field(repr=False)
+    name: str
+    """The last part of the path, where a route has one."""
+    is_owner: bool
+    """It came over the Unix socket, which only the state folder's owner can open."""
+
+
+@dataclass
+class Api:
+    table: Table
+    sessions: Sessions
+    setup: SetupDesk
+    controls: Controls
+    idle_seconds: Callable[[], float]
+    """How long it is since the loop last made a step."""
+
+    def view(self, _: Call) -> object:
+        if self.idle_seconds() > HANG_SECONDS:
+            raise ZotakError("the table's loop has stopped: restart the service")
+        squares = [{"id": square.id, "name": square.name} for square in SQUARES]
+        return vars(self.table.view) | {"squares": squares, "controls": list(self.controls)}
+
+    def login(self, call: Call) -> object:
+        given = Credentials.model_validate_json(call.body)
+        token, name = self.sessions.log_in(given.name, given.secret)
+        return {"token": token, "name": name}
+
+    def logout(self, call: Call) -> None:
+        self.sessions.log_out(call.token)
+
+    def order(self, call: Call) -> None:
+        supervisor, order = (
+            self.sessions.supervisor(call.token),
+            Order.model_validate_json(call.body),
+        )
+        self.table.inbox.call(lambda: order.carry_out(self.table.recorder, supervisor))
+
+    def records(self, call: Call) -> object:
+        if not call.is_owner:
+            self.sessions.supervisor(call.token)
+        arguments = TypeAdapter(dict[str, Any]).validate_json(call.body)
+        return records.answer(self.table.journal.folder, call.name, **arguments)
+
+    def look(self, call: Call) -> object:
+        return self.setup.look(
+            self.sessions.supervisor(call.token), OneBox.model_validate_json(call.body).box
+        )
+
+    def calibrate(self, call: Call) -> object:
+        supervisor = self.sessions.supervisor(call.token)
+        return self.setup.calibrate(supervisor, OneBox.model_validate_json(call.body).box)
+
+    def backup(self, call: Call) -> None:
+        if not call.is_owner:
+            raise NotLoggedInError("make a backup with `zotak backup`, on the table itself")
+        copy_without_secrets(self.table.journal.folder)
+
+    def control(self, call: Call) -> None:
+        if call.name not in self.controls:
+            raise ZotakError("this table has no such simulated control: use its real buttons")
+        self.controls[call.name]()
+
+
+def web_app(api: Api, *, is_owner: bool) -> ASGIApp:
+    def route(path: str, method: str, handler: Callable[[Call], object]) -> Route:
+        return Route(f"/api/{path}", _endpoint(handler, is_owner=is_owner), methods=[method])
+
+    posts = (api.login, api.logout, api.order, api.look, api.calibrate, api.backup)
+    routes = [
+        Route("/", RedirectResponse("/dealer")),
+        *(Route(f"/{page}", partial(_page, page)) for page in ("dealer", "display", "supervisor")),
+        Mount("/pages", StaticFiles(directory=PAGES)),
+        route("view", "GET", api.view),
+        route("records/{name}", "POST", api.records),
+        route("control/{name}", "POST", api.control),
+        *(route(handler.__name__, "POST", handler) for handler in posts),
+    ]
+    return Guard(Starlette(routes=routes))
+
+
+async def _page(name: str, _: Request) -> Response:
+    return FileResponse(PAGES / f"{name}.html")
+
+
+def _endpoint(
+    handler: Callable[[Call], object], *, is_owner: bool
+) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        body = await request.body() if request.method == "POST" else b""
+        call = Call(body, token, request.path_params.get("name", ""), is_owner)
+        try:
+            return Response(
+                to_json(await run_in_threadpool(handler, call)), media_type="application/json"
+            )
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(str(part) for part in problem["loc"] if isinstance(part, str))
+            message = problem["msg"].removeprefix("Value error, ")
+            return JSONResponse({"error": f"{place or 'request'}: {message}"}, 400)
+        except ZotakError as error:
+            return JSONResponse({"error": str(error)}, STATUS_CODES.get(type(error), 409))
+
+    return endpoint

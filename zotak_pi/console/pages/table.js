@@ -1,0 +1,57 @@
+// What the three pages share. Text only ever reaches the page as text, never as markup.
+const POLL_MS = 250;
+const PATIENCE_MS = 2500;
+const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
+
+export const $ = (id) => document.getElementById(id);
+
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+export const cardName = (name) => name[0].replace("T", "10") + SUITS[name[1]];
+
+export function card(name) {
+  const parts = [cardName(name).slice(0, -1), SUITS[name[1]]].map((part) => element("span", "", part));
+  return element("span", "dh".includes(name[1]) ? "card red" : "card", ...parts);
+}
+
+export const oddsText = (odds) => (odds === 1 ? "Evens" : `${odds} to 1`);
+export const sentence = (text) => text && text[0].toUpperCase() + text.slice(1);
+
+export async function post(path, body = {}, token = "") {
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
+  const response = await fetch(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+  const answer = await response.json();
+  if (!response.ok) throw Object.assign(new Error(sentence(answer.error)), { status: response.status });
+  return answer;
+}
+
+// Calls `show` whenever the table changes, and covers the page whenever the table cannot be reached.
+export async function follow(show) {
+  const advice = "Take no bets, and trust nothing that this screen showed. It will come back by itself.";
+  const lost = element("div", "", element("h2", "", "No connection to the table"), element("p", "", advice));
+  Object.assign(lost, { id: "lost", role: "alert", hidden: true });
+  document.body.append(lost);
+  let shown = "";
+  for (;;) {
+    try {
+      const response = await fetch("/api/view", { signal: AbortSignal.timeout(PATIENCE_MS) });
+      if (!response.ok) throw new Error(response.statusText);
+      const text = await response.text();
+      if (text !== shown) {
+        const view = JSON.parse(text);
+        $("simulated").hidden = !view.simulated;
+        show(view);
+        shown = text;
+      }
+      lost.hidden = true;
+    } catch {
+      lost.hidden = false;
+    }
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+}

@@ -1,0 +1,1 @@
+"""Wires a real table together, and looks after it."""

@@ -1,0 +1,77 @@
+"""A whole simulated table: the real daemon, a private broker, and a dealer."""
+
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from zotak_pi.config.model import Config
+from zotak_pi.console.accounts import set_account
+from zotak_pi.daemon.service import Daemon
+from zotak_pi.devices.rfid.decks import editing_decks
+from zotak_pi.game.cards import DECK
+from zotak_pi.game.inputs import Box
+from zotak_pi.sim.dealer import Dealer
+from zotak_pi.sim.fingers import press
+from zotak_pi.sim.mosquitto import Mosquitto
+from zotak_pi.sim.stage import REGIONS, Stage, StagedBridge, StagedCamera, uid_of
+
+TABLE = SUPERVISOR = "demo"
+
+
+@dataclass(frozen=True)
+class Demo:
+    daemon: Daemon
+    dealer: Dealer
+    stage: Stage
+    config: Config
+    secret: str
+
+
+@contextmanager
+def demo_table(port: int, *, rfid: bool = False) -> Iterator[Demo]:
+    """Runs the table on a thread of its own. Nobody deals until `Demo.dealer` is told to."""
+    with ExitStack() as opened:
+        folder = Path(opened.enter_context(TemporaryDirectory(prefix="zotak-demo-")))
+        broker = opened.enter_context(Mosquitto(folder))
+        (state := folder / "state").mkdir()
+        set_account(state, SUPERVISOR, secret := secrets.token_hex(4))
+        camera = StagedCamera()
+        stage: Stage = camera
+        boxes: dict[str, Any] = {
+            f"box{box}": {"kind": "video", "file": "staged", "region": REGIONS[box]} for box in Box
+        }
+        if rfid:
+            stage = opened.enter_context(StagedBridge(folder / "bridge"))
+            boxes = {
+                f"box{box}": {"kind": "bridge", "port": folder / "bridge", "antenna": box - 2}
+                for box in Box
+            }
+            with editing_decks(state) as decks:
+                for card in DECK:
+                    decks.enrol("demo", card, uid_of(card))
+        config = Config.model_validate(
+            {
+                "table": TABLE,
+                "state": state,
+                "simulated": True,
+                "broker": {"url": broker.url},
+                "gpio": {"driver": "mock"},
+                "console": {"port": port},
+                "limits": {"minimum": 100, "maximum": 5000, "currency": "GBP"},
+            }
+            | boxes
+        )
+        daemon = opened.enter_context(Daemon(config, lambda _: camera))
+        dealer = Dealer(stage, lambda: daemon.table.view, partial(press, daemon.panel))
+        daemon.controls |= dealer.controls()
+        loop = threading.Thread(target=daemon.run, name="table")
+        loop.start()
+        opened.callback(loop.join)
+        opened.callback(daemon.stopping.set)
+        yield Demo(daemon, dealer, stage, config, secret)

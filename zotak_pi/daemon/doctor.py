@@ -1,0 +1,180 @@
+"""Checks every part of a table, and gives the fix for each that fails."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from zotak_pi.audit.records import Ask
+from zotak_pi.clock import SystemClock
+from zotak_pi.config.calibration import box_views
+from zotak_pi.config.model import Config, ReaderConfig
+from zotak_pi.console.accounts import account_names
+from zotak_pi.console.client import Client, NotRunningError
+from zotak_pi.console.questions import questioner
+from zotak_pi.daemon.service import open_panel
+from zotak_pi.devices.camera import OPENING_SECONDS
+from zotak_pi.devices.gpio import Lamp
+from zotak_pi.devices.reports import BoxReport, ShoeReport
+from zotak_pi.devices.rfid.decks import load_decks
+from zotak_pi.errors import ZotakError
+from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, MqttLink
+from zotak_pi.feed.topics import Topic
+from zotak_pi.journal import database
+from zotak_pi.journal.identity import check_identity
+from zotak_pi.table.inbox import Inbox
+from zotak_pi.table.recorder import mint
+from zotak_pi.table.sensors import Sensors
+
+WATCH_SECONDS = 2.5
+"""Long enough for a frozen or lagging camera to show itself."""
+BROKER_SECONDS = 8
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    check: str
+    passed: bool
+    detail: str
+
+
+def diagnose(config: Config) -> Iterator[Diagnosis]:
+    """A running table is only asked. Its devices are never touched, and no card is ever shown."""
+    ask = questioner(config.state)
+    parts = ["box2", "box3", *(["shoe"] if config.shoe else [])]
+    yield _check("journal", partial(_journal, config, ask))
+    try:
+        view = Client(config.state).view()
+    except NotRunningError:
+        yield from _try_sensors(config, parts)
+        yield _check("buttons and lamps", partial(_try_panel, config))
+    except ZotakError as error:
+        yield Diagnosis("daemon", passed=False, detail=str(error))
+    else:
+        for part in [*parts, "feed"]:
+            yield Diagnosis(part, part not in view["faults"], view["faults"].get(part, "works"))
+        yield Diagnosis("buttons and lamps", passed=True, detail="held by the running table")
+    for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
+        yield _check(name, partial(check, config))
+    yield _check("clock", partial(_clock, config))
+    yield _check("broker", partial(_broker, config, ask))
+
+
+def _check(name: str, check: Callable[[], str]) -> Diagnosis:
+    try:
+        return Diagnosis(name, passed=True, detail=check())
+    except (ZotakError, OSError) as error:
+        return Diagnosis(name, passed=False, detail=str(error))
+
+
+def _journal(config: Config, ask: Ask) -> str:
+    check_identity(config.state, config.table, simulated=config.simulated)
+    if not (config.state / database.FILE_NAME).exists():
+        return "the key is made, and the journal will be at the first start"
+    if (soundness := ask("soundness")) != "ok":
+        raise ZotakError(f"the journal is damaged ({soundness}): restore a backup")
+    return f"sound, with {ask('head')['position']} events"
+
+
+def _try_sensors(config: Config, parts: list[str]) -> Iterator[Diagnosis]:
+    inbox, faults = Inbox(), dict[str, str | None]()
+    try:
+        with Sensors(config, inbox.report):
+            started = time.monotonic()
+            while (waited := time.monotonic() - started) < OPENING_SECONDS + 1:
+                time.sleep(0.1)
+                for report in list(inbox.reports):
+                    if isinstance(report, BoxReport | ShoeReport):
+                        part = f"box{report.box}" if isinstance(report, BoxReport) else "shoe"
+                        faults[part] = faults.get(part) or report.fault
+                if waited > WATCH_SECONDS and len(faults) == len(parts):
+                    break
+    except (ZotakError, OSError) as error:
+        faults = dict.fromkeys(parts, str(error))
+    for part in parts:
+        fault = faults.get(part, "its picture never settles: keep the box still, and try again")
+        yield Diagnosis(part, passed=not fault, detail=fault or "works")
+
+
+def _try_panel(config: Config) -> str:
+    panel = open_panel(config, Inbox())
+    try:
+        for lamp in Lamp:
+            panel.light({lamp})
+            time.sleep(0.3)
+        if stuck := [button.value for button, switch in panel.buttons.items() if switch.is_pressed]:
+            raise ZotakError(
+                f"{' and '.join(stuck)} reads as pressed: wire its normally open contact"
+            )
+    finally:
+        panel.close()
+    return "no button is stuck, and the five lamps should have lit in turn"
+
+
+def _set_up(config: Config) -> str:
+    has_reader = any(
+        isinstance(sensor, ReaderConfig) for sensor in (*config.boxes.values(), config.shoe)
+    )
+    if has_reader and not load_decks(config.state).identities():
+        raise ZotakError("no deck is in use: run `zotak deck enrol`")
+    for box, view in box_views(config).items():
+        if not view.region.card_size and config.boxes[box].kind != "video":
+            raise ZotakError(
+                f"box {box} is not calibrated: close the table, and use the supervisor's page"
+            )
+    return "every box is ready for cards"
+
+
+def _supervisors(config: Config) -> str:
+    if not (names := account_names(config.state)):
+        raise ZotakError("nobody could clear a held hand: run `zotak supervisor add NAME`")
+    return ", ".join(names)
+
+
+def _disk(config: Config) -> str:
+    megabytes = shutil.disk_usage(config.state).free // 10**6
+    if megabytes < config.storage.least_free_megabytes:
+        raise ZotakError(f"only {megabytes} MB is free: free some, or lower keep_pictures_days")
+    return f"{megabytes} MB is free"
+
+
+def _clock(config: Config) -> str:
+    if SystemClock().is_synchronised():
+        return "synchronised"
+    if config.simulated:
+        return "not synchronised, which only a simulated table can afford"
+    raise ZotakError("not synchronised: set NTP= in /etc/systemd/timesyncd.conf, then reboot")
+
+
+def _broker(config: Config, ask: Ask) -> str:
+    """Publishes the newest event again, which subscribers drop. A new table sends an empty status."""
+    topic, payload = Topic.STATUS, b""
+    if (config.state / database.FILE_NAME).exists():
+        for newest in ask("events", after=max(ask("head")["position"] - 1, 0))[:1]:
+            topic, payload = Topic.EVENTS, newest["body"].encode()
+    inbox, name = Inbox(), topic.of(config.table)
+    link = MqttLink(
+        config.broker.broker(),
+        f"zotak-doctor-{mint()[:8]}",
+        [Topic.REPLAY.of(config.table)],
+        inbox.wake,
+    )
+    link.open()
+    try:
+        deadline = time.monotonic() + BROKER_SECONDS
+        while time.monotonic() < deadline:
+            inbox.wait(0.1)
+            for news in link.news():
+                match news:
+                    case Connected():
+                        link.publish(name, payload)
+                    case Disconnected(fault):
+                        raise ZotakError(fault)
+                    case Acknowledged(_, None):
+                        return f"accepted a message on {name}"
+                    case Acknowledged(_, refusal):
+                        raise ZotakError(f"publish_denied: {refusal}. Let this login write {name}")
+    finally:
+        link.close()
+    raise ZotakError("the broker does not answer: check its address, and whether it expects TLS")

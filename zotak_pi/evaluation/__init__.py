@@ -1,0 +1,1 @@
+"""Runs the recogniser over an engineer's own pictures and videos."""

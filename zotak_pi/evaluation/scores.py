@@ -1,0 +1,78 @@
+"""Counts right, unsure and wrong reads."""
+
+import base64
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from zotak_pi.evaluation.labels import NO_CARD, Labelled
+from zotak_pi.evaluation.recordings import Finding
+from zotak_pi.game.cards import DECK
+from zotak_pi.templates import write_page
+from zotak_pi.vision.annotation import annotate
+from zotak_pi.vision.pictures import jpeg
+
+NAMES = [*map(str, DECK), NO_CARD]
+
+
+@dataclass
+class Tally:
+    right: int = 0
+    unsure: int = 0
+    wrong: int = 0
+    broken: int = 0
+
+    @property
+    def count(self) -> int:
+        return self.right + self.unsure + self.wrong + self.broken
+
+    def __str__(self) -> str:
+        broken = f", {self.broken} broken" if self.broken else ""
+        return f"{self.right} right, {self.unsure} unsure, {self.wrong} wrong{broken}"
+
+
+class Scores:
+    """Failures wait in the `spool` file, so that memory does not grow with them."""
+
+    def __init__(self, spool: IO[str]) -> None:
+        self._spool = spool
+        self.total = Tally()
+        self.by_source: dict[str, Tally] = defaultdict(Tally)
+        self.by_card: dict[str, Tally] = defaultdict(Tally)
+        self.confusion: Counter[tuple[str, str]] = Counter()
+
+    def add(self, labelled: Labelled, finding: Finding) -> str:
+        """Count one picture, and return its grade. To refuse what is no card is right."""
+        label, read = labelled.label or NO_CARD, str(finding.reading.card or NO_CARD)
+        grade = "right" if read == label else "unsure" if read == NO_CARD else "wrong"
+        if finding.is_broken:
+            grade = "broken"
+        else:
+            self.confusion[label, read] += 1
+        for tally in (self.total, self.by_source[labelled.source], self.by_card[label]):
+            vars(tally)[grade] += 1
+        if grade != "right":
+            failure = {"file": str(labelled.path), "label": label, "read": read, "grade": grade}
+            failure |= {"reason": finding.reading.reason, "jpeg": _thumbnail(finding)}
+            print(json.dumps(failure), file=self._spool)
+        return grade
+
+    def in_deck_order(self) -> list[tuple[str, Tally]]:
+        return [(name, self.by_card[name]) for name in NAMES if name in self.by_card]
+
+    def write_report(self, path: Path) -> None:
+        write_page("evaluation.html", path, scores=self, names=NAMES, failures=self._failures())
+
+    def _failures(self) -> Iterator[dict[str, Any]]:
+        for grade in ("wrong", "broken", "unsure"):
+            self._spool.seek(0)
+            yield from (each for each in map(json.loads, self._spool) if each["grade"] == grade)
+
+
+def _thumbnail(finding: Finding) -> str:
+    if finding.picture is None:
+        return ""
+    return base64.b64encode(jpeg(annotate(finding.picture, finding.reading), 400)).decode()
