@@ -12,7 +12,7 @@ from models.generator.subjects import true_card
 from zotak_pi.game.cards import RANKS, SUITS, Card
 from zotak_pi.sim.stage import SHEET
 
-SEED = 4
+SEED = 5
 PLAIN = Deck(
     paper=(238, 243, 246),
     jumbo=False,

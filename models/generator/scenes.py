@@ -32,8 +32,10 @@ class Scene:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR))
 
 
-def draw_scene(rng: Random, materials: Materials, subjects: Sequence[Subject]) -> Scene:
-    """Photograph these cards, which may be none."""
+def draw_scene(
+    rng: Random, materials: Materials, subjects: Sequence[Subject], face: Picture | None = None
+) -> Scene:
+    """Photograph these cards, which may be none. A `face` is used in place of a drawn one."""
     card_px = 2 ** rng.uniform(6.6, 8.4)
     quads = [card_outline(rng, card_px)]
     place = _under if rng.random() < 0.8 else _beside
@@ -54,7 +56,8 @@ def draw_scene(rng: Random, materials: Materials, subjects: Sequence[Subject]) -
     # Cards of one deck under one light look alike, so that only an edge shows where they overlap.
     deck, light = Deck.any(rng), rng.getrandbits(32)
     for subject, quad in reversed(list(zip(subjects, quads, strict=False))):
-        lay_card(Random(light), picture, draw_face(rng, materials, deck, subject), quad)
+        printed = draw_face(rng, materials, deck, subject) if face is None else face
+        lay_card(Random(light), picture, printed, quad)
     if rng.random() < (0.06 if subjects else 0.3):
         draw_fingers(rng, picture, quads[0], count=1 if subjects else 4)
     return Scene(photograph(rng, picture, card_px), subjects, quads)

@@ -4,9 +4,7 @@ import hashlib
 import json
 from base64 import b64encode
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeAlias
-
-from pydantic import Field, validate_call
+from typing import Any, Protocol, TypeAlias
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.journal import database
@@ -17,7 +15,6 @@ RESULTS = ("zotak.hand.result", "zotak.hand.corrected")
 QUESTIONS = ("hands", "recent", "hand", "events", "head", "soundness", "evidence_hashes")
 
 Json: TypeAlias = dict[str, Any]
-Whole = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class Ask(Protocol):
@@ -30,19 +27,18 @@ def answer(state: Path, question: str, /, **arguments: Any) -> Any:
     if question not in QUESTIONS:
         raise ZotakError(f"ask one of: {', '.join(QUESTIONS)}")
     with database.reading(state) as connection:
-        method = getattr(Records(JournalReader(connection)), question)
-        return validate_call(method)(**arguments)
+        return getattr(Records(JournalReader(connection)), question)(**arguments)
 
 
 class Records:
     def __init__(self, journal: JournalReader) -> None:
         self._journal = journal
 
-    def hands(self, after: Whole = 0) -> list[Json]:
+    def hands(self, after: int = 0) -> list[Json]:
         """A page of hands, oldest first."""
         return [self._summary(*each) for each in self._journal.hands_after(after, PAGE)]
 
-    def recent(self, count: Whole, before: Whole | None = None) -> list[Json]:
+    def recent(self, count: int, before: int | None = None) -> list[Json]:
         """Newest first."""
         hands = self._journal.hands(min(count, PAGE), before=before)
         return [self._summary(*each) for each in hands]
@@ -64,7 +60,7 @@ class Records:
             "evidence": self._evidence_notes(hand, events) if is_released else [],
         }
 
-    def events(self, after: Whole = 0) -> list[Json]:
+    def events(self, after: int = 0) -> list[Json]:
         """A page of signed events, each with the columns by which the journal finds it."""
         names = ("position", "epoch", "sequence", "subject", "type", "time")
         return [

@@ -13,8 +13,13 @@ DEFAULT_STATE = Path("/var/lib/zotak")
 DEFAULT_CONFIG = Path("/etc/zotak/zotak.toml")
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else.")]
-State = Annotated[Path, Option("--state", metavar="DIR", help="The table's state folder.")]
-ConfigFile = Annotated[Path, Option("--config", metavar="FILE", help="The table's configuration.")]
+State = Annotated[
+    Path, Option("--state", metavar="DIR", envvar="ZOTAK_STATE", help="The table's state folder.")
+]
+ConfigFile = Annotated[
+    Path,
+    Option("--config", metavar="FILE", envvar="ZOTAK_CONFIG", help="The table's configuration."),
+]
 HouseConfig = Annotated[
     Path | None,
     Option("--config", metavar="FILE", help="Use this table's odds, not the usual ones."),

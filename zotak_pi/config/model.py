@@ -77,6 +77,11 @@ class Ribbon(Capture):
     camera: int = Field(
         default=0, ge=0, le=7, description="Its number in `rpicam-hello --list-cameras`."
     )
+    sensor_mode: str | None = Field(
+        default=None,
+        pattern=r"^\d{3,4}:\d{3,4}$",
+        description="`WIDTH:HEIGHT` of a listed mode. Without it, a small picture may be cropped.",
+    )
     lens_position: float | None = Field(
         default=None, ge=0, le=32, description="Fixes the focus, at 1 / the distance in metres."
     )

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Annotated, TypeAlias
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -31,6 +31,7 @@ PAGES = Path(__file__).with_name("pages")
 HANG_SECONDS = 3
 STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, TooSoonError: 429}
 
+Whole = Annotated[int, Field(ge=0, lt=2**62)]
 Controls: TypeAlias = Mapping[str, Callable[[], None]]
 """What a simulated table lets anyone do, by name. A real table has none."""
 
@@ -38,6 +39,14 @@ Controls: TypeAlias = Mapping[str, Callable[[], None]]
 class Credentials(BaseModel):
     name: str = Field(max_length=200)
     secret: str = Field(max_length=1000)
+
+
+class Question(BaseModel):
+    after: Whole = 0
+    before: Whole | None = None
+    count: Whole = 0
+    hand: str = ""
+    hands: list[str] = []
 
 
 class OneBox(BaseModel):
@@ -87,8 +96,11 @@ class Api:
     def records(self, call: Call) -> object:
         if not call.is_owner:
             self.sessions.supervisor(call.token)
-        arguments = TypeAdapter(dict[str, Any]).validate_json(call.body)
-        return records.answer(self.table.journal.folder, call.name, **arguments)
+        arguments = Question.model_validate_json(call.body).model_dump(exclude_unset=True)
+        try:
+            return records.answer(self.table.journal.folder, call.name, **arguments)
+        except TypeError:
+            raise ZotakError(f"those are not the arguments of {call.name}") from None
 
     def look(self, call: Call) -> object:
         return self.setup.look(

@@ -148,7 +148,7 @@ def _clock(config: Config) -> str:
 
 
 def _broker(config: Config, ask: Ask) -> str:
-    """Publishes the newest event again, which subscribers drop. A new table sends an empty status."""
+    """Publishes the newest event again, which subscribers drop, or else an empty status."""
     topic, payload = Topic.STATUS, b""
     if (config.state / database.FILE_NAME).exists():
         for newest in ask("events", after=max(ask("head")["position"] - 1, 0))[:1]:

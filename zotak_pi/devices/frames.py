@@ -81,6 +81,7 @@ class RibbonCamera:
     height_px: int
     frames_a_second: int
     lens_position: float | None = None
+    sensor_mode: str | None = None
 
     def frames(self) -> Frames:
         command = [
@@ -100,6 +101,8 @@ class RibbonCamera:
         command += ["--width", str(self.width_px), "--height", str(self.height_px)]
         if self.lens_position is not None:
             command += ["--lens-position", str(self.lens_position)]
+        if self.sensor_mode:
+            command += ["--mode", self.sensor_mode]
         try:
             process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         except FileNotFoundError:

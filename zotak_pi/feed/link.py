@@ -13,12 +13,11 @@ from typing import Any, Protocol, TypeAlias
 from paho.mqtt.client import Client, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
-from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from zotak_pi.feed.broker import Broker
 
 KEEPALIVE_SECONDS = 10
-RETRY_SECONDS = (0.1, 0.2, 0.5, 1, 2, 3)
+RETRY_SECONDS = (0.1, 0.1, 0.2, 0.5, 1, 2)
 MOST_UNREAD = 5000
 """Further messages are dropped until these are read. A subscriber then asks for them again."""
 LARGEST_PAYLOAD_BYTES = 64 * 1024 + 1
@@ -76,7 +75,6 @@ class MqttLink:
         self._news: deque[News] = deque()
         self._client: Client | None = None
         self._lost, self._closing = threading.Event(), threading.Event()
-        self._failures = 0
         self._thread: threading.Thread | None = None
 
     def open(self, will: Callable[[], tuple[str, bytes]] | None = None) -> None:
@@ -105,10 +103,13 @@ class MqttLink:
         self._wake()
 
     def _keep_up(self, will: Callable[[], tuple[str, bytes]] | None) -> None:
+        failures = 0
         while not self._closing.is_set():
+            started = time.monotonic()
             self._tell(Disconnected(self._one_connection(will() if will else None)))
-            self._closing.wait(RETRY_SECONDS[min(self._failures, len(RETRY_SECONDS) - 1)])
-            self._failures += 1
+            has_lasted = time.monotonic() - started > RETRY_SECONDS[-1]
+            failures = 0 if has_lasted else min(failures + 1, len(RETRY_SECONDS) - 1)
+            self._closing.wait(RETRY_SECONDS[failures])
 
     def _one_connection(self, will: tuple[str, bytes] | None) -> str:
         """Connect, and stay connected for as long as possible. Returns why it ended."""
@@ -157,11 +158,9 @@ class MqttLink:
                 faults.append(f"{name}: {code}. Check the username and password")
                 self._lost.set()
             else:
-                options = SubscribeOptions(qos=1, noLocal=True)
-                client.subscribe([(topic, options) for topic in self._topics])
+                client.subscribe([(topic, 1) for topic in self._topics])
 
         def on_subscribe(*_: Any) -> None:
-            self._failures = 0
             self._tell(Connected())
 
         def on_publish(_: Client, __: Any, mid: int, code: ReasonCode, ___: Any) -> None:

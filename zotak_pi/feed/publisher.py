@@ -15,6 +15,7 @@ REPLAY_WINDOW = 5
 """With a heartbeat, these stay under the 20 that Mosquitto lets a client have in flight."""
 ACKNOWLEDGE_SECONDS = 10
 DENIED_SECONDS = 5
+SILENT = "broker_silent: it acknowledges nothing. Check the broker"
 TWIN_SECONDS = 30
 TWIN = "duplicate_table: another table uses this id. Give each table its own"
 
@@ -52,7 +53,8 @@ class Publisher:
         self._sent = outbox.delivered
         self._beat = 0
         self._beat_at = self._send_at = self._twin_until = 0.0
-        self._has_announced = self._is_leaving = False
+        self._is_leaving = False
+        self._stranger: Status | None = None
         self._link_fault: str | None = None
         self._denials: dict[Topic, str] = {}
         self.is_connected = False
@@ -69,7 +71,7 @@ class Publisher:
     def step(self, seconds: float) -> None:
         self._take_news(seconds)
         if any(seconds - sent.sent_at > ACKNOWLEDGE_SECONDS for sent in self._in_flight.values()):
-            self._forget_connection("broker_silent: it acknowledges nothing. Check the broker")
+            self._forget_connection(SILENT)
             self._link.reconnect()
         if self.is_connected:
             self.send_events(seconds)
@@ -108,13 +110,15 @@ class Publisher:
                     self.is_connected, self._link_fault = True, None
                     self._beat_at = min(self._beat_at, seconds)
                 case Disconnected(fault):
-                    self._forget_connection(fault)
+                    # After the table itself has hung up on a silent broker, that stays the cause.
+                    is_silent = self._link_fault == SILENT and fault.startswith("connection_lost")
+                    self._forget_connection(SILENT if is_silent else fault)
                 case Acknowledged(ticket, refusal) if ticket in self._in_flight:
                     self._settle(self._in_flight.pop(ticket), refusal, seconds)
                 case Received(topic, payload, retained) if topic.endswith(Topic.REPLAY):
                     if not retained:
                         self._replays.ask(payload)
-                case Received(_, payload) if self._has_announced and self._is_twin(payload):
+                case Received(_, payload) if self._is_twin(payload):
                     self._twin_until = seconds + TWIN_SECONDS
 
     def _settle(self, sent: _InFlight, refusal: str | None, seconds: float) -> None:
@@ -126,19 +130,20 @@ class Publisher:
                 self._send_at = seconds + DENIED_SECONDS
             return
         self._denials.pop(sent.topic, None)
-        self._has_announced |= sent.topic is Topic.STATUS
         if sent.position:
             unsettled = [each.position - 1 for each in self._in_flight.values() if each.position]
             self._outbox.delivered = min(unsettled, default=self._sent)
 
     def _is_twin(self, payload: bytes) -> bool:
-        """Whether this status, heard after our own replaced it, is another daemon's."""
+        """Whether another daemon is beating on our topic. One status may be our last run's."""
         try:
             status = Status.model_validate_json(payload)
         except ValueError:
             return False
-        # The will of our own last run can arrive late.
-        return status.run != self._run and status.online
+        if status.run == self._run:
+            return False
+        before, self._stranger = self._stranger, status
+        return bool(before and before.run == status.run and before.beat < status.beat)
 
     def _forget_connection(self, fault: str) -> None:
         self.is_connected, self._link_fault = False, fault

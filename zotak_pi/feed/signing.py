@@ -42,8 +42,8 @@ class Signer:
 
     def sign(self, fields: dict[str, Any]) -> bytes:
         message: dict[str, Any] = fields | self._common
-        message["signature"] = _encode(self._key.sign(rfc8785.dumps(message)))
-        return rfc8785.dumps(message)
+        message["signature"] = _encode(self._key.sign(_own_canonical(message)))
+        return _own_canonical(message)
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,11 @@ def read_keys(path: Path) -> Keys:
     if not keys:
         raise ZotakError(f"{path} lists no table: add the line that `zotak key` prints")
     return keys
+
+
+def _own_canonical(message: dict[str, Any]) -> bytes:
+    """Our own messages have ASCII names and no floats, so this far quicker form is RFC 8785's."""
+    return json.dumps(message, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

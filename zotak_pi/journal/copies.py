@@ -8,7 +8,7 @@ from pathlib import Path
 from zotak_pi.game.inputs import FAULT, Box
 from zotak_pi.game.phases import UNDECIDED
 from zotak_pi.journal import database
-from zotak_pi.journal.reader import SNAPSHOT, JournalReader
+from zotak_pi.journal.snapshot import SNAPSHOT, read_state
 from zotak_pi.journal.writer import forget_secrets
 
 COPY_NAME = "backup.sqlite"
@@ -23,7 +23,7 @@ def copy_without_secrets(state: Path) -> None:
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
         copy.execute("PRAGMA secure_delete = ON")
-        snapshot = JournalReader(copy).read_state()
+        snapshot = read_state(copy)
         snapshot.boxes = dict.fromkeys(Box, FAULT)
         with copy:
             if snapshot.hand and snapshot.phase in UNDECIDED:

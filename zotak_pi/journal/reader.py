@@ -4,12 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from zotak_pi.game.state import State
 from zotak_pi.journal.database import JournalError
-
-SNAPSHOT = TypeAdapter(State)
 
 
 @dataclass(frozen=True)
@@ -41,13 +36,6 @@ class JournalReader:
         if not row:
             raise JournalError("the journal has lost its head record: restore a backup")
         return Head(*row)
-
-    def read_state(self) -> State:
-        (snapshot,) = self.database.execute("SELECT snapshot FROM head").fetchone()
-        try:
-            return SNAPSHOT.validate_json(snapshot) if snapshot else State()
-        except ValidationError:
-            raise JournalError("the journal's hand is damaged: restore a backup") from None
 
     def events_after(self, position: int, count: int) -> list[tuple[int, bytes]]:
         query = (

@@ -13,7 +13,8 @@ from zotak_pi.game.state import State
 from zotak_pi.journal import database
 from zotak_pi.journal.database import JournalError
 from zotak_pi.journal.identity import claim_identity
-from zotak_pi.journal.reader import SNAPSHOT, Evidence, Head, JournalReader
+from zotak_pi.journal.reader import Evidence, Head, JournalReader
+from zotak_pi.journal.snapshot import SNAPSHOT
 
 
 class EventRow(NamedTuple):

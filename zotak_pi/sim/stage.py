@@ -36,8 +36,9 @@ def _sheet() -> Picture:
 
 def face_of(card: Card) -> Picture:
     row, column = divmod(DECK.index(card), 13)
-    height, width = _sheet().shape[0] // 4, _sheet().shape[1] // 13
-    return _sheet()[row * height : (row + 1) * height, column * width : (column + 1) * width]
+    sheet: Picture = _sheet()
+    height, width = sheet.shape[0] // 4, sheet.shape[1] // 13
+    return sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
 
 
 def room(width_px: int = WIDTH_PX, height_px: int = HEIGHT_PX) -> Picture:

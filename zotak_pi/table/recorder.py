@@ -16,6 +16,7 @@ from zotak_pi.game.refusals import RefusedError, check_burns, check_correction
 from zotak_pi.game.results import Outcome, resolve, return_wagers
 from zotak_pi.journal.identity import TableIdentity
 from zotak_pi.journal.reader import Evidence, Head
+from zotak_pi.journal.snapshot import read_state
 from zotak_pi.journal.writer import Change, EventRow, InputRow, Journal
 from zotak_pi.table.announcements import announce, correction, standing_result
 from zotak_pi.table.settings import Settings
@@ -40,7 +41,7 @@ class Recorder:
         self._journal, self._settings, self._clock = journal, settings, clock
         self._committed = committed
         self.signer = signer_for(journal.identity)
-        self.state = journal.read_state()
+        self.state = read_state(journal.database)
         self.allows_new_hands = True
 
     def play(

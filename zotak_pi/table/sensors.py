@@ -27,8 +27,8 @@ def frame_source(camera: CameraConfig) -> FrameSource:
                 camera.device, camera.width_px, camera.height_px, camera.frames_a_second
             )
         case Ribbon():
-            size = (camera.width_px, camera.height_px)
-            return RibbonCamera(camera.camera, *size, camera.frames_a_second, camera.lens_position)
+            size = (camera.width_px, camera.height_px, camera.frames_a_second)
+            return RibbonCamera(camera.camera, *size, camera.lens_position, camera.sensor_mode)
         case Video():
             next((video := VideoFile(camera.file)).unpaced())  # A bad file will not mend itself.
             return video
