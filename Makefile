@@ -1,0 +1,64 @@
+# Every target installs what it needs, Debian packages included.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+TEST_PACKAGES := mosquitto mosquitto-clients chromium libnfc-bin openscad openssl shellcheck systemd \
+	$(if $(shell command -v npm),,npm)
+
+apt = missing=$$(for name in $(1); do \
+		dpkg-query -W -f '$${db:Status-Status}' $$name 2>/dev/null | grep -qx installed || echo $$name; done); \
+	[ -z "$$missing" ] || { $(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $$missing; }
+
+.PHONY: demo test lint benchmarks docs drawings train pins
+
+demo: $(VENV)/.installed
+	@$(call apt,mosquitto)
+	$(BIN)/zotak demo $(ARGS)
+
+test: lint tests/node/node_modules
+	@$(call apt,$(TEST_PACKAGES))
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+lint: $(VENV)/.installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+benchmarks: $(VENV)/.installed-test
+	@$(call apt,mosquitto kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+docs: $(VENV)/.installed
+	$(BIN)/python -m docs.generate
+
+drawings: $(VENV)/.installed-test
+	@$(call apt,graphviz openscad xauth xvfb libgl1-mesa-dri)
+	$(BIN)/python -m hardware
+
+train: $(VENV)/.installed-train
+	@$(call apt,$(shell cat models/fonts.txt) $(if $(shell command -v npm),,npm))
+	$(BIN)/python -m models.train $(ARGS)
+
+pins: $(VENV)/.installed-test
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(call apt,python3-venv); }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -q -c constraints.txt -e .
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install -q -c constraints.txt -e '.[$*]'
+	@touch $@
+
+tests/node/node_modules: tests/node/package.json
+	@$(call apt,$(if $(shell command -v npm),,npm))
+	cd tests/node && npm install --silent --ignore-scripts --no-package-lock --no-audit --no-fund
+	@touch $@

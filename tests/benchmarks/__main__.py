@@ -1,0 +1,18 @@
+"""Runs the benchmarks that are named, or else all: `make benchmarks ARGS="speed rfid"`."""
+
+import sys
+from importlib import import_module
+
+NAMES = (
+    "photographs pictures decks clips speed daemon "
+    "replay latency fleet journal rfid simulation kills"
+)
+
+results = []
+for name in sys.argv[1:] or NAMES.split():
+    if name not in NAMES.split():
+        sys.exit(f"choose from: {NAMES}")
+    for figure in import_module(f"tests.benchmarks.{name}").measure():
+        print(f"{name:12}{figure}", flush=True)
+        results.append(figure.is_met)
+sys.exit(not all(results))

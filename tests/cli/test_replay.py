@@ -1,0 +1,118 @@
+import shutil
+
+import pytest
+
+from tests import oracle
+from tests.support import data_of, eventually, hand_of, json_lines, write_scenario, zotak
+from zotak_pi.errors import ZotakError
+from zotak_pi.sim.scenario import read_scenario
+
+
+def test_photographs_give_a_signed_result_to_a_stock_subscriber(
+    shared, broker, background, tmp_path
+):
+    for source, card in (("blackwatertepes", "9h"), ("gavinwhite03", "Kc")):
+        shutil.copy(next((shared / "cards" / source).glob(f"{card}*")), tmp_path / f"my {card}.jpg")
+    scenario = write_scenario(tmp_path / "hand", hand_of("my 9h.jpg", "my Kc.jpg"))
+    tap = background(
+        "-oL",
+        "mosquitto_sub",
+        "-d",
+        "-p",
+        broker.port,
+        "-t",
+        "zotak/v1/+/events",
+        program=["stdbuf"],
+    )
+    eventually(lambda: tap.said("SUBACK"))
+    printed = zotak(
+        "replay", scenario, "--broker", broker.url, "--state", tmp_path / "state", "--json"
+    ).stdout
+    eventually(lambda: [line for line in tap.out if line.startswith("{")] == printed.splitlines())
+    assert [result["burns"] for result in data_of(json_lines(printed))] == [["9h", "Kc"]]
+    (tmp_path / "events").write_text(printed)
+    (tmp_path / "keys").write_text(zotak("key", "--state", tmp_path / "state").stdout)
+    zotak("verify", tmp_path / "events", "--keys", tmp_path / "keys")
+
+
+def test_a_refused_step_is_reported_and_the_replay_goes_on(tmp_path):
+    done = zotak("replay", write_scenario(tmp_path / "hand", "deal; close; noflop"), "--json")
+    assert "line 2 was refused" in done.stderr
+    assert data_of(json_lines(done.stdout))[0]["outcome"] == "returned"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dael",
+        "deal now",
+        "box2",
+        "box2 1x",
+        "box4 9h",
+        "box2 gone.jpg",
+        "wait",
+        "wait -1",
+        "wait nan",
+        "void",
+        "enter 9h",
+        "draw",
+    ],
+)
+def test_a_faulty_scenario_is_refused_with_its_line(tmp_path, line):
+    with pytest.raises(ZotakError, match="line 3"):
+        read_scenario(write_scenario(tmp_path / "hand", f"deal;;{line}"))
+
+
+def test_nothing_of_a_faulty_scenario_is_played(tmp_path):
+    done = zotak(
+        "replay",
+        write_scenario(tmp_path / "hand", "deal; nonsense"),
+        "--state",
+        tmp_path / "state",
+        status=1,
+    )
+    assert not done.stdout and not (tmp_path / "state").exists()
+
+
+def test_a_scenario_as_people_type_it_is_the_same_scenario(tmp_path):
+    (tmp_path / "typed").write_bytes(
+        b"\xef\xbb\xbfDEAL \r\n\r\n# note\r\n\tBox2\t10H# ten\r\nbox3 EMPTY"
+    )
+    clean = write_scenario(tmp_path / "clean", "deal;;;box2 Th;box3 empty")
+    assert read_scenario(tmp_path / "typed") == read_scenario(clean)
+
+
+def test_a_broker_that_never_answers_is_an_error(broker, tmp_path):
+    broker.kill()
+    done = zotak(
+        "replay",
+        write_scenario(tmp_path / "hand", "deal"),
+        "--broker",
+        broker.url,
+        "--patience",
+        1,
+        status=1,
+    )
+    assert "broker_unreachable" in done.stderr and "3 events were not delivered" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["a/b", "#", "+", ""])
+def test_a_tables_id_cannot_reach_into_topics(tmp_path, name):
+    assert (
+        "cannot be a table's id" in zotak("replay", "/dev/null", "--table", name, status=1).stderr
+    )
+
+
+def test_resolve_and_paytable():
+    (result,) = json_lines(zotak("resolve", "10D", "kh", "--json").stdout)
+    assert (result["outcome"], result["burns"], result["total"]) == ("resolved", ["Td", "Kh"], 20)
+    assert [each["id"] for each in result["squares"] if each["result"] == "win"] == oracle.winners(
+        "Td", "Kh"
+    )
+    squares = json_lines(zotak("paytable", "--json").stdout)
+    assert len(squares) == 11 and squares[0] == {
+        "id": "pair_2",
+        "odds": 200,
+        "wins": 6,
+        "house_edge": 120 / 1326,
+    }

@@ -1,0 +1,179 @@
+import json
+import re
+
+import pytest
+
+from tests.support import data_of, json_lines, zotak
+from zotak_pi.audit.records import QUESTIONS
+from zotak_pi.console import api
+from zotak_pi.console.accounts import remove_account, set_account
+from zotak_pi.console.client import Client
+from zotak_pi.console.sessions import NotLoggedInError, Sessions, TooSoonError
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.cards import Card
+from zotak_pi.game.phases import Phase
+from zotak_pi.sim.clock import SimulatedClock
+from zotak_pi.sim.stage import uid_of
+
+JPEG_IN_BASE64 = "/9j/"
+
+
+def every_answer(pit, token):
+    """Asks every route, as a stranger, as a supervisor, and over the owner's socket."""
+    hand = pit.view.hand
+    arguments = {
+        "hand": {"hand": hand},
+        "recent": {"count": 9},
+        "evidence_hashes": {"hands": [hand]},
+    }
+    posts = [(f"records/{name}", arguments.get(name, {})) for name in QUESTIONS]
+    posts += [(name, {"box": box}) for name in ("look", "calibrate") for box in (2, 3)]
+    posts += [
+        (name, {}) for name in ("backup", "order", "login", "control/peek", "records/_events_of")
+    ]
+    gets = [
+        "/",
+        "/dealer",
+        "/display",
+        "/supervisor",
+        "/api/view",
+        "/pages/../api.py",
+        "/pages/%2e%2e/%2e%2e/files.py",
+    ]
+    handlers = {name for name in vars(api.Api) if not name.startswith("_")}
+    assert handlers == {path.split("/")[0] for path, _ in posts} | {"view", "logout"}
+    for who in ("", token):
+        yield from (pit.request(path, token=who)[1] for path in gets)
+        yield from (pit.request(f"/api/{path}", body, who)[1] for path, body in posts)
+    for path, body in posts:
+        try:
+            yield json.dumps(Client(pit.state).post(path, **body))
+        except ZotakError as error:
+            yield str(error)
+    yield (pit.state / "backup.sqlite").read_bytes().decode("latin-1").partition("CREATE")[2]
+
+
+@pytest.mark.parametrize("pit", [False, True], ids=["camera", "rfid"], indirect=True)
+def test_no_route_in_any_phase_gives_away_a_secret(pit):
+    token, swept = pit.log_in(), set()
+    secrets = {
+        JPEG_IN_BASE64,
+        "JFIF",
+        '"rank"',
+        *(uid_of(Card.parse(card)) for card in ("9h", "Qs")),
+    }
+
+    def sweep():
+        hand = pit.demo.daemon.table.recorder.state.hand
+        secrets.update(each for burn in hand.burns.values() for each in (burn.salt, burn.evidence))
+        for text in every_answer(pit, token):
+            assert not any(secret in text for secret in secrets)
+            assert not re.search(r'[ "](9h|Qs)["\\ ]', text)
+        swept.add(pit.view.phase)
+
+    sweep()
+    pit.press("deal", "preflop")
+    pit.lay(2, "9h")
+    sweep()
+    pit.lay(2, None)
+    pit.press("flop", "flop")
+    sweep()
+    for box, card in ((2, "9h"), (3, "Qs")):
+        pit.lay(box, card)
+        sweep()
+    pit.press("flop", "river")
+    pit.press("end", "paid")
+    sweep()
+    assert pit.order(token, "void")[0] == 200
+    sweep()
+    assert pit.order(token, "close")[0] == 409
+    for box in (2, 3):
+        pit.lay(box, None)
+    pit.order(token, "void")
+    sweep()
+    pit.press("end", "open")
+    pit.order(token, "close")
+    secrets.remove(JPEG_IN_BASE64)  # A closed table shows its empty boxes.
+    sweep()
+    assert swept == set(Phase)
+
+
+def test_only_a_supervisor_on_this_site_can_act_or_read(pit):
+    token = pit.log_in()
+    order = {"action": "close", "hand": pit.view.hand, "reason": "test"}
+    assert pit.request("/api/order", order)[0] == pit.request("/api/records/hands", {})[0] == 401
+    assert pit.request("/api/backup", {}, token)[0] == 401
+    for header in (
+        {"Origin": "http://other.example"},
+        {"Host": "other.example"},
+        {"Content-Type": "text/plain"},
+    ):
+        assert pit.request("/api/order", order, token, **header)[0] == 403
+    assert pit.request("/api/view", Host="localhost.other.example")[0] == 403
+    for bad in (
+        {"reason": " "},
+        {"reason": "x" * 501},
+        {"action": "shuffle"},
+        {"burns": ["1x", 7]},
+    ):
+        assert pit.request("/api/order", order | bad, token)[0] == 400
+    assert pit.view.phase == "open"
+
+
+def test_a_stale_page_cannot_void_the_next_hand(pit):
+    token, stale = pit.log_in(), pit.view.hand
+    pit.press("deal", "preflop")
+    pit.press("noflop", "open")
+    assert pit.order(token, "void", hand=stale)[0] == 409
+    assert pit.view.phase == "open"
+
+
+def test_commands_use_the_same_api_and_are_journalled_by_name(pit):
+    def command(*words, secret=pit.demo.secret, status=0):
+        return zotak(
+            *words,
+            "--state",
+            pit.state,
+            "--as",
+            "demo",
+            "--reason",
+            "test",
+            stdin=f"{secret}\n",
+            status=status,
+        )
+
+    hand = pit.view.hand
+    command("close", secret="wrong", status=1)
+    command("close")
+    command("correct", hand[:8], "9h", "10c")
+    events = json_lines(zotak("export", "--state", pit.state).stdout)
+    assert [login["accepted"] for login in data_of(events, "table.login")] == [False, True, True]
+    assert data_of(events, "table.closed") == [{"supervisor": "demo", "reason": "test"}]
+    assert "9h Tc" in zotak("history", "--state", pit.state).stdout
+    assert pit.demo.secret not in str(events) + (pit.state / "accounts.json").read_text()
+    zotak("verify", "--state", pit.state)
+
+
+def test_wrong_guesses_are_slowed_and_sessions_end(tmp_path):
+    clock, logins = SimulatedClock(), []
+    sessions = Sessions(tmp_path, clock.seconds, logins.append)
+    with pytest.raises(NotLoggedInError):
+        sessions.log_in("admin", "")
+    set_account(tmp_path, "pit", "a good secret")
+    for _ in range(3):
+        with pytest.raises(NotLoggedInError):
+            sessions.log_in("pit", "a bad secret")
+    with pytest.raises(TooSoonError):
+        sessions.log_in("pit", "a good secret")
+    for end in (
+        sessions.log_out,
+        lambda _: clock.advance(601),
+        lambda _: remove_account(tmp_path, "PIT"),
+    ):
+        clock.advance(1)
+        token, _ = sessions.log_in("pit", "a good secret")
+        assert sessions.supervisor(token) == "pit"
+        end(token)
+        with pytest.raises(NotLoggedInError):
+            sessions.supervisor(token)
+    assert [login.supervisor for login in logins[:2]] == [None, "pit"]

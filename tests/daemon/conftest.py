@@ -1,0 +1,56 @@
+import pytest
+
+from tests.footage import write_video
+from tests.support import eventually, zotak
+from zotak_pi.console.client import Client, NotRunningError
+from zotak_pi.sim.stage import room
+
+
+class Site:
+    """A simulated table as `zotak init` makes it, with a video of an empty box for each camera."""
+
+    def __init__(self, folder, broker, background):
+        self.folder, self._background = folder, background
+        self.config, self.state = folder / "zotak.toml", folder / "state"
+        options = [
+            "--sensor",
+            "video",
+            "--simulated",
+            "--config",
+            self.config,
+            "--state",
+            self.state,
+        ]
+        self.keys_line = zotak(
+            "init", "--table", "t1", "--broker", broker.url, *options
+        ).stdout.splitlines()[-1]
+        self.edit("8080", "0")
+        self.edit(".mp4", ".avi")
+        for box in (2, 3):
+            write_video(folder / f"box{box}.avi", (room(), 1))
+
+    def edit(self, old, new):
+        self.config.write_text(self.config.read_text().replace(old, new))
+
+    def run(self, **options):
+        running = self._background("run", "--config", self.config, **options)
+        self.until(lambda view: "fault" not in view["sensors"].values())
+        return running
+
+    def until(self, condition):
+        def holds():
+            try:
+                return condition(Client(self.state).view())
+            except NotRunningError:
+                return False
+
+        eventually(holds)
+
+    def press(self, button):
+        Client(self.state).post(f"control/{button}")
+
+
+@pytest.fixture
+def site(tmp_path, broker, background):
+    (tmp_path / "site").mkdir()
+    return Site(tmp_path / "site", broker, background)

@@ -1,0 +1,152 @@
+import shutil
+import sqlite3
+import zipfile
+from datetime import timedelta
+
+import pytest
+
+from docs.examples.ledger import Ledger
+from tests import oracle
+from tests.simulation.network import Wire
+from tests.support import CLEAR, data_of, hand_of, json_lines, zotak
+from zotak_pi.config.calibration import save_region
+from zotak_pi.feed.deliveries import Delivered, Overruled, Replaced
+from zotak_pi.feed.follower import Follower
+from zotak_pi.feed.link import Received
+from zotak_pi.feed.settlement import Wager
+from zotak_pi.game.inputs import Box
+from zotak_pi.vision.region import Region
+
+
+def failures(site, status):
+    lines = json_lines(zotak("doctor", "--config", site.config, "--json", status=status).stdout)
+    return {line["check"]: line["detail"] for line in lines if not line["passed"]}
+
+
+def test_doctor_gives_the_fix_for_each_failure_and_is_safe_during_a_hand(site, broker):
+    broker.kill()
+    site.edit('"video"\nfile = "box3.avi"', '"pn532"\nport = "unplugged"')
+    found = failures(site, 1)
+    fixes = {
+        "box3": "plug the reader in",
+        "set-up": "deck enrol",
+        "supervisors": "supervisor add",
+        "broker": "unreachable",
+    }
+    assert found.keys() == fixes.keys() and all(fixes[check] in found[check] for check in fixes)
+
+    broker.start()
+    site.edit('"pn532"\nport = "unplugged"', '"video"\nfile = "box3.avi"')
+    zotak("supervisor", "add", "pit", "--state", site.state, stdin="a good secret\n")
+    site.run()
+    site.press("deal")
+    site.until(lambda view: view["phase"] == "preflop")
+    before = zotak("export", "--state", site.state).stdout
+    assert not failures(site, 0)
+    assert zotak("export", "--state", site.state).stdout == before
+
+
+def test_init_and_restore_overwrite_nothing(site, tmp_path):
+    options = ["--config", site.config]
+    assert (
+        "already exists"
+        in zotak("init", "--table", "t2", "--broker", "mqtt://x", *options, status=1).stderr
+    )
+    zotak("backup", tmp_path / "t1.zip", *options)
+    assert (
+        "already holds a table" in zotak("restore", tmp_path / "t1.zip", *options, status=1).stderr
+    )
+    assert "not a whole backup" in zotak("restore", site.config, *options, status=1).stderr
+
+
+def test_a_running_tables_backup_moves_everything(site, tmp_path):
+    zotak("supervisor", "add", "pit", "--state", site.state, stdin="a good secret\n")
+    save_region(site.state, Box.SECOND, Region(left=0.1))
+    (site.folder / "broker-password").write_text("secret")
+    site.edit("# username", "username")
+    site.edit("# password_file", "password_file")
+    running = site.run()
+    zotak("backup", backup := tmp_path / "t1.zip", "--config", site.config)
+    running.stop()
+    assert backup.stat().st_mode & 0o077 == 0
+    kept = [site.config, site.folder / "broker-password", *site.state.glob("*.json")]
+    before, history = (
+        [path.read_bytes() for path in kept],
+        zotak("export", "--state", site.state).stdout,
+    )
+    shutil.rmtree(site.folder)
+    zotak("restore", backup, "--config", site.config)
+    assert len(kept) == 5 and [path.read_bytes() for path in kept] == before
+    assert zotak("export", "--state", site.state).stdout == history
+
+
+class Bank:
+    """The example ledger, following whichever table it is given."""
+
+    def __init__(self, keys):
+        self.ledger, self.heard = Ledger(sqlite3.connect(":memory:")), []
+        self.follower = Follower(self.ledger.database, keys, self._handle, simulated=True)
+
+    def _handle(self, delivery):
+        self.heard.append(delivery)
+        self.ledger.handle(delivery)
+
+    def follow(self, table):
+        table.table.connect(wire := Wire())
+        for _ in range(12):
+            now = table.steps("wait 0").clock.seconds()
+            for topic, payload in wire.sent:
+                self.follower.receive(topic, payload, retained=False, seconds=now)
+            wire.sent.clear()
+            wire.waiting += [
+                Received(*request, False, now) for request in self.follower.requests(now + 99)
+            ]
+        table.table.publisher = None
+
+    def bet(self, table, name):
+        self.follow(table)
+        wager = Wager(name, 1, "pair_2", 100, table.clock.now() - timedelta(seconds=1))
+        self.ledger.place(
+            wager, "t1", table.view.hand, self.follower.heartbeat("t1", table.clock.seconds())
+        )
+
+    @property
+    def paid(self):
+        return dict(
+            self.ledger.database.execute("SELECT wager, sum(amount) FROM payments GROUP BY 1")
+        )
+
+
+@pytest.mark.parametrize("old_table_played_on", [False, True])
+def test_a_table_replaced_in_mid_hand_pays_nothing_twice(
+    site, new_table, tmp_path, old_table_played_on
+):
+    old, jackpot = new_table("site/state"), oracle.due(["2s", "2d"], "pair_2", 100)
+    bank = Bank(old.keys)
+    bank.bet(old, "before")
+    bank.bet(old.steps(hand_of("2s", "2d")), "during")
+    salt = old.steps("deal; flop; box2 2h").table.recorder.state.hand.burns[2].salt
+    zotak("backup", backup := tmp_path / "t1.zip", "--config", site.config)
+    assert salt.encode() not in zipfile.ZipFile(backup).read("journal.sqlite")
+    expected = {"before": jackpot, "during": 100, "after": jackpot}
+    if old_table_played_on:
+        bank.bet(old.steps(f"box3 2c; end; {CLEAR}"), "lost")
+        bank.follow(old.steps("deal"))
+        expected |= {"during": jackpot, "lost": 100}
+    left_open = old.view.hand
+    old.close()
+    shutil.rmtree(site.folder)
+
+    zotak("restore", backup, "--config", site.config)
+    new = new_table("site/state")
+    assert data_of(new.events)[-1]["outcome"] == "void"
+    bank.bet(new.steps("end"), "after")
+    bank.follow(new.steps(hand_of("2s", "2d")))
+    assert bank.paid == expected
+    assert [each.open_hand for each in bank.heard if isinstance(each, Replaced)] == [left_open]
+    assert sum(isinstance(each, Overruled) for each in bank.heard) == old_table_played_on
+
+    newcomer = Bank(new.keys)
+    newcomer.follow(new)
+    assert [each.canonical for each in newcomer.heard if isinstance(each, Delivered)] == new.bodies
+    zotak("verify", "--state", new.state)

@@ -1,0 +1,118 @@
+import os
+import socket
+import ssl
+import threading
+from contextlib import suppress
+from urllib.request import urlopen
+
+import cv2
+import pytest
+
+from tests.footage import write_video
+from tests.support import data_of, eventually, json_lines, zotak
+from zotak_pi.daemon.demo import demo_table
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Box, Button
+from zotak_pi.sim.stage import room
+
+
+def test_videos_of_photographs_give_a_signed_result(shared, site, broker, background):
+    for box, source, card, laid_at in ((2, "blackwatertepes", "9h", 7), (3, "foltysm", "Ac", 9)):
+        photograph = cv2.imread(str(next((shared / "cards" / source).glob(f"{card}*"))))
+        write_video(
+            site.folder / f"box{box}.avi",
+            (room(*photograph.shape[1::-1]), laid_at),
+            (photograph, 1),
+        )
+    site.edit("version = 1", 'version = 1\nlog_level = "debug"')
+    tap = background("-p", broker.port, "-t", "zotak/v1/t1/events", program=["mosquitto_sub"])
+    running = site.run()
+    site.press("deal")
+    site.press("flop")
+    site.until(lambda view: view["locked"] == [2, 3])
+    site.press("end")
+    assert eventually(lambda: data_of(tap.events))[0]["burns"] == ["9h", "Ac"]
+    assert "another zotak" in zotak("run", "--config", site.config, status=1).stderr
+    assert running.stop() == 0 and not running.said("9h") and not running.said("Traceback")
+    (site.folder / "events").write_text("\n".join(tap.out))
+    (site.folder / "keys").write_text(site.keys_line)
+    zotak("verify", site.folder / "events", "--keys", site.folder / "keys")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [('"mock"', '"lgpio"', "GPIO pins cannot be opened"), ("box3.avi", "none.avi", "none.avi")],
+)
+def test_missing_hardware_is_an_error(site, old, new, words):
+    site.edit(old, new)
+    assert words in zotak("run", "--config", site.config, status=1).stderr
+
+
+def test_the_pages_are_served_over_tls(site, certificate):
+    site.edit("port = 0", f'port = 0\ncertificate_file = "{certificate}"')
+    running = site.run()
+    address = eventually(lambda: [line for line in running.err if "https://" in line])[0].split()[
+        -1
+    ]
+    context = ssl.create_default_context(cafile=certificate)
+    with urlopen(address.replace("127.0.0.1", "localhost") + "/display", context=context) as page:
+        assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
+
+
+def test_the_watchdog_is_fed_by_the_loops_progress(tmp_path, monkeypatch, opened):
+    systemd = opened.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+    systemd.bind(f"\0zotak-test-{os.getpid()}")
+    monkeypatch.setenv("NOTIFY_SOCKET", f"@zotak-test-{os.getpid()}")
+    table = opened.enter_context(demo_table(0)).daemon.table
+    systemd.settimeout(30)
+    assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+
+    hung, freed = threading.Event(), threading.Event()
+    opened.callback(freed.set)
+    threading.Thread(target=table.inbox.call, args=[lambda: (hung.set(), freed.wait())]).start()
+    hung.wait()
+    systemd.setblocking(False)
+    with suppress(BlockingIOError):
+        while systemd.recv(99):
+            pass
+    systemd.settimeout(2.5)
+    with pytest.raises(TimeoutError):
+        systemd.recv(99)
+    freed.set()
+    systemd.settimeout(30)
+    assert systemd.recv(99) == b"WATCHDOG=1"
+
+
+def test_both_kinds_of_tag_go_through_the_firmware_to_the_broker(opened, background):
+    demo = opened.enter_context(demo_table(0, rfid=True))
+    table = demo.daemon.table
+    tap = background(
+        "-p",
+        demo.config.broker.broker().port,
+        "-t",
+        "zotak/v1/demo/events",
+        program=["mosquitto_sub"],
+    )
+    eventually(lambda: table.view.phase == "open")
+    table.inbox.report(Button.DEAL)
+    table.inbox.report(Button.FLOP)
+    for box, card in zip(Box, ("9h", "Kc"), strict=True):
+        demo.stage.lay(box, Card.parse(card))
+        eventually(lambda box=box: box in table.view.locked)
+    table.inbox.report(Button.END)
+    assert eventually(lambda: data_of(tap.events))[0]["burns"] == ["9h", "Kc"]
+    (shown,) = json_lines(
+        zotak("show", table.view.hand, "--state", demo.config.state, "--json").stdout
+    )
+    assert [(each["kind"], each["deck"]) for each in shown["evidence"]] == [("tag", "demo")] * 2
+
+
+@pytest.mark.parametrize("options", [[], ["--rfid"]])
+def test_the_demo_deals_a_hand(options):
+    assert zotak("demo", "--hands", 1, *options).stdout.count(" resolved: ") == 1
+
+
+def test_the_demo_says_how_to_install_mosquitto(monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
+    with pytest.raises(Exception, match="apt install mosquitto"), demo_table(0):
+        pass

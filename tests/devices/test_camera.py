@@ -1,0 +1,146 @@
+import os
+import sys
+import threading
+import time
+from contextlib import closing
+from itertools import count, islice
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.footage import picture_of, save
+from tests.support import eventually
+from zotak_pi.devices import frames
+from zotak_pi.devices.camera import BoxView, CameraSensor, StreamCheck
+from zotak_pi.devices.frames import CameraError, Frame, RibbonCamera, UsbCamera
+from zotak_pi.game.inputs import Box
+from zotak_pi.vision.region import Region
+
+CARD = picture_of("9h")
+
+
+def noisy(number):
+    return cv2.add(CARD, np.full_like(CARD, number % 3))
+
+
+class Webcam:
+    """Stands in for OpenCV's capture, and fails in the ways that real cameras do."""
+
+    def __init__(self):
+        self.failure, self.settings, self._numbers = None, {}, count()
+        self.mended = threading.Event()
+
+    def isOpened(self):  # noqa: N802
+        return self.failure != "unplugged"
+
+    def set(self, setting, value):
+        self.settings[setting] = value
+
+    def get(self, _):
+        return time.monotonic() * 1000
+
+    def release(self):
+        pass
+
+    def read(self):
+        time.sleep(0.04)
+        if self.failure == "blocked":
+            self.mended.wait()
+        picture = {"frozen": CARD, "resized": CARD[:240], "dark": CARD // 32}.get(self.failure)
+        return self.failure != "unplugged", noisy(
+            next(self._numbers)
+        ) if picture is None else picture
+
+
+@pytest.fixture
+def watched(monkeypatch, tmp_path, opened):
+    def watch(views):
+        webcam, reports = Webcam(), []
+        monkeypatch.setattr(frames.cv2, "VideoCapture", lambda *_: webcam)
+        sensor = CameraSensor(UsbCamera(tmp_path, 640, 480, 30), views, reports.append)
+        sensor.start()
+        opened.callback(sensor.stop)
+        return webcam, reports
+
+    return watch
+
+
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [
+        ("unplugged", "no frames"),
+        ("blocked", "silent"),
+        ("frozen", "frozen"),
+        ("resized", "640 x 240"),
+        ("dark", "black"),
+    ],
+)
+def test_a_failing_camera_is_a_fault_and_recovers_by_itself(watched, failure, words):
+    webcam, reports = watched({Box.SECOND: BoxView(Region())})
+    eventually(lambda: reports and reports[-1].observation.identity)
+    webcam.failure = failure
+    eventually(lambda: any(words in (report.fault or "") for report in reports))
+    webcam.failure = None
+    webcam.mended.set()
+    eventually(lambda: reports[-1].observation.identity)
+    assert {report.observation.sight for report in reports} == {"card", "fault"}
+    assert webcam.settings[cv2.CAP_PROP_FOURCC] == cv2.VideoWriter.fourcc(*"MJPG")
+
+
+def test_one_camera_cannot_see_both_boxes_in_one_place(watched):
+    _, reports = watched(dict.fromkeys(Box, BoxView(Region())))
+    eventually(lambda: len(reports) == 2)
+    assert all("calibrate" in report.fault for report in reports)
+
+
+@pytest.mark.parametrize(
+    ("gap", "frame_at", "words"),
+    [
+        (1 / 30, lambda number, now: Frame(CARD, now), "frozen"),
+        (1 / 30, lambda number, now: Frame(noisy(number), now / 3), "late"),
+        (0.4, lambda number, now: Frame(noisy(number), None), "too few"),
+    ],
+)
+def test_a_stream_that_is_not_live_is_caught_within_two_seconds(gap, frame_at, words):
+    stream = StreamCheck()
+    with pytest.raises(CameraError, match=words):
+        for number in range(int(2 / gap)):
+            stream.check(frame_at(number, number * gap), number * gap)
+
+
+@pytest.fixture
+def rpicam(tmp_path, monkeypatch):
+    """A stand-in for rpicam-vid, which writes JPEG frames in uneven pieces and then dies."""
+    picture = save(tmp_path / "frame.jpg", CARD)
+    (program := tmp_path / "rpicam-vid").write_text(
+        f"#!{sys.executable}\nimport os, sys, time\n"
+        f"open({str(tmp_path / 'arguments')!r}, 'w').write(' '.join(sys.argv[1:]))\n"
+        f"stream = b'junk' + open({str(picture)!r}, 'rb').read() * 5\n"
+        "for at in range(0, len(stream), 9001):\n"
+        "    os.write(1, stream[at : at + 9001]); time.sleep(0.01)\n"
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    return tmp_path / "arguments"
+
+
+def test_a_ribbon_camera_is_read_from_rpicam_vid(rpicam):
+    with closing(RibbonCamera(1, 640, 480, 30, 10.0).frames()) as stream:
+        assert cv2.absdiff(next(stream).picture, CARD).mean() < 3
+        with pytest.raises(CameraError, match="no frames"):
+            list(islice(stream, 9))
+    assert all(
+        part in rpicam.read_text()
+        for part in ("--codec mjpeg", "--camera 1", "--lens-position 10.0")
+    )
+
+
+def test_missing_cameras_are_errors(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for camera, words in (
+        (RibbonCamera(0, 640, 480, 30), "apt install"),
+        (UsbCamera(tmp_path / "none", 640, 480, 30), "plug"),
+    ):
+        with pytest.raises(CameraError, match=words):
+            next(camera.frames())

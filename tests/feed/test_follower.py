@@ -1,0 +1,179 @@
+import json
+import shutil
+import sqlite3
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.simulation.network import Wire
+from tests.support import hand_of
+from zotak_pi.errors import ZotakError
+from zotak_pi.feed.deliveries import Delivered, Forked, Rejected, Replaced
+from zotak_pi.feed.follower import Follower
+from zotak_pi.feed.messages import Event
+from zotak_pi.feed.signing import BadMessageError, Signer, read_keys, verify
+
+EVENTS, STATUS = "zotak/v1/t1/events", "zotak/v1/t1/status"
+
+
+class Listener:
+    def __init__(self, keys, database=None, simulated=True):
+        self.database, self.heard = database or sqlite3.connect(":memory:"), []
+        self.follower = Follower(self.database, keys, self.heard.append, simulated=simulated)
+
+    def hear(self, payloads, topic=EVENTS, seconds=0, retained=False):
+        for payload in payloads:
+            self.follower.receive(topic, payload, retained=retained, seconds=seconds)
+        return self
+
+    def of(self, kind):
+        return [delivery for delivery in self.heard if isinstance(delivery, kind)]
+
+    @property
+    def bodies(self):
+        return [delivery.canonical for delivery in self.of(Delivered)]
+
+
+@pytest.fixture
+def table(table):
+    return table.steps(hand_of("9h", "Kc"))
+
+
+def heartbeats(table, count):
+    publisher = table.table.connect(wire := Wire())
+    for _ in range(count):
+        table.steps("wait 0")
+    return [payload for topic, payload in wire.sent if topic == STATUS], publisher.will()[1]
+
+
+def test_doubled_and_shuffled_events_are_delivered_once_and_in_order(table):
+    jumbled = Random(1).sample(table.bodies * 3, len(table.bodies) * 3)
+    listener = Listener(table.keys).hear(jumbled)
+    assert listener.bodies == table.bodies and len(listener.heard) == len(table.bodies)
+
+
+def test_an_event_that_was_respaced_on_the_way_is_the_same_event(table):
+    respaced = [json.dumps(event, indent=1).encode() for event in table.events]
+    listener = Listener(table.keys).hear(respaced + table.bodies)
+    assert listener.bodies == table.bodies and not listener.of(Forked)
+
+
+def test_a_heartbeat_exposes_a_lost_last_event(table):
+    listener = Listener(table.keys).hear(table.bodies[:-1]).hear(heartbeats(table, 1)[0], STATUS)
+    ((topic, request),) = listener.follower.requests(1)
+    assert topic == "zotak/v1/t1/replay"
+    assert json.loads(request) == {
+        "epoch": table.events[0]["epoch"],
+        "first": len(table.bodies),
+        "count": 1,
+    }
+
+
+def test_the_cursor_moves_only_with_the_handlers_own_writes(table):
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE seen (number)")
+
+    def crash_at_three(delivery):
+        database.execute("INSERT INTO seen VALUES (?)", (delivery.event.number,))
+        assert delivery.event.number < 3
+
+    listener = Listener(table.keys, database)
+    listener.follower = Follower(database, table.keys, crash_at_three, simulated=True)
+    with pytest.raises(AssertionError):
+        listener.hear(table.bodies)
+    assert database.execute("SELECT * FROM seen").fetchall() == [(1,), (2,)]
+    assert Listener(table.keys, database).hear(table.bodies).bodies == table.bodies[2:]
+
+
+def test_simulated_events_are_refused_by_default(table):
+    listener = Listener(table.keys, simulated=False).hear(table.bodies)
+    assert {type(delivery) for delivery in listener.heard} == {Rejected}
+
+
+def test_forged_and_broken_messages_are_reported_and_skipped(table, new_table):
+    first, signature = table.bodies[0], table.events[0]["signature"]
+    respelt = signature[:-1] + chr(ord(signature[-1]) + 1)
+    bad = [
+        *(b"{", b"[]", b"null", b"\xff", b"[" * 60_000, b" " * 70_000 + first),
+        first.replace(b'"simulated":true', b'"simulated":false'),
+        first.replace(b'{"data"', b'{"simulated":false,"data"'),
+        first.replace(signature.encode(), respelt.encode()),
+        new_table("impostor").bodies[0],
+    ]
+    listener = Listener(table.keys).hear(bad + table.bodies)
+    assert (len(listener.of(Rejected)), listener.bodies) == (len(bad), table.bodies)
+
+
+def test_one_tables_key_cannot_speak_for_another(table):
+    listener = Listener({"t2": table.keys["t1"]}).hear(table.bodies, "zotak/v1/t2/events")
+    assert {delivery.reason for delivery in listener.heard} == {"it was signed for another table"}
+
+
+@given(
+    st.binary()
+    | st.recursive(
+        st.none() | st.floats() | st.text(), lambda each: st.dictionaries(st.text(), each)
+    )
+    .map(json.dumps)
+    .map(str.encode)
+)
+def test_nothing_unsigned_is_ever_accepted(payload):
+    with pytest.raises(BadMessageError):
+        verify(payload, Event, "t1", {"t1": Signer("t1", bytes(32), simulated=False).public_key})
+
+
+def test_a_rolled_back_journal_stops_its_table_and_no_other(table, new_table, tmp_path):
+    shutil.copytree(table.state, tmp_path / "clone")
+    other = new_table("other", table="t2").steps("deal; noflop")
+    listener = Listener(table.keys | other.keys).hear(table.steps("deal; noflop").bodies)
+    listener.hear(new_table("clone").bodies).hear(table.steps("deal").bodies)
+    listener.hear(other.bodies, "zotak/v1/t2/events")
+    assert [fork.table for fork in listener.of(Forked)] == ["t1"]
+    assert listener.bodies == table.bodies[:-1] + other.bodies
+    assert Listener(table.keys, listener.database).follower.fork("t1")
+
+
+@pytest.mark.parametrize("field", ["burns", "openings"])
+def test_a_table_that_changes_a_card_after_its_commitment_is_stopped(table, field):
+    at, event = next(
+        (at, each) for at, each in enumerate(table.events) if each["type"].endswith("result")
+    )
+    event["data"][field] = json.loads(json.dumps(event["data"][field]).replace("Kc", "Qc"))
+    del event["signature"]
+    listener = Listener(table.keys).hear(
+        [*table.bodies[:at], table.table.recorder.signer.sign(event)]
+    )
+    assert (len(listener.of(Forked)), listener.bodies) == (1, table.bodies[:at])
+
+
+def test_a_new_epoch_is_reported_with_the_hand_left_open(table, new_table, tmp_path):
+    (tmp_path / "new").mkdir()
+    shutil.copy(table.state / "identity.json", tmp_path / "new")
+    replacement = new_table("new")
+    listener = Listener(table.keys).hear(table.steps("deal").bodies + replacement.bodies)
+    assert [each.open_hand for each in listener.of(Replaced)] == [table.view.hand]
+    assert listener.bodies == table.bodies + replacement.bodies
+
+
+def test_only_a_new_live_heartbeat_shows_that_a_table_is_up(table):
+    (first, second, third), will = heartbeats(table, 3)
+    listener = Listener(table.keys).hear([first], STATUS, retained=True)
+    heartbeat = listener.follower.heartbeat
+    assert not heartbeat("t1", 0)
+    listener.hear([second], STATUS)
+    assert heartbeat("t1", 5).betting_open and not heartbeat("t1", 7)
+    listener.hear([first, second], STATUS, seconds=10)
+    assert not heartbeat("t1", 10)
+    listener.hear([third, will], STATUS, seconds=10)
+    assert not heartbeat("t1", 10)
+
+
+def test_keys_files_are_read_as_people_save_them(table, tmp_path):
+    line, path = table.table.recorder.signer.keys_line, tmp_path / "keys"
+    path.write_bytes(f"\ufeff# pit one\r\n\r\n  {line.replace(' ', chr(9))}=  # ours\r\n".encode())
+    assert read_keys(path) == table.keys
+    path.write_text(f"{line}\nt2 short\n")
+    with pytest.raises(ZotakError, match="line 2"):
+        read_keys(path)

@@ -1,0 +1,24 @@
+import re
+
+import pytest
+
+from docs.generate.pages import DOCS, generated_files
+from tests.support import ROOT
+
+PAGES = [
+    *ROOT.glob("*.md"),
+    *DOCS.glob("*.md"),
+    *(ROOT / each / "README.md" for each in ("firmware", "hardware", "models")),
+]
+
+
+@pytest.mark.parametrize(("name", "text"), generated_files().items(), ids=generated_files())
+def test_generated_files_are_up_to_date(name, text):
+    assert (DOCS / name).read_text() == text, "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    for path, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (target := page.parent / path).exists()
+        assert not heading or f"# {heading}\n" in target.read_text().lower()

@@ -1,0 +1,81 @@
+import pytest
+
+from docs.examples.ledger import Ledger
+from tests.simulation.run import simulate
+from zotak_pi.feed.replays import Replays
+from zotak_pi.game import hand
+from zotak_pi.game.inputs import Sight
+from zotak_pi.journal.writer import Journal
+from zotak_pi.table import announcements
+
+
+def test_every_kind_of_trouble_strikes_and_no_promise_breaks():
+    struck = simulate(0, 150) + simulate(1, 450)
+    assert len(struck) == 24 and struck["wagers"] > 500, struck
+
+
+def test_a_power_cut_before_or_after_any_commit_breaks_no_promise():
+    points = simulate(3, 2)["commit points"]
+    assert points > 30
+    for cut_at in range(1, points + 1):
+        simulate(3, 2, cut_at)
+
+
+def strays_count_as_burns(monkeypatch):
+    move = hand._Play._move
+
+    def careless(play, cue):
+        move(play, cue)
+        if (box := play.state.awaited_box) and play.state.boxes[box].sight is Sight.CARD:
+            play.hand.box_ready = True
+            play._look_at(box)
+            play._lock(box, None)
+
+    monkeypatch.setattr(hand._Play, "_move", careless)
+
+
+def burn_events_name_the_card(monkeypatch):
+    def loose(box, commitment):
+        return announcements.payloads.Held(cause=commitment)
+
+    monkeypatch.setattr(announcements, "commitment", lambda hand, box, card, salt: card)
+    monkeypatch.setattr(announcements.payloads, "BurnLocked", loose)
+
+
+def replays_go_unanswered(monkeypatch):
+    monkeypatch.setattr(Replays, "ask", lambda *_: None)
+
+
+def corrections_are_paid_in_full(monkeypatch):
+    def pay(ledger, wager, revision, due):
+        ledger.database.execute("INSERT INTO payments VALUES (?, ?, ?)", (wager.id, revision, due))
+
+    monkeypatch.setattr(Ledger, "_pay", pay)
+
+
+def events_are_sent_before_their_commit(monkeypatch):
+    write = Journal._write
+
+    def hasty(journal, change):
+        journal._world._wire.sent += [
+            ("zotak/v1/sim/events", event.body) for event in change.events
+        ]
+        write(journal, change)
+
+    monkeypatch.setattr(Journal, "_write", hasty)
+
+
+@pytest.mark.parametrize(
+    ("plant", "finding"),
+    [
+        (strays_count_as_burns, "wrong result|is stuck"),
+        (burn_events_name_the_card, "leak of"),
+        (replays_go_unanswered, "has no result"),
+        (corrections_are_paid_in_full, "does not balance"),
+        (events_are_sent_before_their_commit, "IS STOPPED"),
+    ],
+)
+def test_a_planted_fault_is_caught_with_its_seed(monkeypatch, plant, finding):
+    plant(monkeypatch)
+    with pytest.raises(AssertionError, match=rf"simulate\(0, 150, None\) failed.*({finding})"):
+        simulate(0, 150)

@@ -1,0 +1,137 @@
+"""What many tests share."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+from pathlib import Path
+
+from zotak_pi.game.refusals import RefusedError
+from zotak_pi.journal.writer import Journal
+from zotak_pi.sim.player import Player
+from zotak_pi.sim.scenario import parse_step
+from zotak_pi.table.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+ZOTAK = [sys.executable, "-m", "zotak_pi"]
+CLEAR = "box2 empty; box3 empty"
+
+
+def hand_of(second, third):
+    return f"deal; flop; box2 {second}; box3 {third}; end; {CLEAR}"
+
+
+def write_scenario(path, steps):
+    path.write_text(steps.replace(";", "\n"))
+    return path
+
+
+def zotak(*arguments, status=0, stdin="", **options):
+    done = subprocess.run(
+        [*ZOTAK, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        input=stdin,
+        timeout=120,
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def data_of(events, kind="hand.result"):
+    return [event["data"] for event in events if event["type"] == f"zotak.{kind}"]
+
+
+def eventually(condition, seconds=30, meanwhile=lambda: time.sleep(0.02)):
+    """Wait for something that other threads or processes do. The limit only stops a hang."""
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        meanwhile()
+    return answer
+
+
+class Background:
+    """A process whose output can be read while it runs."""
+
+    def __init__(self, command, **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self.process = subprocess.Popen(list(map(str, command)), text=True, **pipes, **options)
+        self.out, self.err = [], []
+        streams = {self.process.stdout: self.out, self.process.stderr: self.err}
+        self._readers = [threading.Thread(target=self._read, args=each) for each in streams.items()]
+        for reader in self._readers:
+            reader.start()
+
+    @property
+    def events(self):
+        return [json.loads(line) for line in list(self.out)]
+
+    def said(self, text):
+        return any(text in line for line in [*self.out, *self.err])
+
+    def wait(self):
+        status = self.process.wait(60)
+        for reader in self._readers:
+            reader.join()
+        return status
+
+    def stop(self):
+        self.process.terminate()
+        return self.wait()
+
+    @staticmethod
+    def _read(stream, lines):
+        with stream:
+            for line in stream:
+                lines.append(line.rstrip("\n"))
+
+
+class Played(Player):
+    """A simulated table that takes steps as text, separated by semicolons."""
+
+    def __init__(self, state, table="t1", **settings):
+        self.state, self.refusals = state, []
+        super().__init__(partial(Journal, state, table, simulated=True), Settings(**settings))
+
+    def steps(self, text):
+        for step in text.split(";"):
+            try:
+                self.play(parse_step(step.strip(), self.state.parent))
+            except RefusedError as refusal:
+                self.refusals.append(str(refusal))
+        return self
+
+    @property
+    def bodies(self):
+        return [body for _, body in self.table.journal.events_after(0, 10**9)]
+
+    @property
+    def events(self):
+        return [json.loads(body) for body in self.bodies]
+
+    @property
+    def results(self):
+        return data_of(self.events)
+
+    @property
+    def holds(self):
+        return [held["cause"] for held in data_of(self.events, "hand.held")]
+
+    @property
+    def view(self):
+        return self.table.view
+
+    @property
+    def keys(self):
+        signer = self.table.recorder.signer
+        return {signer.table: signer.public_key}

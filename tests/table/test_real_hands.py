@@ -1,0 +1,47 @@
+from itertools import islice
+
+from tests import oracle
+from tests.real_hands import real_hands
+from tests.support import CLEAR, data_of, json_lines, write_scenario, zotak
+
+TROUBLE = (
+    "box2 4s; deal; box2 empty; deal; deal; resume; box3 4s; flop; box3 empty; "
+    f"box2 9h; box2 9d; box2 9h; box3 unreadable; end; resume; box3 Kc; {CLEAR}; correct 9h Kd; "
+    "deal; box2 fault; noflop; box2 empty; resume; noflop; "
+    f"deal; flop; box2 2s 3s; void two; {CLEAR}; end; close; open"
+)
+
+
+def test_2000_real_hands_replay_to_the_right_results(shared, tmp_path):
+    steps, burns = zip(*real_hands(shared), strict=True)
+    scenario = write_scenario(tmp_path / "hands", ";".join(steps))
+    results = data_of(json_lines(zotak("replay", scenario, "--json").stdout))
+    assert len(results) == 2000
+    for result, expected in zip(results, burns, strict=True):
+        assert (result["outcome"], result["burns"]) == (
+            "resolved" if expected else "returned",
+            expected,
+        )
+        won = [square["id"] for square in result["squares"] if square["result"] == "win"]
+        assert won == (oracle.winners(*expected) if expected else [])
+
+
+def assert_restarts_change_nothing(new_table, steps):
+    plain = new_table("plain").steps(steps)
+    cut = new_table("cut").steps(steps.replace(";", "; restart;"))
+    fields = ("outcome", "burns", "total", "squares", "irregularities")
+    assert plain.results
+    assert (cut.holds, cut.refusals) == (plain.holds, plain.refusals)
+    assert [[each[field] for field in fields] for each in cut.results] == [
+        [each[field] for field in fields] for each in plain.results
+    ]
+
+
+def test_a_restart_after_any_step_changes_no_real_result(shared, new_table):
+    assert_restarts_change_nothing(
+        new_table, ";".join(steps for steps, _ in islice(real_hands(shared), 60))
+    )
+
+
+def test_a_restart_after_any_step_changes_no_troubled_result(new_table):
+    assert_restarts_change_nothing(new_table, TROUBLE)
