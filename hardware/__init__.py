@@ -1,0 +1,1 @@
+"""Draws the table's parts: `make drawings`."""

@@ -1,0 +1,55 @@
+"""Renders what the camera sees from the floor of its well."""
+
+import ast
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+import cv2
+import numpy as np
+
+from zotak_pi.game.cards import Card
+from zotak_pi.sim.stage import lay_face, room
+from zotak_pi.vision.views import Picture
+
+WELL = Path(__file__).with_name("camera_well.scad")
+CARD_MM = 88.9
+BARREL = 0.08
+"""A guess at the lens's distortion: how much more the picture's ends take in than its middle."""
+
+
+@dataclass(frozen=True)
+class Optics:
+    depth: float
+    pixels_a_mm: float
+    index_pixels: float
+    pixels: list[int]
+    pocket: list[float]
+    lens_position: float
+
+    @classmethod
+    def of_the_well(cls) -> Self:
+        """As OpenSCAD works them out."""
+        with TemporaryDirectory() as folder:
+            subprocess.run(["openscad", WELL, "-o", echo := Path(folder, "well.echo")], check=True)
+            figures = re.findall(r"(\w+) = (\[.*?\]|[\d.]+)", echo.read_text())
+        return cls(**{name: ast.literal_eval(value) for name, value in figures})
+
+    def render(self, card: Card, offset_mm: tuple[float, float] = (0, 0)) -> Picture:
+        """The card on the window, with a bright room round it, through a soft and noisy lens."""
+        size = np.array(self.pixels)
+        centre = size / 2 + np.array(offset_mm) * self.pixels_a_mm
+        seen = lay_face(
+            room(*self.pixels) + np.uint8(30), card, tuple(centre), 91, CARD_MM * self.pixels_a_mm
+        )
+        grid = np.dstack(np.meshgrid(*map(np.arange, size))) - size / 2
+        seen[(np.abs(grid) > np.array(self.pocket) / 2 * self.pixels_a_mm).any(axis=2)] = 25
+        radius = np.hypot(*grid.transpose(2, 0, 1))[..., None] / (size[0] / 2)
+        source = (grid * (1 + BARREL * radius**2) + size / 2).astype(np.float32)
+        bent = cv2.remap(seen, source[..., 0], source[..., 1], cv2.INTER_LINEAR)
+        dimmed = cv2.GaussianBlur(bent, (0, 0), 0.9) * (0.9 - 0.5 * radius**2)
+        noise = np.random.default_rng(1).normal(0, 3, dimmed.shape)
+        return np.asarray((dimmed + noise).clip(0, 255), np.uint8)

@@ -1,0 +1,79 @@
+#!/bin/bash
+# Installs or upgrades zotak-pi on 64-bit Raspberry Pi OS, from a checkout or an unpacked bundle.
+# It is safe to run again, and never touches the configuration or the state.
+set -euo pipefail
+umask 022
+
+here=$(cd "$(dirname "$0")" && pwd)
+top=$(dirname "$here")
+fail() { echo "install.sh: $*" >&2; exit 1; }
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+is_offered() { apt-cache show "$1" >/dev/null 2>&1; }
+
+[[ $EUID == 0 ]] || fail "run it with sudo"
+[[ $(getconf LONG_BIT) == 64 ]] || fail "this system is 32-bit: flash the 64-bit Raspberry Pi OS"
+
+install_packages() {
+    local name missing=()
+    if [[ -d $top/wheels ]]; then
+        [[ $(cat "$top/release") == "$(. /etc/os-release && echo "$VERSION_CODENAME $(uname -m)")" ]] ||
+            fail "this bundle is for $(cat "$top/release"): make one on a system like this one"
+        for name in "$top"/debs/*.deb; do
+            is_installed "$(dpkg-deb --field "$name" Package)" || missing+=("$name")
+        done
+    else
+        # Plain Debian lacks the Pi's own packages, which only real pins and ribbon cameras need.
+        mapfile -t wanted <"$here/packages.txt"
+        for name in "${wanted[@]}"; do is_installed "$name" || missing+=("$name"); done
+        ((${#missing[@]} == 0)) || apt-get update -qq
+        for name in "${!missing[@]}"; do is_offered "${missing[name]}" || unset "missing[name]"; done
+    fi
+    ((${#missing[@]} == 0)) ||
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# Each release gets its own folder, so one that fails to install leaves the last one running.
+install_release() {
+    local source=("$top") release
+    [[ ! -d $top/wheels ]] || source=(--no-index --find-links "$top/wheels" zotak-pi)
+    release=$(mktemp -d /opt/zotak/release-XXXXXX)
+    chmod 755 "$release"
+    # lgpio comes from apt, so the system's packages have to show through.
+    /usr/bin/python3 -m venv --system-site-packages "$release"
+    "$release/bin/pip" install -q --ignore-installed --constraint "$top/constraints.txt" "${source[@]}"
+    "$release/bin/zotak" --help >/dev/null
+    ln -sfn "$release" /opt/zotak/next
+    mv -T /opt/zotak/next /opt/zotak/current
+}
+
+add_user() {
+    id zotak >/dev/null 2>&1 || useradd --system --user-group --home-dir /var/lib/zotak --shell /usr/sbin/nologin zotak
+    for group in dialout gpio video; do
+        if getent group $group >/dev/null; then usermod --append --groups $group zotak; fi
+    done
+    [[ -d /etc/zotak ]] || install -d -m 700 -o zotak -g zotak /etc/zotak
+    [[ -d /var/lib/zotak ]] || install -d -m 700 -o zotak -g zotak /var/lib/zotak
+}
+
+mkdir -p /opt/zotak
+install_packages
+add_user
+install_release
+install -m 755 "$here/zotak" /usr/local/bin/zotak
+install -D -m 644 "$here/zotak.service" /etc/systemd/system/zotak.service
+install -D -m 644 "$here/70-zotak.rules" /etc/udev/rules.d/70-zotak.rules
+
+if [[ -d /run/systemd/system ]]; then
+    udevadm control --reload
+    udevadm trigger --subsystem-match=tty
+    systemctl daemon-reload
+    systemctl enable zotak
+    systemctl try-restart zotak
+fi
+find /opt/zotak -maxdepth 1 -name 'release-*' ! -path "$(readlink /opt/zotak/current)" -exec rm -r {} +
+
+if [[ -f /etc/zotak/zotak.toml ]]; then
+    echo "zotak-pi is up to date. Check the table with: sudo -u zotak zotak doctor"
+else
+    echo "zotak-pi is installed. Next: sudo -u zotak zotak init --help"
+fi
