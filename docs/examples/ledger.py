@@ -4,7 +4,7 @@
     with Subscriber(broker, ledger.database, keys, ledger.handle) as subscriber:
         while True:
             subscriber.poll()
-            ...  # ledger.place(wager, table, subscriber.heartbeat(table)) for each new bet
+            ...  # for each new bet: ledger.place(wager, table, hand, subscriber.heartbeat(table))
 
 The subscriber calls `handle` inside the transaction that moves its cursor. So a crash undoes
 both the payment and the move, and the event is fetched again.
@@ -41,19 +41,19 @@ class Ledger:
         self.database = database
         database.executescript(SCHEMA)
 
-    def place(self, wager: Wager, table: str, heartbeat: Status | None) -> None:
+    def place(self, wager: Wager, table: str, hand: str, heartbeat: Status | None) -> None:
         if not heartbeat:
             raise NoBetsError("the table's heartbeat is stale")
         if not heartbeat.clock_synchronised:
             raise NoBetsError("the table's clock cannot tell which wagers are late")
         query = "SELECT 1 FROM hands WHERE table_id = ? AND hand = ? AND is_open"
-        is_open = self.database.execute(query, (table, heartbeat.hand)).fetchone()
-        if not (is_open and heartbeat.betting_open):
+        is_open = self.database.execute(query, (table, hand)).fetchone()
+        if not (is_open and heartbeat.betting_open and heartbeat.hand == hand):
             raise NoBetsError("betting is closed")
         row = (wager.id, wager.seat, wager.square, wager.stake, wager.placed_at.isoformat())
         with self.database:
             query = "INSERT INTO wagers VALUES (?, ?, ?, ?, ?, ?, ?)"
-            self.database.execute(query, (*row, table, heartbeat.hand))
+            self.database.execute(query, (*row, table, hand))
 
     def handle(self, delivery: Delivery) -> None:
         match delivery:
