@@ -2,14 +2,14 @@
 
 import time
 
-from pn5180 import ChipError, Pn5180
+from pn5180 import ChipError, Deadline, Pn5180
 
 RF_CONFIGURATION = (0x0D, 0x8D)
 INVENTORY, STAY_QUIET = b"\x26\x01", b"\x22\x02"
 PATIENCE_US = 1_000
 PAUSE_US = 320
-MOST_REQUESTS = 100
-"""Enough to part two UIDs that share 44 bits. Noise looks like collisions without end."""
+WALK_US = 650_000
+"""Noise looks like collisions without end, and the Pi takes a second of silence for a fault."""
 
 
 def inventory(reader: Pn5180, most_tags: int) -> "list[bytes]":
@@ -17,7 +17,8 @@ def inventory(reader: Pn5180, most_tags: int) -> "list[bytes]":
     reader.frame_as(crc=True)
     uids: list[bytes] = []
     masks = [(0, 0)]
-    for _ in range(MOST_REQUESTS):
+    deadline = Deadline(WALK_US)
+    while not deadline.has_passed():
         if not masks or len(uids) >= most_tags:
             return uids
         length, mask = masks.pop()
@@ -28,8 +29,9 @@ def inventory(reader: Pn5180, most_tags: int) -> "list[bytes]":
         time.sleep_us(PAUSE_US)
         if reply.is_clean and len(reply.content) == 10 and not reply.content[0] & 1:
             uid = bytes(reversed(reply.content[2:]))
-            if uid not in uids:
-                uids.append(uid)
+            if uid in uids:
+                continue  # It does not obey Stay Quiet.
+            uids.append(uid)
             # A strong tag can drown a weak one, so it is silenced and the question asked again.
             reader.exchange(STAY_QUIET + reply.content[2:], 0)
             time.sleep_us(PAUSE_US)

@@ -102,7 +102,10 @@ class Ledger:
         """Pay the difference between what is now due and what has been paid."""
         query = "SELECT sum(amount), max(revision) FROM payments WHERE wager = ?"
         paid, standing = self.database.execute(query, (wager.id,)).fetchone()
-        if standing is None or revision > standing:
+        # A table restored from a backup can number a new correction as it did one that it lost.
+        if revision < (standing or 0):
+            self.alert(f"wager {wager.id} is already paid at a higher revision than {revision}")
+        else:
             self.database.execute(
                 "INSERT INTO payments VALUES (?, ?, ?)", (wager.id, revision, due - (paid or 0))
             )

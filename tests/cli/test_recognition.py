@@ -2,12 +2,13 @@ import os
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from tests.footage import picture_of, save, write_video
 from tests.support import json_lines, zotak
 from zotak_pi.evaluation.labels import find_labelled
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.pictures import load_picture
 
 CARD = picture_of("9h")
 IMAGE = Image.fromarray(CARD[..., ::-1])
@@ -36,6 +37,14 @@ def test_pictures_as_people_save_them_read_alike(tmp_path):
     lines = read(tmp_path)
     assert len(lines) == 15 and [line["file"] for line in lines if line["card"] != "9h"] == []
     assert len(zotak("read", tmp_path).stdout.splitlines()) == 15
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tiff", "webp"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation_is_obeyed(tmp_path, suffix, orientation):
+    (exif := Image.Exif())[0x0112] = orientation
+    IMAGE.resize((40, 30)).save(path := tmp_path / f"card.{suffix}", exif=exif)
+    assert (load_picture(path)[..., ::-1] == ImageOps.exif_transpose(Image.open(path))).all()
 
 
 def test_a_broken_file_gets_its_own_line_and_the_run_goes_on(tmp_path):

@@ -86,15 +86,15 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
     sweep()
     assert pit.order(token, "void")[0] == 200
     sweep()
-    assert pit.order(token, "close")[0] == 409
+    for action in ("close", "open", "close"):
+        assert pit.order(token, action)[0] == 200
+        sweep()
     for box in (2, 3):
         pit.lay(box, None)
+    pit.order(token, "open")
     pit.order(token, "void")
     sweep()
     pit.press("end", "open")
-    pit.order(token, "close")
-    secrets.remove(JPEG_IN_BASE64)  # A closed table shows its empty boxes.
-    sweep()
     assert swept == set(Phase)
 
 

@@ -150,3 +150,17 @@ def test_a_table_replaced_in_mid_hand_pays_nothing_twice(
     newcomer.follow(new)
     assert [each.canonical for each in newcomer.heard if isinstance(each, Delivered)] == new.bodies
     zotak("verify", "--state", new.state)
+
+
+def test_a_hand_that_the_backup_never_saw_dealt_can_be_corrected(site, new_table, tmp_path):
+    old = new_table("site/state")
+    bank = Bank(old.keys)
+    bank.bet(old, "wager")
+    old.steps("restart")
+    zotak("backup", backup := tmp_path / "t1.zip", "--config", site.config)
+    bank.follow(old.steps(f"{hand_of('2s', '3d')}; correct 2s 4d"))
+    old.close()
+    shutil.rmtree(site.folder)
+    zotak("restore", backup, "--config", site.config)
+    bank.follow(new_table("site/state").steps("end; correct 2s 2d"))
+    assert bank.paid == {"wager": 20_100}

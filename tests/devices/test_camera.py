@@ -12,12 +12,14 @@ import pytest
 from tests.footage import picture_of, save
 from tests.support import eventually
 from zotak_pi.devices import frames
-from zotak_pi.devices.camera import BoxView, CameraSensor, StreamCheck
+from zotak_pi.devices.camera import BoxView, CameraSensor
 from zotak_pi.devices.frames import CameraError, Frame, RibbonCamera, UsbCamera
+from zotak_pi.devices.streams import StreamCheck
 from zotak_pi.game.inputs import Box
 from zotak_pi.vision.region import Region
 
 CARD = picture_of("9h")
+DARK = np.random.default_rng(1).normal(8, 4, CARD.shape).clip(0).astype(np.uint8)
 
 
 def noisy(number):
@@ -47,7 +49,12 @@ class Webcam:
         time.sleep(0.04)
         if self.failure == "blocked":
             self.mended.wait()
-        picture = {"frozen": CARD, "resized": CARD[:240], "dark": CARD // 32}.get(self.failure)
+        picture = {
+            "frozen": CARD,
+            "resized": CARD[:240],
+            "dark": DARK,
+            "dazzled": ~DARK // 2 + 128,
+        }.get(self.failure)
         return self.failure != "unplugged", noisy(
             next(self._numbers)
         ) if picture is None else picture
@@ -74,6 +81,7 @@ def watched(monkeypatch, tmp_path, opened):
         ("frozen", "frozen"),
         ("resized", "640 x 240"),
         ("dark", "black"),
+        ("dazzled", "washed out"),
     ],
 )
 def test_a_failing_camera_is_a_fault_and_recovers_by_itself(watched, failure, words):

@@ -87,6 +87,24 @@ def test_the_cursor_moves_only_with_the_handlers_own_writes(table):
     assert Listener(table.keys, database).hear(table.bodies).bodies == table.bodies[2:]
 
 
+def test_a_handler_may_fail_once_and_may_write_about_anything(table):
+    listener, failures = Listener(table.keys), [len(table.bodies)]
+    listener.database.execute("CREATE TABLE log (line)")
+
+    def handle(delivery):
+        listener.database.execute("INSERT INTO log VALUES (?)", (str(delivery),))
+        if isinstance(delivery, Delivered) and delivery.event.number in failures:
+            raise TimeoutError(failures.pop())
+
+    listener.follower = Follower(listener.database, table.keys, handle, simulated=True)
+    with pytest.raises(TimeoutError):
+        listener.hear([b"junk", *table.bodies])
+    listener.hear(heartbeats(table, 1)[0], STATUS)
+    assert listener.database.execute("SELECT count(*) FROM log").fetchone() == (
+        len(table.bodies) + 1,
+    )
+
+
 def test_simulated_events_are_refused_by_default(table):
     listener = Listener(table.keys, simulated=False).hear(table.bodies)
     assert {type(delivery) for delivery in listener.heard} == {Rejected}

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.support import ROOT
-from zotak_pi.devices.rfid.bridge import FAULTS, LineParser, parse_scan
+from zotak_pi.devices.rfid.bridge import FAULTS, SILENT_SECONDS, LineParser, parse_scan
 from zotak_pi.sim.rfid.board import TICKS_PERIOD, Board
 from zotak_pi.sim.rfid.pico import load_firmware
 from zotak_pi.sim.rfid.tags import tag_with
@@ -110,6 +110,19 @@ def test_a_card_that_leaves_in_mid_scan_hangs_nothing(uid, frames_before_it_leav
     )
     scans = [bench.scan() for _ in range(6)]
     assert {scan.uids for scan in scans} <= {(), (uid,)} and not any(scan.fault for scan in scans)
+
+
+def test_a_tag_that_will_not_stay_quiet_is_listed_once():
+    bench = Bench(ICODE)
+    tag, answer = bench.chip.tags[0], bench.chip.tags[0].answer
+    tag.answer = lambda *frame: (tag.lose_power(), answer(*frame))[1]
+    assert bench.scan().uids == (ICODE,)
+
+
+def test_noise_on_one_antenna_does_not_silence_the_bridge():
+    bench = Bench(ICODE)
+    bench.chip.tags[0].answer = lambda *_: b"garbled"
+    assert bench.scan().fault == FAULTS["noise"] and bench.board.now < SILENT_SECONDS * 10**6
 
 
 def test_the_watchdog_is_fed_and_the_tick_counter_may_wrap():

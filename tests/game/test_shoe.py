@@ -35,6 +35,10 @@ def test_the_shoe_witnesses_the_burns(table, draws, holds):
     assert (table.holds, len(table.results)) == (holds, 0 if holds else 1)
 
 
+def test_a_forgotten_no_flop_does_not_run_two_hands_together(table):
+    assert table.steps(f"{HOLE_CARDS}; deal; draw 2c As").holds == ["drawn_twice"]
+
+
 def test_a_card_drawn_in_the_last_hand_does_not_count(table):
     assert table.steps("deal; draw 9h; noflop; deal; flop; box2 9h").holds == ["burn_not_drawn"]
 

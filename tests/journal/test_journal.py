@@ -39,6 +39,7 @@ def test_a_journal_keeps_its_table_and_its_kind(table, name, simulated, words):
     ("damage", "words"),
     [
         ("PRAGMA user_version = 2", "newer release"),
+        ("PRAGMA user_version = 0", "empty"),
         (
             "DELETE FROM events WHERE position = (SELECT max(position) FROM events)",
             "altered or lost",

@@ -46,8 +46,9 @@ def test_a_sliding_card_is_nothing(seen, step):
     assert seen(sliding("Kc", step=step)[:60] + still(ROOM, 1)) == []
 
 
-def test_a_card_held_still_above_the_window_is_nothing(seen):
-    assert seen(still(picture_of("Kc", card_px=230), 1)) == []
+def test_a_card_held_above_the_window_never_locks_and_is_not_empty_for_ever(seen):
+    above = picture_of("Kc", card_px=230)
+    assert (seen(still(above, 1.5)), seen(still(above, 3))) == ([], ["unidentified"])
 
 
 def test_nothing_that_passes_disturbs_a_burn(seen):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import sqlite3
 import sys
 from importlib import import_module
 
@@ -47,6 +48,9 @@ def main() -> None:
         build("".join(sys.argv[1:2]))(prog_name="zotak")
     except ZotakError as error:
         complain(str(error))
+        sys.exit(1)
+    except sqlite3.DatabaseError as error:
+        complain(f"the journal is damaged ({error}): run `zotak verify`, and restore a backup")
         sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

@@ -58,6 +58,8 @@ def verify(
     for chain, end in zip(chains, ends, strict=True):
         kind = "simulated " if chain.simulated else ""
         say(f"{chain.table}: {chain.count} {kind}events are whole and in order, up to {end}")
+    if export and not head:
+        say("To prove that nothing follows, give --head the hash from the table's heartbeat.")
 
 
 @app.command()

@@ -18,7 +18,7 @@ from zotak_pi.config.loading import load_config
 from zotak_pi.devices.camera import BoxView
 from zotak_pi.errors import ZotakError
 from zotak_pi.evaluation.labels import Labelled, find_labelled
-from zotak_pi.evaluation.recordings import Finding, find_files, read_file
+from zotak_pi.evaluation.recordings import Finding, find_files, read_file, read_picture
 from zotak_pi.evaluation.scores import Scores
 from zotak_pi.game.inputs import Box
 from zotak_pi.vision.annotation import annotate
@@ -80,7 +80,7 @@ def evaluate(
         scores = Scores(spool)
         pictures = (each for each in _all_labelled(paths) if each.label)
         for labelled in track(pictures, "Reading", total, console=progress, transient=True):
-            finding = next(read_file(recogniser, labelled.path, WHOLE_PICTURE))
+            finding = read_picture(recogniser, labelled.path)
             if (grade := scores.add(labelled, finding)) in ("wrong", "broken"):
                 detail = (
                     f"read as {finding.reading.card}"

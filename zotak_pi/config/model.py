@@ -1,5 +1,6 @@
 """Every key of the configuration. The reference in the docs is generated from these."""
 
+import os
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
@@ -24,7 +25,8 @@ from zotak_pi.vision.region import Region
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", ""), path.expanduser())
+    # Path.expanduser raises on an unknown user.
+    return Path((info.context or {}).get("folder", ""), os.path.expanduser(path))  # noqa: PTH111
 
 
 def _lower(value: Any) -> Any:

@@ -98,6 +98,8 @@ class SetupDesk:
             state = self._table.recorder.state
             if state.phase is not Phase.CLOSED:
                 raise RefusedError("live pictures and tags show only while the table is closed")
+            if state.shrouded:
+                raise RefusedError("a void hand's cards may be in the boxes: clear them first")
             if (visit := (self._table.view.hand, supervisor)) not in self._noted:
                 self._table.recorder.note(
                     Setup(supervisor=supervisor, activity="looked into the boxes")

@@ -64,13 +64,15 @@ def restore(backup: Path, config_path: Path) -> Config:
             contents = {
                 places[name]: archive.read(name) for name in places if name in archive.namelist()
             }
+            if (authority := config.broker.ca_file) and authority.exists():
+                contents.pop(authority, None)  # It may be the system's own, and newer.
             _check_room(config.state, contents)
             config.state.mkdir(mode=0o700, parents=True, exist_ok=True)
             with TemporaryDirectory(dir=config.state) as scratch:
                 names = [name for name in STATE_FILES if name in archive.namelist()]
                 archive.extractall(scratch, names)
                 _put_in_place(config.state, [Path(scratch, name) for name in names], contents)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError):
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError):
         raise ZotakError(f"{backup} is not a whole backup of a table: use another") from None
     return config
 
@@ -93,8 +95,8 @@ def _credentials(config: Config) -> dict[str, Path]:
 
 
 def _check_room(state: Path, contents: dict[Path, bytes]) -> None:
-    if any((state / name).exists() for name in STATE_FILES):
-        raise ZotakError(f"{state} already holds a table: move its files away first")
+    if any((state / name).exists() for name in (*STATE_FILES, f"{database.FILE_NAME}-wal")):
+        raise ZotakError(f"{state} already holds a table: move all its files away first")
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise ZotakError(f"{path} exists, and differs from the backup's: move it away first")

@@ -52,8 +52,9 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
     except ZotakError as error:
         yield Diagnosis("daemon", passed=False, detail=str(error))
     else:
-        for part in [*parts, "feed"]:
-            yield Diagnosis(part, part not in view["faults"], view["faults"].get(part, "works"))
+        unready = {part: "not ready yet" for part in parts if view["sensors"].get(part) != "ok"}
+        for part, fault in (dict.fromkeys([*parts, "feed"]) | unready | view["faults"]).items():
+            yield Diagnosis(part, passed=not fault, detail=fault or "works")
         yield Diagnosis("buttons and lamps", passed=True, detail="held by the running table")
     for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
         yield _check(name, partial(check, config))

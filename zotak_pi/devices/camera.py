@@ -2,16 +2,15 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
-from zotak_pi.devices.frames import CameraError, Frame, FrameSource
+from zotak_pi.devices.frames import CameraError, FrameSource
 from zotak_pi.devices.reports import BoxReport, Reporter
+from zotak_pi.devices.streams import FROZEN_SECONDS, StreamCheck, blindness
 from zotak_pi.game.inputs import Box
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.region import Region
@@ -20,13 +19,9 @@ from zotak_pi.vision.watcher import BoxWatcher
 
 SILENT_SECONDS = 1.2
 OPENING_SECONDS = 6
-FROZEN_SECONDS = 1.2
-LAG_SECONDS = 1.0
-FEWEST_FRAMES_A_SECOND = 4
-DARKEST_LEVEL = 16
+BLIND_SECONDS = 0.5
 REOPEN_SECONDS = 0.5
 MOST_OVERLAP = 0.45
-TOO_DARK = "the picture is black: check the box's light and the lens"
 
 
 @dataclass(frozen=True)
@@ -35,32 +30,33 @@ class BoxView:
     mirror: bool = False
 
 
-class StreamCheck:
-    """Catches a live camera that goes on giving frames which no longer show the present."""
+class BoxEye:
+    """Watches one box, and reports each change once."""
 
-    def __init__(self) -> None:
-        self._sample: Picture | None = None
-        self._changed_at = 0.0
-        self._least_delay = float("inf")
-        self._arrivals: deque[float] = deque(maxlen=FEWEST_FRAMES_A_SECOND + 1)
-        self.is_black = False
+    def __init__(self, box: Box, view: BoxView, recogniser: Recogniser, report: Reporter) -> None:
+        self.view = view
+        self._box, self._recogniser, self._report = box, recogniser, report
+        self._watcher: BoxWatcher | None = None
+        self._fault: str | None = None
+        self._saw_at = 0.0
 
-    def check(self, frame: Frame, seconds: float) -> None:
-        sample = cv2.resize(frame.picture, (64, 48), interpolation=cv2.INTER_NEAREST)
-        self.is_black = bool(sample.max() < DARKEST_LEVEL)
-        if self.is_black or self._sample is None or not np.array_equal(sample, self._sample):
-            self._sample, self._changed_at = sample, seconds
-        if seconds - self._changed_at > FROZEN_SECONDS:
-            raise CameraError("the camera is frozen on one frame: check its cable and power")
-        if frame.taken_at is not None:
-            # The camera's clock has its own zero. Its slow drift is forgiven frame by frame.
-            delay = seconds - frame.taken_at
-            self._least_delay = min(self._least_delay + 1e-5, delay)
-            if delay - self._least_delay > LAG_SECONDS:
-                raise CameraError("the camera's frames arrive late: ask for fewer pixels")
-        self._arrivals.append(seconds)
-        if len(self._arrivals) == self._arrivals.maxlen and seconds - self._arrivals[0] > 1.2:
-            raise CameraError("the camera gives too few frames: add light, or ask for fewer pixels")
+    def look(self, picture: Picture, seconds: float, *, is_live: bool) -> None:
+        if is_live and (blind := blindness(self.view.region.crop(picture))):
+            if seconds - self._saw_at > BLIND_SECONDS:
+                self.fail(blind)
+            return
+        self._saw_at = seconds
+        if not self._watcher:
+            self._watcher = BoxWatcher(self._recogniser, self.view.region, mirror=self.view.mirror)
+        if sighting := self._watcher.watch(picture, seconds):
+            self._fault = None
+            self._report(BoxReport(self._box, sighting.observation, picture=sighting.picture))
+
+    def fail(self, fault: str) -> None:
+        self._watcher = None
+        if fault != self._fault:
+            self._fault = fault
+            self._report(BoxReport.down(self._box, fault))
 
 
 class CameraSensor:
@@ -126,9 +122,7 @@ class CameraSensor:
                 if self._source.is_live:
                     stream.check(frame, now)
                 # A camera that failed has to outlast every check before it is believed again.
-                if stream.is_black:
-                    self._error = TOO_DARK
-                elif now - opened_at > FROZEN_SECONDS + 0.3:
+                if now - opened_at > FROZEN_SECONDS + 0.3:
                     self._error = None
                 self._newest = (frame.picture, now)
                 self._has_frame.set()
@@ -140,33 +134,20 @@ class CameraSensor:
         return None
 
     def _look(self) -> None:
-        started = self._seconds()
-        watchers: dict[Box, tuple[BoxView, BoxWatcher]] = {}
-        fault, looked_at = None, None
+        started, looked_at = self._seconds(), None
+        eyes: dict[Box, BoxEye] = {}
         while not self._stopping.is_set():
             self._has_frame.wait(0.1)
             self._has_frame.clear()
-            newest, now = self._newest, self._seconds()
-            is_silent = (
-                now - newest[1] > SILENT_SECONDS if newest else now - started > OPENING_SECONDS
-            )
-            problem = (
-                self._error
-                or self._confusion()
-                or ("the camera is silent: check its cable" if is_silent else None)
-            )
-            if problem and problem != fault:
-                watchers.clear()
-                for box in self.views:
-                    self._report(BoxReport.down(box, problem))
-            fault = problem
-            if newest and not fault and newest is not looked_at:
-                looked_at = newest
-                for box, view in sorted(self.views.items()):
-                    if box not in watchers or watchers[box][0] is not view:
-                        watchers[box] = (
-                            view,
-                            BoxWatcher(self._recogniser, view.region, mirror=view.mirror),
-                        )
-                    if sighting := watchers[box][1].watch(*newest):
-                        self._report(BoxReport(box, sighting.observation, picture=sighting.picture))
+            newest = self._newest
+            due_at = newest[1] + SILENT_SECONDS if newest else started + OPENING_SECONDS
+            silence = "the camera is silent: check its cable" if self._seconds() > due_at else None
+            fault = self._error or self._confusion() or silence
+            for box, view in sorted(self.views.items()):
+                if box not in eyes or eyes[box].view is not view:
+                    eyes[box] = BoxEye(box, view, self._recogniser, self._report)
+                if fault:
+                    eyes[box].fail(fault)
+                elif newest and newest is not looked_at:
+                    eyes[box].look(*newest, is_live=self._source.is_live)
+            looked_at = newest

@@ -1,5 +1,6 @@
 """The dealer's buttons and the status lamps."""
 
+import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from enum import StrEnum
@@ -31,6 +32,9 @@ def pin_factory(driver: Literal["lgpio", "mock"]) -> gpiozero.Factory:
     if driver == "mock":
         return MockFactory()
     try:
+        # lgpio makes its pipes in LG_WD, and then looks for them in the working directory.
+        if folder := os.environ.get("LG_WD"):
+            os.chdir(folder)
         from gpiozero.pins.lgpio import LGPIOFactory
 
         return LGPIOFactory()

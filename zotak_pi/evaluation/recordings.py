@@ -37,11 +37,23 @@ def find_files(
         if not path.is_dir():
             yield path
             continue
-        for folder, folders, names in os.walk(path):
+        visited: set[Path] = set()
+        for folder, folders, names in os.walk(path, onerror=_raise, followlinks=True):
+            if (real := Path(folder).resolve()) in visited:
+                folders.clear()
+                continue
+            visited.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for name in sorted(names):
                 if name.lower().endswith(suffixes) and not name.startswith("."):
                     yield Path(folder, name)
+
+
+def read_picture(recogniser: Recogniser, path: Path) -> Finding:
+    try:
+        return Finding(recogniser.read(picture := load_picture(path)), picture)
+    except ZotakError as error:
+        return Finding(Reading(Sight.FAULT, str(error)))
 
 
 def read_file(
@@ -58,6 +70,10 @@ def read_file(
             yield Finding(recogniser.read(picture), picture, box)
     except ZotakError as error:
         yield Finding(Reading(Sight.FAULT, str(error)))
+
+
+def _raise(error: OSError) -> None:
+    raise error
 
 
 def _read_video(

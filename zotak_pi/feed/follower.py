@@ -61,7 +61,15 @@ class Follower:
             else:
                 self._take_event(table, verify(payload, Event, table, self._keys), seconds)
         except BadMessageError as error:
-            self._handle(Rejected(table, str(error)))
+            self.tell(Rejected(table, str(error)))
+        # Also after a heartbeat, so that an event whose handler raised is tried again.
+        while self._deliver_one(table, seconds):
+            pass
+
+    def tell(self, delivery: Delivery) -> None:
+        """Hand over news that moves no cursor, in a transaction like everything else."""
+        with self._transaction():
+            self._handle(delivery)
 
     def requests(self, seconds: float) -> Iterator[tuple[str, bytes]]:
         """The replay requests that are due, each with its topic."""
@@ -128,8 +136,6 @@ class Follower:
             known = self._gaps[table][event.epoch].early.setdefault(event.number, verified)
             if known.hash != verified.hash:
                 self._stop(cursor, f"it signed two different events numbered {event.number}")
-            while self._deliver_one(table, seconds):
-                pass
 
     def _locate(
         self, table: str, message: Event | Status, its_hash: str, seconds: float

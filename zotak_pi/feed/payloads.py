@@ -101,7 +101,7 @@ class HandResult(Payload):
     burns: list[CardName] = Field(description="The second and third burns; empty unless resolved.")
     total: int | None
     squares: list[SquareResult] = Field(description="All eleven, in layout order.")
-    bets_closed_at: datetime | None
+    bets_closed_at: datetime = Field(description="At Deal, or if there was none, at the result.")
     openings: list[Opening] = Field(description="What the sensors locked; empty unless resolved.")
     irregularities: list[str]
     supervisor: str | None = Field(description="Who entered, voided, closed or corrected.")

@@ -51,8 +51,7 @@ def settle(result: HandResult, wagers: Iterable[Wager], limits: Limits | None) -
     )
     if len({wager.id for wager in in_order}) != len(in_order):
         raise BadValueError("two wagers have the same id: each must be given once")
-    closed_at = result.bets_closed_at
-    in_time = {wager.id for wager in in_order if closed_at and wager.placed_at < closed_at}
+    in_time = {wager.id for wager in in_order if wager.placed_at < result.bets_closed_at}
 
     staked: Counter[tuple[int, str]] = Counter()
     for wager in in_order:

@@ -32,7 +32,7 @@ class Subscriber:
         simulated: bool = False,
     ) -> None:
         self.follower = Follower(database, keys, handle, simulated=simulated)
-        self._tables, self._handle = list(keys), handle
+        self._tables = list(keys)
         self._has_news = threading.Event()
         topics = [topic.of(table) for table in keys for topic in (Topic.EVENTS, Topic.STATUS)]
         client_id = f"zotak-subscriber-{secrets.token_hex(8)}"
@@ -44,7 +44,7 @@ class Subscriber:
     def __enter__(self) -> Self:
         for table in self._tables:
             if fork := self.follower.fork(table):
-                self._handle(fork)
+                self.follower.tell(fork)
         self._link.open()
         return self
 
@@ -80,10 +80,12 @@ class Subscriber:
         # A broker grants a forbidden subscription and then sends nothing, so silence is reported.
         silent = {table for table in self._tables if not self.follower.heartbeat(table, now)}
         for table in sorted(silent - self._silent):
-            self._handle(Trouble(f"no heartbeat from {table}: check it, and this login's access"))
+            self.follower.tell(
+                Trouble(f"no heartbeat from {table}: check it, and this login's access")
+            )
         self._silent, self._roll_call_at = silent, now + STALE_SECONDS
 
     def _complain(self, fault: str) -> None:
         if fault != self._fault:
             self._fault = fault
-            self._handle(Trouble(fault))
+            self.follower.tell(Trouble(fault))

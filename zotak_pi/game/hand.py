@@ -82,6 +82,10 @@ class _Play:
     def follow_through(self) -> None:
         """Do whatever the input has made due."""
         state = self.state
+        if state.phase is not Phase.VOIDED:
+            state.shrouded = tuple(
+                b for b in state.shrouded if state.boxes[b].sight is not Sight.EMPTY
+            )
         if state.phase in DEALT:
             if self.house.has_shoe and not state.shoe_up:
                 self._note(Irregularity.SHOE_DOWN)
@@ -106,7 +110,9 @@ class _Play:
         if reaction is Reaction.HOLD:
             self._hold(Hold.BUTTON_OUT_OF_TURN)
         elif reaction is Reaction.PROMPT:
+            box = self.state.awaited_box
             self.hand.end_prompted = True
+            self.hand.ended_blind = box is not None and self.state.is_down(box)
         elif cue is Cue.DEAL:
             self._close_bets(cue)
         elif cue is Cue.NO_FLOP:
@@ -133,6 +139,8 @@ class _Play:
 
     def _look_at(self, box: Box) -> None:
         state, sight = self.state, self.state.boxes[box].sight
+        if box is state.awaited_box and sight is not Sight.FAULT:
+            self.hand.ended_blind = False
         if box is state.awaited_box and sight is Sight.EMPTY:
             self.hand.box_ready = True
         elif box is state.awaited_box and sight.is_occupied and self.hand.box_ready:
@@ -154,7 +162,10 @@ class _Play:
     def _draw(self, identity: Identity) -> None:
         if self.state.phase is Phase.OPEN:
             self._close_bets(Cue.DRAW)
-        if self.state.phase in DEALT and identity not in self.hand.drawn:
+        # A card can be heard again as it leaves. Any later, and this is another deal.
+        if self.state.phase in DEALT and identity not in self.hand.drawn[-2:]:
+            if identity in self.hand.drawn:
+                self._hold(Hold.DRAWN_TWICE)
             self.hand.drawn += (identity,)
 
     def _rule(self, ruling: Ruling) -> None:
@@ -166,7 +177,7 @@ class _Play:
                 self.hand.holds = ()
                 self.records.append(records.Resumed(self.hand.id, ruling))
             case Action.VOID:
-                self.hand.was_voided = True
+                self.state.shrouded = tuple(Box)
                 self._decide(Cue.VOID, return_wagers(Outcome.VOID, self.hand.odds), ruling)
             case Action.ENTER:
                 second, third = ruling.burns

@@ -13,6 +13,7 @@ HOLDS = {
     Hold.MIXED_DECKS: "The cards in the boxes are from different decks.",
     Hold.BUTTON_OUT_OF_TURN: "A button was pressed out of turn.",
     Hold.NO_FLOP_IN_DOUBT: "No flop was pressed, but a card has been in a box or a sensor is down.",
+    Hold.DRAWN_TWICE: "A card has left the shoe twice in this hand.",
     Hold.BURN_NOT_DRAWN: "A burn did not come from the shoe in this hand.",
     Hold.BURNS_OUT_OF_ORDER: "There was not exactly one card between the two burns.",
 }

@@ -48,8 +48,8 @@ def check_ruling(state: State, ruling: Ruling) -> None:
     elif hand and ruling.action is Action.ENTER:
         _check_enter(state, hand)
         check_burns(ruling.burns)
-    elif hand and ruling.action is Action.CLOSE:
-        _check_close(state, hand)
+    elif state.holds and ruling.action is Action.CLOSE:
+        raise RefusedError("the hand is held: resume or void it first")
 
 
 def check_burns(burns: tuple[Card, ...]) -> None:
@@ -76,13 +76,10 @@ def _check_resume(state: State, hand: Hand) -> None:
 
 
 def _check_enter(state: State, hand: Hand) -> None:
-    if (box := state.awaited_box) and not (state.is_down(box) and hand.end_prompted):
-        raise RefusedError(_WHY_NOT_RULE[Action.ENTER])
-
-
-def _check_close(state: State, hand: Hand) -> None:
-    if hand.holds:
-        raise RefusedError("the hand is held: resume or void it first")
-    # A closed table shows live pictures.
-    if hand.was_voided and any(seen.sight.is_occupied for seen in state.boxes.values()):
-        raise RefusedError("the void hand's cards are still in the boxes: clear them first")
+    if (box := state.awaited_box) and not hand.ended_blind:
+        if state.is_down(box):
+            raise RefusedError(_WHY_NOT_RULE[Action.ENTER])
+        raise RefusedError(
+            f"no burn has been seen in box {box}: lay it again, "
+            "or else void the hand and correct it after End"
+        )

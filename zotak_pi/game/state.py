@@ -16,6 +16,7 @@ class Hold(StrEnum):
     MIXED_DECKS = "mixed_decks"
     BUTTON_OUT_OF_TURN = "button_out_of_turn"
     NO_FLOP_IN_DOUBT = "no_flop_in_doubt"
+    DRAWN_TWICE = "drawn_twice"
     BURN_NOT_DRAWN = "burn_not_drawn"
     BURNS_OUT_OF_ORDER = "burns_out_of_order"
 
@@ -46,11 +47,12 @@ class Hand:
     boxes_disturbed: bool = False
     """A card has been in a box since Deal."""
     end_prompted: bool = False
-    """End came too early in this phase. It changes the dealer's prompt, and releases nothing."""
+    """End came too early. It changes the dealer's prompt, and nothing else."""
+    ended_blind: bool = False
+    """End came while the sensor that should see the next burn was down, as it still is."""
     deal_owed: bool = False
     """The shoe closed betting, so one press of Deal is still in turn."""
     drawn: tuple[Identity, ...] = field(default=(), repr=False)
-    was_voided: bool = False
 
 
 @dataclass
@@ -59,6 +61,8 @@ class State:
     hand: Hand | None = None
     boxes: dict[Box, Observation] = field(default_factory=lambda: dict.fromkeys(Box, FAULT))
     shoe_up: bool = True
+    shrouded: tuple[Box, ...] = ()
+    """The boxes that may still hold a void hand's card, into which nobody may look."""
 
     def copy(self) -> "State":
         hand = self.hand and replace(self.hand, burns=dict(self.hand.burns))

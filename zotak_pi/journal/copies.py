@@ -34,8 +34,6 @@ def copy_without_secrets(state: Path) -> None:
 
 def begin_new_epoch(path: Path) -> None:
     """The old table may have signed events that the backup lacks, so no number is reused."""
-    with closing(database.open_to_write(path)) as journal:
-        journal.execute("PRAGMA journal_mode = WAL")
-        with journal:
-            query = "UPDATE head SET epoch = ?, sequence = 0, hash = hex(zeroblob(32))"
-            journal.execute(query, (secrets.token_hex(16),))
+    with closing(database.open_to_write(path)) as journal, journal:
+        query = "UPDATE head SET epoch = ?, sequence = 0, hash = hex(zeroblob(32))"
+        journal.execute(query, (secrets.token_hex(16),))

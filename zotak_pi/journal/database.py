@@ -79,12 +79,12 @@ def lock(state: Path) -> int:
 
 
 def open_to_write(path: Path) -> sqlite3.Connection:
-    path.touch(mode=0o600)
+    if not path.exists():
+        _create(path)
     # The journal is opened by whoever wires the table up, and then used by its loop alone.
     database = sqlite3.connect(path, check_same_thread=False)
-    if _version(database, path) == 0:
-        database.execute("PRAGMA journal_mode = WAL")
-        database.executescript(SCHEMA)
+    _check_version(database, path)
+    database.execute("PRAGMA journal_mode = WAL")
     # Anything less could lose a commit whose events are already published.
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA secure_delete = ON")
@@ -97,20 +97,29 @@ def reading(state: Path) -> Iterator[sqlite3.Connection]:
     if not path.exists():
         raise JournalError(f"{state} holds no journal: check the path, or run the table first")
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-        _version(database, path)
+        _check_version(database, path)
         try:
             yield database
         except (sqlite3.DatabaseError, JSONDecodeError) as error:
             raise JournalError(f"{path} is damaged ({error}): run `zotak verify`") from None
 
 
-def _version(database: sqlite3.Connection, path: Path) -> int:
+def _create(path: Path) -> None:
+    """Under another name first, so that an empty journal can only mean damage."""
+    (draft := path.with_suffix(".new")).unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    with closing(sqlite3.connect(draft)) as database:
+        database.executescript(SCHEMA)
+    draft.replace(path)
+
+
+def _check_version(database: sqlite3.Connection, path: Path) -> None:
     try:
         (version,) = database.execute("PRAGMA user_version").fetchone()
     except sqlite3.DatabaseError as error:
         database.close()
         raise JournalError(f"{path} cannot be read ({error}): restore a backup") from None
-    if version > VERSION:
+    if version != VERSION:
         database.close()
-        raise JournalError(f"{path} is from a newer release: upgrade zotak-pi")
-    return int(version)
+        problem = "from a newer release: upgrade zotak-pi" if version else "empty: restore a backup"
+        raise JournalError(f"{path} is {problem}")

@@ -36,9 +36,10 @@ def _sheet() -> Picture:
 
 def face_of(card: Card) -> Picture:
     row, column = divmod(DECK.index(card), 13)
-    sheet: Picture = _sheet()
+    sheet = _sheet()
     height, width = sheet.shape[0] // 4, sheet.shape[1] // 13
-    return sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
+    face: Picture = sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
+    return face
 
 
 def room(width_px: int = WIDTH_PX, height_px: int = HEIGHT_PX) -> Picture:

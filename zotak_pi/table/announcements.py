@@ -14,7 +14,7 @@ from zotak_pi.journal.reader import JournalReader
 
 
 def announce(
-    record: records.Record, journal: JournalReader, limits: Limits | None
+    record: records.Record, journal: JournalReader, limits: Limits | None, time: str
 ) -> tuple[str | None, Payload]:
     """The record's hand, and its payload."""
     match record:
@@ -32,7 +32,7 @@ def announce(
         case records.Resumed(hand, ruling):
             return hand, payloads.Resumed(**_signed_off(ruling))
         case records.Decided():
-            return record.hand, _result(record, journal)
+            return record.hand, _result(record, journal, time)
         case records.TableClosed(ruling):
             return None, payloads.TableClosed(**_signed_off(ruling))
         case records.TableOpened(ruling):
@@ -60,7 +60,7 @@ def correction(standing: HandResult, result: Result, supervisor: str, reason: st
     )
 
 
-def _result(decided: records.Decided, journal: JournalReader) -> HandResult:
+def _result(decided: records.Decided, journal: JournalReader, time: str) -> HandResult:
     closed = journal.newest_of(decided.hand, payloads.BetsClosed.TYPE)
     openings = [
         payloads.Opening(
@@ -75,7 +75,7 @@ def _result(decided: records.Decided, journal: JournalReader) -> HandResult:
         **result_fields(decided.result),
         **_signed_off(decided.ruling),
         revision=1,
-        bets_closed_at=datetime.fromisoformat(json.loads(closed)["time"]) if closed else None,
+        bets_closed_at=datetime.fromisoformat(json.loads(closed)["time"] if closed else time),
         openings=openings,
         irregularities=list(decided.irregularities),
     )

@@ -56,7 +56,7 @@ class Recorder:
         change = self._change(notes)
         change.state, change.input = state, self._input_row(happened)
         for record in reported:
-            self._append(change, *announce(record, self._journal, settings.limits))
+            self._append(change, *announce(record, self._journal, settings.limits, change.time))
             if isinstance(record, records.BurnLocked) and evidence:
                 change.evidence = (record.hand, record.box, evidence)
             if isinstance(record, records.Decided) and not record.released:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.vision.views import Picture
@@ -15,6 +15,8 @@ SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", "
 MOST_MEGAPIXELS = 120
 ENOUGH_PX = 1600
 """A larger picture is reduced to about this, on its short side."""
+TURNS = dict(zip((2, 4, 8, 3, 6, 5, 7), Image.Transpose, strict=True))
+"""By EXIF orientation. Pillow's own helper rewrites the other tags, and fails on odd ones."""
 TOO_LARGE = f"the picture is over the limit of {MOST_MEGAPIXELS} megapixels: reduce it"
 
 
@@ -28,13 +30,16 @@ def load_picture(path: Path) -> Picture:
             if image.width * image.height > MOST_MEGAPIXELS * 10**6:
                 raise PictureError(TOO_LARGE)
             image.draft(None, (ENOUGH_PX, ENOUGH_PX))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _as_picture(image)
+            image.load()
+            turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+            return _as_picture(image if turn is None else image.transpose(turn))
+    except PictureError:
+        raise
     except Image.DecompressionBombError:
         raise PictureError(TOO_LARGE) from None
     except UnidentifiedImageError:
         raise PictureError("not a JPEG, PNG, WebP, BMP or TIFF picture: convert it") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except Exception as error:  # Pillow lets all sorts escape from a damaged file.
         cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
         raise PictureError(f"{cause}: check the file") from None
 

@@ -69,9 +69,13 @@ class BoxWatcher:
 
         picture = self._region.crop(frame, mirror=self._mirror)
         reading = self._recogniser.read(picture, search=False)
-        if not self._lies_in_box(reading, frame):
-            reading = Reading(Sight.EMPTY, "the card is not lying in the box")
+        if is_adrift := not self._lies_in_box(reading, frame):
+            reason = "the card is not the calibrated size, so it may not be lying in the box"
+            reading = Reading(Sight.UNIDENTIFIED, reason, reading.quads)
         spell = self._follow(reading, seconds)
+        if is_adrift and seconds - spell.since < HIDDEN_SECONDS:
+            self._is_settled = False
+            return None
         observation = self._conclude(spell, thumbnail, seconds)
         self._is_settled = observation is not None
         if observation is None:

@@ -15,7 +15,7 @@ TAGS = {
     "k": Identity(Card.parse("Kh")),
     UID: Identity(Card.parse("9h")),
 }
-QUIET = "- " * 8
+QUIET = "- " * 20
 
 
 def hear(antenna, scans):
@@ -40,7 +40,8 @@ def said(reports):
         ("x x x x", ["unidentified"]),
         ("a a a ak ak ak", ["As", "several"]),
         ("a k a k a k a k", ["As", "several"]),
-        ("a a a k k k k k k k k k", ["As", "Kh"]),
+        ("a - - - " * 8, ["As"]),
+        ("a a a" + " k" * 20, ["As", "Kh"]),
         (f"a a a {QUIET}", ["As", "empty"]),
     ],
 )

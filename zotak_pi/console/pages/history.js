@@ -12,7 +12,7 @@ const when = (time, dateStyle) => new Date(time).toLocaleString(undefined, { dat
 
 function summary(hand) {
   const outcome = hand.total ? `${hand.burns.map(cardName).join(" ")} = ${hand.total}` : sentence(hand.outcome ?? "in play");
-  return [outcome, hand.holds.length && "held", hand.revision > 1 && "corrected"].filter(Boolean).join(", ");
+  return [outcome, hand.holds.length && "was held", hand.revision > 1 && "corrected"].filter(Boolean).join(", ");
 }
 
 function row(hand) {

@@ -2,12 +2,12 @@
 
 from collections import deque
 
-REMEMBERED_SCANS = 8
-READS_TO_ARRIVE = 3
+READS_TO_ARRIVE, SCANS_TO_ARRIVE = 3, 12
+REMEMBERED_SCANS = 20
 
 
 class Presence:
-    """A tag arrives when heard in three of the last eight scans, and leaves when heard in none."""
+    """A tag arrives when heard in three of twelve scans, and leaves when missed in twenty."""
 
     def __init__(self) -> None:
         self._scans: deque[tuple[str, ...]] = deque(maxlen=REMEMBERED_SCANS)
@@ -18,17 +18,19 @@ class Presence:
         self._scans.append(uids)
         self._present = [uid for uid in self._present if self.reads(uid)]
         self._present += [
-            uid for uid in uids if uid not in self._present and self.reads(uid) >= READS_TO_ARRIVE
+            uid
+            for uid in uids
+            if uid not in self._present and self.reads(uid, SCANS_TO_ARRIVE) >= READS_TO_ARRIVE
         ]
-        is_too_soon = not self._present and len(self._scans) < REMEMBERED_SCANS
+        is_too_soon = not self._present and len(self._scans) < SCANS_TO_ARRIVE
         # One card quickly swapped for another is not two cards.
         is_changing = len(self._present) > 1 and any(
             self.reads(uid) < 2 or not self._overlap(uid) for uid in self._present
         )
         return None if is_too_soon or is_changing else list(self._present)
 
-    def reads(self, uid: str) -> int:
-        return sum(uid in scan for scan in self._scans)
+    def reads(self, uid: str, scans: int = REMEMBERED_SCANS) -> int:
+        return sum(uid in scan for scan in list(self._scans)[-scans:])
 
     def _overlap(self, uid: str) -> bool:
         """Whether the tag has been heard since every other one first was."""

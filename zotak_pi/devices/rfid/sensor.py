@@ -29,7 +29,9 @@ Place: TypeAlias = Box | Literal["shoe"]
 Lookup: TypeAlias = Callable[[str], Identity | None]
 
 REOPEN_SECONDS = 0.5
-UNSCANNED_SECONDS = 1.5
+UNSCANNED_SECONDS = 2
+SHOE_SCANS = 8
+"""A tag that was heard within this many scans is still the same card leaving."""
 
 
 class BoxAntenna:
@@ -72,12 +74,12 @@ class ShoeAntenna:
 
     def __init__(self, lookup: Lookup, report: Reporter) -> None:
         self._lookup, self._report = lookup, report
-        self._recent: deque[tuple[str, ...]] = deque(maxlen=REMEMBERED_SCANS)
+        self._recent: deque[tuple[str, ...]] = deque(maxlen=SHOE_SCANS)
         self._reported: ShoeReport | None = None
 
     def hear(self, uids: tuple[str, ...]) -> None:
         # A tag that is there from the start was not drawn just now.
-        if len(self._recent) == REMEMBERED_SCANS:
+        if len(self._recent) == SHOE_SCANS:
             self._tell(ShoeReport(None))
             for uid in uids:
                 is_new = not any(uid in scan for scan in self._recent)
