@@ -88,13 +88,44 @@ def _framer_examples(rng: Random, scene: Scene) -> Examples:
     photo = Photo(scene.picture)
     contents = answers.SEVERAL_CARDS if scene.overlapping else answers.ONE_CARD
     label = answers.CONTENTS.index(contents if scene.subjects else answers.NOTHING)
-    for quad in (scene.quads[0], half_turn(scene.quads[0])):
+    top, *others = scene.quads
+    for quad in (top, half_turn(top)):
         if rng.random() < 0.45:
             guess = _misplaced(rng, quad, rng.uniform(0.005, 0.04))
         else:
             guess = _rough_box(rng, quad, rng.choice([0.6, 1, 1.7]))
         error = (project(quad, guess, UNIT_SQUARE) - UNIT_SQUARE) / CORNER_UNIT
-        yield views.standardise(photo.cut(views.SURROUNDINGS, guess)), np.append(error, label)
+        yield _framer_example(photo, guess, scene, [*error.flat, label, 1 if scene.subjects else 0])
+    # Without these it would take any busy patch beside a card for another card.
+    if rng.random() < 0.4 and (stray := _box_on_nothing(rng, photo, scene)) is not None:
+        nothing = answers.CONTENTS.index(answers.NOTHING)
+        yield _framer_example(photo, stray, scene, [*[0] * 8, nothing, 0])
+    if scene.overlapping:
+        # The finder may put one box round the whole heap, or on the card underneath.
+        heap = cv2.boxPoints(cv2.minAreaRect(np.vstack(scene.quads[:2]))).astype(np.float32)
+        guess = np.roll(rng.choice([heap, heap, others[0]]), rng.randrange(4), axis=0)
+        yield _framer_example(photo, _misplaced(rng, guess, 0.04), scene, [*[0] * 8, label, 0])
+
+
+def _box_on_nothing(rng: Random, photo: Photo, scene: Scene) -> Quad | None:
+    centre = np.array([rng.random() * photo.width_px, rng.random() * photo.height_px])
+    size = np.array([0.7, 1]) * views.sides_px(scene.quads[0])[1] * 2 ** rng.uniform(-1.2, 1)
+    box = views.box(centre, size, rng.uniform(0, np.pi))
+    covered = sum(cv2.intersectConvexConvex(box, quad)[0] for quad in scene.quads)
+    return box if covered < 0.15 * size.prod() else None
+
+
+def _framer_example(
+    photo: Photo, guess: Quad, scene: Scene, target: list[float]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The target is the corners' errors, the contents, and whether the corners count."""
+    rows, columns = networks.Framer.CELLS
+    shown, window = np.zeros((rows * 8, columns * 8), np.float32), views.SURROUNDINGS.corners(guess)
+    for at, quad in reversed(list(enumerate(scene.quads if scene.overlapping else []))):
+        outline = project(quad, window, UNIT_SQUARE) * shown.shape[::-1]
+        cv2.fillConvexPoly(shown, outline.clip(-999, 999).astype(np.int32), (float(at > 0),))
+    marks = (cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA) * 3).clip(max=1)
+    return views.standardise(photo.cut(views.SURROUNDINGS, guess)), np.append(target, marks)
 
 
 def _rough_box(rng: Random, quad: Quad, roughness: float) -> Quad:
@@ -111,10 +142,11 @@ def _rough_box(rng: Random, quad: Quad, roughness: float) -> Quad:
 
 def _framer_loss(output: Tensor, target: Tensor) -> Tensor:
     label = target[:, 8].long()
-    weight = torch.tensor([1, 0.4, 0])[label]
+    weight = torch.tensor([1, 0.6, 0])[label] * target[:, 9]
     error = functional.smooth_l1_loss(output[:, :8], target[:, :8], reduction="none", beta=0.05)
-    contents = functional.cross_entropy(output[:, 8:], label)
-    return 3 * (error.mean(dim=1) * weight).mean() + 1.5 * contents
+    contents = functional.cross_entropy(output[:, 8:11], label)
+    marks = functional.binary_cross_entropy_with_logits(output[:, 11:], target[:, 10:])
+    return 3 * (error.mean(dim=1) * weight).mean() + 1.5 * contents + 6 * marks
 
 
 def _witness_examples(view: views.View, rng: Random, scene: Scene) -> Examples:
@@ -159,7 +191,7 @@ LESSONS = {
         steps=10_000,
     ),
     "finder": Lesson(partial(networks.finder, 8), _finder_examples, _finder_loss, steps=4_200),
-    "framer": Lesson(partial(networks.framer, 11), _framer_examples, _framer_loss, steps=10_500),
+    "framer": Lesson(partial(networks.Framer, 11), _framer_examples, _framer_loss, steps=11_000),
     "body": Lesson(
         partial(networks.body, sum(_BODY)),
         partial(_witness_examples, views.BODY),

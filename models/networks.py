@@ -34,17 +34,30 @@ class Judge(nn.Module):
         )
 
     def forward(self, cuts: Tensor) -> Tensor:
-        features = self.trunk(cuts)
+        return self.judge(self.trunk(cuts))
+
+    def judge(self, features: Tensor) -> Tensor:
         return self.verdict(torch.cat([self.where(features), self.what(features)], dim=1))
+
+
+class Framer(Judge):
+    """In training it also marks where a second card shows, which teaches it overlaps far sooner."""
+
+    CELLS = (7, 6)
+
+    def __init__(self, outputs: int) -> None:
+        stages = [(8, 2), (24, 2), (40, 2), (40, 1), (64, 2), (64, 1)]
+        super().__init__(stages, self.CELLS, outputs)
+        self.marks = nn.Sequential(nn.Conv2d(stages[-1][0], 1, 1), nn.Flatten())
+
+    def forward(self, cuts: Tensor) -> Tensor:
+        verdict = self.judge(features := self.trunk(cuts))
+        return torch.cat([verdict, self.marks(features)], dim=1) if self.training else verdict
 
 
 def finder(outputs: int) -> nn.Module:
     stages = (8, 2), (24, 2), (32, 2), (32, 1), (64, 2), (64, 1), (64, 1), (64, 1)
     return nn.Sequential(trunk(*stages), nn.Conv2d(64, outputs, 1))
-
-
-def framer(outputs: int) -> nn.Module:
-    return Judge([(8, 2), (24, 2), (40, 2), (40, 1), (64, 2), (64, 1)], (7, 6), outputs)
 
 
 def body(outputs: int) -> nn.Module:

@@ -14,20 +14,22 @@ from pydantic import BaseModel, ValidationError
 
 from zotak_pi.errors import ZotakError
 
-LARGEST_TEXT_BYTES = 32 * 2**20
+LONGEST_TEXT = 32_000_000
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
 
 def read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        content = file.read(LARGEST_TEXT_BYTES + 1)
-    if len(content) > LARGEST_TEXT_BYTES:
-        raise ZotakError(f"{path} is over the limit of 32 MiB: check that it is the right file")
     try:
-        return content.decode("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LONGEST_TEXT + 1)
     except UnicodeDecodeError:
         raise ZotakError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    if len(text) > LONGEST_TEXT:
+        raise ZotakError(
+            f"{path} is over the limit of 32 million characters: is it the right file?"
+        )
+    return text
 
 
 def read_rows(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -35,7 +37,7 @@ def read_rows(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[int, dict[
 
     The heading is the first line that names these columns, and it shows which separator is used.
     """
-    lines = io.StringIO(read_text(path), newline=None).readlines()
+    lines = io.StringIO(read_text(path)).readlines()
     for above, line in enumerate(lines[:100]):
         for separator in ",;\t|":
             cells = next(

@@ -22,6 +22,8 @@ _CELLS = np.dstack(np.meshgrid(*[np.arange(FINDER_CELLS) + 0.5] * 2)).reshape(-1
 @dataclass(frozen=True)
 class Outline:
     quad: Quad
+    presence: float
+    """The probability that it is a card at all."""
     overlapped: float
     """The probability that another card lies partly under or over this one."""
 
@@ -41,22 +43,36 @@ class OutlineFinder:
                 outline = self._frame(photo, guess)
                 if outline and not _is_known(outline.quad, outlines):
                     outlines.append(outline)
-        return outlines
+        outlines.sort(key=lambda outline: -outline.presence)
+        return outlines[:1] + [each for each in outlines[1:] if _is_company(each, outlines[0])]
+
+    def _overlap_from_closer(self, photo: Photo, quad: Quad) -> float:
+        """Both networks' second opinions: the finder's from closer, the framer's upside down."""
+        square = views.square_around(quad.mean(axis=0), views.sides_px(quad)[1] * 2.2)
+        opinions = [guess.overlapped for guess in self._guesses(photo, square)[:1]]
+        opinions.append(self._ask_framer(photo, views.half_turn(quad))[1][SEVERAL_CARDS])
+        return float(np.mean(opinions))
 
     def _frame(self, photo: Photo, guess: Outline) -> Outline | None:
         quad = guess.quad
         contents: Belief = {}
         for _ in range(MOST_FRAMINGS):
-            scores = self._framer(views.standardise(photo.cut(views.SURROUNDINGS, quad)))
-            (contents,) = beliefs(scores[8:], CONTENTS)
-            errors = np.clip(scores[:8].reshape(4, 2) * CORNER_UNIT, -0.24, 0.24)
+            errors, contents = self._ask_framer(photo, quad)
             if contents[NOTHING] > 0.9:
                 return None
             quad = views.project(UNIT_SQUARE + errors, UNIT_SQUARE, quad)
             if np.abs(errors).max() < SETTLED:
                 break
         overlapped = (contents[SEVERAL_CARDS] + guess.overlapped) / 2
-        return Outline(quad, overlapped) if contents[NOTHING] < 0.5 else None
+        if 0.1 < overlapped < 0.9:
+            overlapped = (overlapped + self._overlap_from_closer(photo, quad)) / 2
+        presence = guess.presence * (1 - contents[NOTHING])
+        return Outline(quad, presence, overlapped) if contents[NOTHING] < 0.5 else None
+
+    def _ask_framer(self, photo: Photo, quad: Quad) -> tuple[Quad, Belief]:
+        scores = self._framer(views.standardise(photo.cut(views.SURROUNDINGS, quad)))
+        errors = np.clip(scores[:8].reshape(4, 2) * CORNER_UNIT, -0.24, 0.24)
+        return errors, beliefs(scores[8:], CONTENTS)[0]
 
     def _guesses(self, photo: Photo, square: Quad) -> list[Outline]:
         cells = self._finder(views.standardise(photo.cut(views.SCENE, square)))
@@ -70,11 +86,21 @@ class OutlineFinder:
             voters = np.hypot(*(boxes[:, :2] - best[:2]).T) < 0.4 * np.exp(best[2] + 1)
             voters &= scores > WORTH_A_LOOK
             mean = np.average(boxes[voters], axis=0, weights=np.exp(scores[voters].clip(max=4)))
-            scores[voters] = -np.inf
+            presence, scores[voters] = _probability(scores.max()), -np.inf
             box = views.box(mean[:2], np.exp(mean[2:4] + 1), np.arctan2(mean[5], mean[4]) / 2)
             quad = views.project(box / FINDER_CELLS, UNIT_SQUARE, square)
-            guesses.append(Outline(quad, float(1 / (1 + np.exp(-mean[-1])))))
+            guesses.append(Outline(quad, presence, _probability(mean[-1])))
         return guesses
+
+
+def _probability(log_odds: float) -> float:
+    return float(1 / (1 + np.exp(-log_odds)))
+
+
+def _is_company(other: Outline, plainest: Outline) -> bool:
+    """Whether a second outline is a card too. Cards on one table are much of a size."""
+    size = views.sides_px(other.quad)[1] / views.sides_px(plainest.quad)[1]
+    return other.presence > 0.3 and 0.5 < size < 2
 
 
 def _is_known(quad: Quad, outlines: list[Outline]) -> bool:

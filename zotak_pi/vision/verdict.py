@@ -12,11 +12,10 @@ INKS_OF = {"s": ("black",), "h": ("red",), "d": ("red", "blue"), "c": ("black", 
 
 # The least probability that a witness must give to the card. The fewer the witnesses that can
 # speak to something, the surer each must be.
-WITH_A_SECOND_WITNESS = 0.6
-BODY_AGREES = 0.7
-COURT_LETTER = 0.9
-INDEX_ALONE = 0.985
-INK_AGREES = 0.5
+NUMBER, COURT_LETTER, SUIT, INDEX_ALONE = 0.7, 0.9, 0.9, 0.985
+BODY_AGREES, PIPS_AGREE, INK_AGREES = 0.8, 0.5, 0.5
+MOST_SHARED_DOUBT = 0.005
+"""Blur turns a spade into a club for the corners and the pips alike, so one must be very sure."""
 
 
 @dataclass(frozen=True)
@@ -37,23 +36,16 @@ def weigh(testimony: Testimony) -> Verdict:
 
     has_picture = likeliest(testimony.body) == PICTURE
     has_pips = not has_picture and (not card.is_court or likeliest(testimony.pips) != NOTHING)
-    rank_bar = COURT_LETTER if card.is_court else WITH_A_SECOND_WITNESS
+    rank_bar = INDEX_ALONE if has_picture else COURT_LETTER if card.is_court else NUMBER
     body = PICTURE if has_picture else COURT if card.is_court else rank
     checks = [
-        (
-            ranks[rank],
-            INDEX_ALONE if has_picture else rank_bar,
-            "the corners leave the rank in doubt",
-        ),
+        (ranks[rank], rank_bar, "the corners leave the rank in doubt"),
         (testimony.body[body], BODY_AGREES, "the middle of the card does not bear out its rank"),
-        (
-            suits[suit],
-            WITH_A_SECOND_WITNESS if has_pips else INDEX_ALONE,
-            "the corners leave the suit in doubt",
-        ),
+        (suits[suit], SUIT if has_pips else INDEX_ALONE, "the corners leave the suit in doubt"),
     ]
     if has_pips:
-        checks.append((testimony.pips[suit], BODY_AGREES, "the pips do not bear out the suit"))
+        pips_bar = max(PIPS_AGREE, 1 - MOST_SHARED_DOUBT / max(1 - suits[suit], 1e-9))
+        checks.append((testimony.pips[suit], pips_bar, "the pips do not bear out the suit"))
     if testimony.in_colour:
         ink = sum(index.ink[colour] for index in testimony.indices for colour in INKS_OF[suit]) / 2
         checks.append((ink, INK_AGREES, "the ink's colour does not fit the suit"))
