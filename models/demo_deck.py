@@ -12,7 +12,7 @@ from models.generator.subjects import true_card
 from zotak_pi.game.cards import RANKS, SUITS, Card
 from zotak_pi.sim.stage import SHEET
 
-SEED = 5
+SEED, ACE_SEED = 5, 10
 PLAIN = Deck(
     paper=(238, 243, 246),
     jumbo=False,
@@ -32,7 +32,7 @@ def main() -> None:
 
     def face(card: Card) -> np.ndarray:
         subject = replace(true_card(card), figure=str(card) if card.is_court else "")
-        return draw_face(Random(SEED), materials, PLAIN, subject)
+        return draw_face(Random(ACE_SEED if card.rank == "A" else SEED), materials, PLAIN, subject)
 
     sheet = np.vstack([np.hstack([face(Card(rank, suit)) for rank in RANKS]) for suit in SUITS])
     cv2.imwrite(str(SHEET), sheet, [cv2.IMWRITE_WEBP_QUALITY, 80])

@@ -60,7 +60,7 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
         JPEG_IN_BASE64,
         "JFIF",
         '"rank"',
-        *(uid_of(Card.parse(card)) for card in ("9h", "Qs")),
+        *(uid_of(Card.parse(card)) for card in ("9h", "7d")),
     }
 
     def sweep():
@@ -68,7 +68,7 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
         secrets.update(each for burn in hand.burns.values() for each in (burn.salt, burn.evidence))
         for text in every_answer(pit, token):
             assert not any(secret in text for secret in secrets)
-            assert not re.search(r'[ "](9h|Qs)["\\ ]', text)
+            assert not re.search(r'[ "](9h|7d)["\\ ]', text)
         swept.add(pit.view.phase)
 
     sweep()
@@ -78,7 +78,7 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
     pit.lay(2, None)
     pit.press("flop", "flop")
     sweep()
-    for box, card in ((2, "9h"), (3, "Qs")):
+    for box, card in ((2, "9h"), (3, "7d")):
         pit.lay(box, card)
         sweep()
     pit.press("flop", "river")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import sqrt
 
-from zotak_pi.game.cards import Card
+from zotak_pi.game.cards import SUITS, Card
 from zotak_pi.vision.answers import COURT, NOTHING, PICTURE
 from zotak_pi.vision.network import Belief, likeliest
 from zotak_pi.vision.witnesses import Testimony
@@ -13,7 +13,7 @@ INKS_OF = {"s": ("black",), "h": ("red",), "d": ("red", "blue"), "c": ("black", 
 # The least probability that a witness must give to the card. The fewer the witnesses that can
 # speak to something, the surer each must be.
 NUMBER, COURT_LETTER, SUIT, INDEX_ALONE = 0.7, 0.9, 0.9, 0.985
-BODY_AGREES, PIPS_AGREE, INK_AGREES = 0.8, 0.5, 0.5
+BODY_AGREES, PIPS_AGREE, INK_AGREES = 0.8, 0.7, 0.5
 MOST_SHARED_DOUBT = 0.005
 """Blur turns a spade into a club for the corners and the pips alike, so one must be very sure."""
 
@@ -34,13 +34,17 @@ def weigh(testimony: Testimony) -> Verdict:
         return unsure("no index of a poker card shows in both corners")
     card = Card(rank, suit)
 
-    has_picture = likeliest(testimony.body) == PICTURE
-    has_pips = not has_picture and (not card.is_court or likeliest(testimony.pips) != NOTHING)
+    # A picture in place of pips says nothing for the rank, but nothing against it either.
+    body = testimony.body[COURT if card.is_court else rank]
+    has_picture = body < BODY_AGREES
+    body += testimony.body[PICTURE] * has_picture
+    # Not every court or maker's ace shows a plain pip.
+    shows_a_pip = max(testimony.pips[each] for each in SUITS) >= PIPS_AGREE
+    has_pips = shows_a_pip or not (has_picture or card.is_court or rank == "A")
     rank_bar = INDEX_ALONE if has_picture else COURT_LETTER if card.is_court else NUMBER
-    body = PICTURE if has_picture else COURT if card.is_court else rank
     checks = [
         (ranks[rank], rank_bar, "the corners leave the rank in doubt"),
-        (testimony.body[body], BODY_AGREES, "the middle of the card does not bear out its rank"),
+        (body, BODY_AGREES, "the middle of the card does not bear out its rank"),
         (suits[suit], SUIT if has_pips else INDEX_ALONE, "the corners leave the suit in doubt"),
     ]
     if has_pips:

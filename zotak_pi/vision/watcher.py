@@ -25,7 +25,7 @@ STILL = 0.012
 """How far a still card's outline may wander, as a share of its length."""
 SIZE_TOLERANCE = 0.1
 """A card held above the window looks smaller than one that lies on it."""
-CHANGED_LEVELS = 7
+CHANGED_LEVELS = 9
 SECOND_LOOK_SECONDS = 2.0
 EVIDENCE = View(-0.06, -0.05, 1.06, 1.05, 240, 330)
 
@@ -131,18 +131,17 @@ class BoxWatcher:
             return self._reported is None
         gain = (self._when_empty.mean() + 1) / (thumbnail.mean() + 1)
         change = np.abs(thumbnail * gain - self._when_empty)
-        return bool(0.6 < gain < 1.6 and (change > 25).mean() < 0.12)
+        return bool(0.6 < gain < 1.6 and (change.max(axis=2) > 14).mean() < 0.12)
 
 
 def _thumbnail(picture: Picture) -> NDArray[Any]:
     # Sampling first is far cheaper than averaging every pixel, and averages enough of them.
     sampled = cv2.resize(picture, (192, 192), interpolation=cv2.INTER_NEAREST)
-    grey = cv2.cvtColor(sampled, cv2.COLOR_BGR2GRAY)
-    return cv2.resize(grey, (48, 48), interpolation=cv2.INTER_AREA)
+    return cv2.resize(sampled, (48, 48), interpolation=cv2.INTER_AREA)
 
 
 def _differ(first: NDArray[Any], second: NDArray[Any]) -> bool:
-    return bool(np.count_nonzero(cv2.absdiff(first, second) > CHANGED_LEVELS) > 2)
+    return bool(np.count_nonzero(cv2.absdiff(first, second) > CHANGED_LEVELS) > 4)
 
 
 def _same_places(before: tuple[Quad, ...], now: tuple[Quad, ...], tolerance: float) -> bool:
