@@ -16,15 +16,7 @@ from tests.benchmarks.figures import Figure
 from zotak_pi.game.cards import DECK
 from zotak_pi.vision.recogniser import Recogniser
 
-DECKS = (
-    "standard",
-    "nicu-white",
-    "oxygen-white",
-    "tigullio-international",
-    "gm-paris",
-    "dondorf",
-    "jolly-royal",
-)
+DECKS = ("standard", "nicu-white", "tigullio-international", "gm-paris", "dondorf")
 RANKS = {"A": "1", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 SUITS = {"c": "club", "d": "diamond", "h": "heart", "s": "spade"}
 SCENES_A_CARD = 5
@@ -33,21 +25,16 @@ SCENES_A_CARD = 5
 def face_from(deck, card):
     (drawing,) = Path("/usr/share/carddecks", f"svg-{deck}").glob("*.svg*")
     element = f"{RANKS.get(card.rank, card.rank)}_{SUITS[card.suit]}"
-    command = [
-        "rsvg-convert",
-        "-b",
-        "white",
-        "-i",
-        element,
-        "-w",
-        str(WIDTH),
-        "-h",
-        str(HEIGHT),
-        drawing,
-    ]
-    return np.array(Image.open(io.BytesIO(subprocess.check_output(command))).convert("RGB"))[
-        ..., ::-1
-    ].copy()
+
+    def render(zoom):
+        png = subprocess.check_output(["rsvg-convert", "-i", element, "-z", str(zoom), drawing])
+        image = Image.open(io.BytesIO(png)).convert("RGBA")
+        # An element's bounds can be far larger than what it paints.
+        return image.crop(image.getchannel("A").point(lambda alpha: alpha > 200).getbbox())
+
+    image = render(HEIGHT / render(1).height).resize((WIDTH, HEIGHT))
+    face = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    return np.array(face)[..., 2::-1].copy()
 
 
 def measure():

@@ -25,6 +25,13 @@ def one_minute(folder, number):
     return wire.sent, table.table.recorder.signer.keys_line
 
 
+def subscriber(folder, broker):
+    places = ["--state", folder / "own", "--keys", folder / "keys"]
+    return Background(
+        [*ZOTAK, "subscribe", "--broker", broker.url, *places, "--simulated", "--json"]
+    )
+
+
 def measure():
     with TemporaryDirectory() as name, Mosquitto(folder := Path(name)) as broker:
         sent, lines = zip(*(one_minute(folder, number) for number in range(TABLES)), strict=True)
@@ -34,17 +41,7 @@ def measure():
             for number, messages in enumerate(sent)
             for at, message in enumerate(messages)
         )
-        options = [
-            "--broker",
-            broker.url,
-            "--state",
-            folder / "own",
-            "--keys",
-            folder / "keys",
-            "--simulated",
-            "--json",
-        ]
-        running, client = Background([*ZOTAK, "subscribe", *options]), paho(broker.port)
+        running, client = subscriber(folder, broker), paho(broker.port)
         try:
             time.sleep(2)
             started, before = time.monotonic(), cpu_seconds(running.process.pid)

@@ -6,6 +6,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from tests.benchmarks.figures import Figure, megabytes, seconds_for
+from tests.benchmarks.fleet import subscriber
 from tests.support import ZOTAK, Background, Played, eventually, hand_of, zotak
 from zotak_pi.sim.mosquitto import Mosquitto
 
@@ -30,17 +31,7 @@ def catch_up(folder, state):
         serving = Background(
             [*ZOTAK, "replay", "/dev/null", "--state", state, "--broker", broker.url, "--stay"]
         )
-        options = [
-            "--broker",
-            broker.url,
-            "--state",
-            folder / "own",
-            "--keys",
-            folder / "keys",
-            "--simulated",
-            "--json",
-        ]
-        running, marks = Background([*ZOTAK, "subscribe", *options]), []
+        running, marks = subscriber(folder, broker), []
         try:
             for count in (1, 10_000, 50_000, 100_000):
                 eventually(lambda count=count: len(running.out) >= count, 900)

@@ -95,7 +95,7 @@ def test_labels_come_from_names_folders_or_a_csv(tmp_path):
     )
     assert [(each.path, each.label, each.source) for each in find_labelled(tmp_path)] == [
         (tmp_path / "deck/a.png", "Td", "deck"),
-        (tmp_path / "b.png", "none", "."),
+        (tmp_path / "b.png", "none", tmp_path.name),
     ]
 
 

@@ -38,7 +38,9 @@ def from_csv(path: Path) -> Iterator[Labelled]:
             )
             raise BadValueError(f"{path}, line {number}: {advice}")
         file = Path(row["file"].replace("\\", "/"))
-        yield Labelled(path.parent / file, labels.pop(), row.get("source") or _source(file))
+        yield Labelled(
+            path.parent / file, labels.pop(), row.get("source") or _source(path.parent, file)
+        )
 
 
 def from_names(root: Path) -> Iterator[Labelled]:
@@ -47,7 +49,11 @@ def from_names(root: Path) -> Iterator[Labelled]:
         inside = path.relative_to(root) if root.is_dir() else Path(path.name)
         folder = path.absolute().parent.name
         labels = labels_in(path.stem) | labels_in(folder, whole=True)
-        yield Labelled(path, labels.pop() if len(labels) == 1 else None, _source(inside))
+        yield Labelled(
+            path,
+            labels.pop() if len(labels) == 1 else None,
+            _source(root if root.is_dir() else root.parent, inside),
+        )
 
 
 def find_labelled(path: Path) -> Iterator[Labelled]:
@@ -75,6 +81,8 @@ def labels_in(text: str, *, whole: bool = False) -> set[str]:
     return cards | ({NO_CARD} if says_none else set())
 
 
-def _source(file: Path) -> str:
-    has_source = len(file.parts) > 1 and not labels_in(file.parts[0], whole=True)
-    return file.parts[0] if has_source else "."
+def _source(root: Path, file: Path) -> str:
+    has_source = (
+        len(file.parts) > 1 and not file.is_absolute() and not labels_in(file.parts[0], whole=True)
+    )
+    return file.parts[0] if has_source else root.resolve().name

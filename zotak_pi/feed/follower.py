@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor, Cursors
 from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
-from zotak_pi.feed.messages import HEARTBEAT_SECONDS, LARGEST_REPLAY, Event, ReplayRequest, Status
+from zotak_pi.feed.heartbeats import Heartbeats
+from zotak_pi.feed.messages import LARGEST_REPLAY, Event, ReplayRequest, Status
 from zotak_pi.feed.payloads import HandOpened, HandResult, Started
 from zotak_pi.feed.signing import BadMessageError, Keys, Verified, verify
 from zotak_pi.feed.topics import Topic, table_of
 
-STALE_SECONDS = 3 * HEARTBEAT_SECONDS
 LOOK_AHEAD = 2 * LARGEST_REPLAY
 """Events further than this beyond the cursor are not kept, but fetched in their turn."""
 GRACE_SECONDS = 0.2
@@ -46,8 +46,7 @@ class Follower:
         self._accepts_simulated = simulated
         self._cursors = Cursors(database)
         self._gaps: dict[str, dict[str, _Gap]] = {}
-        self._heartbeats: dict[tuple[str, str], Status] = {}
-        self._freshest: dict[str, tuple[Status, float]] = {}
+        self._heartbeats = Heartbeats()
 
     def receive(self, topic: str, payload: bytes, *, retained: bool, seconds: float) -> None:
         table = table_of(topic)
@@ -55,9 +54,9 @@ class Follower:
             return  # A retained status was cleared, or `zotak doctor` tried the broker.
         try:
             if topic.endswith(Topic.STATUS):
-                self._take_status(
-                    table, verify(payload, Status, table, self._keys), retained, seconds
-                )
+                status = verify(payload, Status, table, self._keys).message
+                if self._locate(table, status, status.hash, seconds):
+                    self._heartbeats.hear(table, status, retained=retained, seconds=seconds)
             else:
                 self._take_event(table, verify(payload, Event, table, self._keys), seconds)
         except BadMessageError as error:
@@ -89,12 +88,7 @@ class Follower:
 
     def heartbeat(self, table: str, seconds: float) -> Status | None:
         """The table's status, if it is fresh and the table is online and not stopped."""
-        status, heard_at = self._freshest.get(table, (None, 0))
-        is_fresh = status and status.online and seconds - heard_at <= STALE_SECONDS
-        return status if is_fresh and not self.fork(table) else None
-
-    def is_caught_up(self, table: str, epoch: str) -> bool:
-        return epoch not in self._gaps.get(table, {})
+        return None if self.fork(table) else self._heartbeats.fresh(table, seconds)
 
     def fork(self, table: str) -> Forked | None:
         forked = (each for each in self._cursors.of(table).values() if each.standing == "forked")
@@ -107,27 +101,6 @@ class Follower:
                 if cursor.standing == "forked":
                     cursor.standing = "abandoned"
                     self._cursors.save(cursor)
-
-    def _take_status(
-        self, table: str, verified: Verified[Status], retained: bool, seconds: float
-    ) -> None:
-        status = verified.message
-        if not self._locate(table, status, status.hash, seconds):
-            return
-        # Anyone can publish an old heartbeat again, so only a newer one shows that the table lives.
-        before = self._heartbeats.get((table, status.epoch))
-        if status.online and (
-            not before or (status.number, status.beat) > (before.number, before.beat)
-        ):
-            self._heartbeats[table, status.epoch] = status
-            if not retained:
-                self._freshest[table] = status, seconds
-        elif (
-            not status.online
-            and table in self._freshest
-            and self._freshest[table][0].run == status.run
-        ):
-            del self._freshest[table]
 
     def _take_event(self, table: str, verified: Verified[Event], seconds: float) -> None:
         event = verified.message

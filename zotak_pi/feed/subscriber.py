@@ -9,7 +9,8 @@ from typing import Self
 
 from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivery, Trouble
-from zotak_pi.feed.follower import STALE_SECONDS, Follower
+from zotak_pi.feed.follower import Follower
+from zotak_pi.feed.heartbeats import STALE_SECONDS
 from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, MqttLink, Received
 from zotak_pi.feed.messages import Status
 from zotak_pi.feed.signing import Keys

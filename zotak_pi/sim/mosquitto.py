@@ -33,7 +33,9 @@ class Mosquitto:
 
     def start(self) -> None:
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, env={}, process_group=0)
+            self.process = subprocess.Popen(
+                self._command, stdout=log, stderr=log, env={}, process_group=0
+            )
         deadline = time.monotonic() + START_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with socket.socket() as probe:
