@@ -6,7 +6,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from models.generator.faces import Deck, draw_face
+from models.generator.decks import Deck
+from models.generator.faces import draw_face
 from models.generator.materials import load_materials
 from models.generator.subjects import true_card
 from zotak_pi.game.cards import RANKS, SUITS, Card

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from models.generator import textures
+from models.generator.backs import draw_back
+from models.generator.decks import HEIGHT, MIDDLE, WHITE, WIDTH, Deck, ink_colour
 from models.generator.letterforms import SKELETONS, draw_letter, side_by_side
 from models.generator.materials import Materials
 from models.generator.paint import (
@@ -26,66 +28,14 @@ from models.generator.subjects import Subject
 from zotak_pi.vision.answers import COURT, NOTHING, PICTURE
 from zotak_pi.vision.views import Picture
 
-WIDTH, HEIGHT = 250, 350
-MIDDLE = (WIDTH / 2, HEIGHT / 2)
-WHITE = (255.0, 255.0, 255.0)
-
 # Other languages' courts and other games' marks. Several resemble an 8, a K or a Q.
 FOREIGN_INDICES = (*"BBBDDDVVHHRRCPW10$*+?", "Kn", "11", "12", "+2", "JOKER", "JOKER", "JOKER", "")
-
-
-@dataclass(frozen=True)
-class Deck:
-    """A deck's paper, and its proportions in fractions of the card's width and height."""
-
-    paper: Colour
-    jumbo: bool
-    four_indices: bool
-    rank_size: Point
-    rank_centre: Point
-    suit_size: Point
-    suit_centre: Point
-    pip_size: Point
-    pip_spread: Point
-    panel_size: Point
-
-    @classmethod
-    def any(cls, rng: Random) -> "Deck":
-        between = rng.uniform
-        jumbo = rng.random() < 0.35
-        if jumbo:
-            rank, suit = (between(0.12, 0.22), between(0.14, 0.235)), between(0.11, 0.19)
-            pip, spread = between(0.085, 0.16), (between(0.085, 0.16), between(0.15, 0.29))
-            pip = min(pip, spread[0] * 1.15, spread[1] * 0.75)
-            panel = (2 * spread[0] + pip + between(0.03, 0.1), 2 * spread[1] + pip + 0.04)
-        else:
-            rank, suit = (between(0.06, 0.125), between(0.07, 0.14)), between(0.06, 0.11)
-            pip, spread = between(0.15, 0.26), (between(0.18, 0.26), between(0.26, 0.35))
-            panel = (between(0.6, 0.74), between(0.72, 0.88))
-            if rng.random() < 0.15:  # as on continental decks, whose frame takes in the index
-                panel = (between(0.8, 0.95), between(0.86, 0.96))
-        suit_size = (suit, suit * between(0.7, 1.1))
-        x, top = max(rank[0], suit) / 2 + between(0.012, 0.06), between(0.02, 0.065)
-        below = top + rank[1] + between(0.006, 0.03) + suit_size[1] / 2
-        level = between(228, 252)
-        return cls(
-            paper=(level - between(0, 18), level - between(0, 4), level),
-            jumbo=jumbo,
-            four_indices=rng.random() < 0.25,
-            rank_size=rank,
-            rank_centre=(x, top + rank[1] / 2),
-            suit_size=suit_size,
-            suit_centre=(x, below),
-            pip_size=(pip, min(pip * between(0.72, 1.02), spread[1] * 0.68)),
-            pip_spread=spread,
-            panel_size=panel,
-        )
 
 
 def draw_face(rng: Random, materials: Materials, deck: Deck, subject: Subject) -> Picture:
     face = filled(WIDTH, HEIGHT, deck.paper)
     if subject.is_back:
-        _draw_back(rng, face)
+        draw_back(rng, face)
         return face
     press = _Press(rng, materials, deck, face)
     press.body(subject)
@@ -93,38 +43,8 @@ def draw_face(rng: Random, materials: Materials, deck: Deck, subject: Subject) -
     return face
 
 
-def ink_colour(rng: Random, ink: str) -> Colour:
-    between = rng.uniform
-    match ink:
-        case "red":
-            green = between(10, 75)
-            return green + between(-10, 25), green, between(150, 240)
-        case "blue":
-            return between(150, 230), between(50, 130), between(0, 45)
-        case "green":
-            return between(20, 80), between(105, 170), between(0, 50)
-    level = between(8, 55)
-    return level + between(-4, 10), level, level + between(-4, 6)
-
-
 def _pixels(fractions: Point) -> Point:
     return fractions[0] * WIDTH, fractions[1] * HEIGHT
-
-
-def _draw_back(rng: Random, face: Picture) -> None:
-    """A back, or a card of a game that colours the whole face."""
-    margin = rng.choice([0, rng.randint(8, 22), rng.randint(8, 22)])
-    width, height = WIDTH - 2 * margin, HEIGHT - 2 * margin
-    surface = textures.background if margin and rng.random() < 0.4 else textures.pattern
-    face[margin : margin + height, margin : margin + width] = surface(rng, width, height)
-    if rng.random() < 0.5:
-        oval = (MIDDLE, (rng.uniform(60, 200), rng.uniform(60, 300)), rng.uniform(-40, 40))
-        cv2.ellipse(face, oval, rng.choice([WHITE, any_colour(rng)]), rng.choice([-1, 6]))
-    if rng.random() < 0.4:
-        digit, colour = words(rng, rng.choice("0123456789")), rng.choice([WHITE, any_colour(rng)])
-        stamp(face, resized(digit, 80, 120), colour, MIDDLE)
-        stamp(face, resized(digit, 28, 42), colour, (38, 46))
-        stamp(face, resized(digit, 28, 42)[::-1, ::-1], colour, (WIDTH - 38, HEIGHT - 46))
 
 
 @dataclass

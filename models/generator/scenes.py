@@ -9,7 +9,8 @@ import numpy as np
 
 from models.generator import textures
 from models.generator.camera import photograph
-from models.generator.faces import HEIGHT, WIDTH, Deck, draw_face
+from models.generator.decks import HEIGHT, WIDTH, Deck
+from models.generator.faces import draw_face
 from models.generator.materials import Materials
 from models.generator.paint import Mask, any_colour, blend, noise, resized, stamp, words
 from models.generator.subjects import Subject, mismatched

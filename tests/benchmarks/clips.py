@@ -7,7 +7,8 @@ import numpy as np
 
 from models.generator import textures
 from models.generator.camera import photograph
-from models.generator.faces import Deck, draw_face
+from models.generator.decks import Deck
+from models.generator.faces import draw_face
 from models.generator.materials import load_materials
 from models.generator.paint import noise
 from models.generator.scenes import card_outline, draw_fingers, lay_card

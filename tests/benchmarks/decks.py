@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 from PIL import Image
 
-from models.generator.faces import HEIGHT, WIDTH
+from models.generator.decks import HEIGHT, WIDTH
 from models.generator.materials import load_materials
 from models.generator.scenes import draw_scene
 from models.generator.subjects import true_card

@@ -150,7 +150,15 @@ def test_a_rolled_back_journal_stops_its_table_and_no_other(table, new_table, tm
     listener.hear(other.bodies, "zotak/v1/t2/events")
     assert [fork.table for fork in listener.of(Forked)] == ["t1"]
     assert listener.bodies == table.bodies[:-1] + other.bodies
-    assert Listener(table.keys, listener.database).follower.fork("t1")
+    later = Listener(table.keys, listener.database)
+    assert later.follower.fork("t1")
+
+    (tmp_path / "new").mkdir()
+    shutil.copy(table.state / "identity.json", tmp_path / "new")
+    replacement = new_table("new")
+    assert not later.hear(replacement.bodies).bodies
+    later.follower.abandon_fork("t1")
+    assert later.hear(table.bodies + replacement.bodies).bodies == replacement.bodies
 
 
 @pytest.mark.parametrize("field", ["burns", "openings"])

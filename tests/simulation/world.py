@@ -58,7 +58,7 @@ class World:
         """The cards that must not get out now."""
         self.results = {}
         """What the subscriber has been told of each hand, in order."""
-        self._air, self._journal, self._told = [], None, []
+        self._air, self._journal = [], None
         self.ledger = Ledger(sqlite3.connect(":memory:"))
         self._power_on()
         self._start_subscriber()

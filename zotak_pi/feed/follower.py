@@ -3,32 +3,19 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor, Cursors
 from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
+from zotak_pi.feed.gaps import Gap
 from zotak_pi.feed.heartbeats import Heartbeats
-from zotak_pi.feed.messages import LARGEST_REPLAY, Event, ReplayRequest, Status
+from zotak_pi.feed.messages import LARGEST_REPLAY, Event, Status
 from zotak_pi.feed.payloads import HandOpened, HandResult, Started
 from zotak_pi.feed.signing import BadMessageError, Keys, Verified, verify
 from zotak_pi.feed.topics import Topic, table_of
 
 LOOK_AHEAD = 2 * LARGEST_REPLAY
 """Events further than this beyond the cursor are not kept, but fetched in their turn."""
-GRACE_SECONDS = 0.2
-RETRY_SECONDS = (1, 1, 2, 2, 4, 8)
-
-
-@dataclass
-class _Gap:
-    """What is known to lie beyond one cursor."""
-
-    newest: int
-    ask_at: float
-    early: dict[int, Verified[Event]] = field(default_factory=dict)
-    asked_through: int = 0
-    tries: int = 0
 
 
 class Follower:
@@ -45,7 +32,7 @@ class Follower:
         self._database, self._keys, self._handle = database, keys, handle
         self._accepts_simulated = simulated
         self._cursors = Cursors(database)
-        self._gaps: dict[str, dict[str, _Gap]] = {}
+        self._gaps: dict[str, dict[str, Gap]] = {}
         self._heartbeats = Heartbeats()
 
     def receive(self, topic: str, payload: bytes, *, retained: bool, seconds: float) -> None:
@@ -77,14 +64,10 @@ class Follower:
                 if seconds < gap.ask_at:
                     continue
                 first = self._cursors.of(table).get(epoch, Cursor(table, epoch)).sequence + 1
-                if first in gap.early:
-                    continue  # It waits for the epoch before it.
-                count = min(min(gap.early, default=gap.newest + 1) - first, LARGEST_REPLAY)
-                gap.asked_through = first + count - 1
-                gap.ask_at = seconds + RETRY_SECONDS[min(gap.tries, len(RETRY_SECONDS) - 1)]
-                gap.tries += 1
-                request = ReplayRequest(epoch=epoch, first=first, count=count)
-                yield Topic.REPLAY.of(table), request.model_dump_json().encode()
+                # An event that is here, and not delivered, waits for the epoch before it.
+                if first not in gap.early:
+                    request = gap.request(first, seconds)
+                    yield Topic.REPLAY.of(table), request.model_dump_json().encode()
 
     def heartbeat(self, table: str, seconds: float) -> Status | None:
         """The table's status, if it is fresh and the table is online and not stopped."""
@@ -118,9 +101,8 @@ class Follower:
             raise BadMessageError("it is simulated, and this subscriber takes only real tables")
         cursors = self._cursors.of(table)
         cursor = cursors.get(message.epoch, Cursor(table, message.epoch))
-        if cursor.standing == "abandoned" or any(
-            each.standing == "forked" for each in cursors.values()
-        ):
+        is_stopped = any(each.standing == "forked" for each in cursors.values())
+        if is_stopped or cursor.standing == "abandoned":
             return None
         if message.number > cursor.sequence:
             self._expect(table, message.epoch, message.number, seconds)
@@ -130,9 +112,7 @@ class Follower:
         return cursor
 
     def _expect(self, table: str, epoch: str, newest: int, seconds: float) -> None:
-        gap = self._gaps.setdefault(table, {}).setdefault(
-            epoch, _Gap(newest, seconds + GRACE_SECONDS)
-        )
+        gap = self._gaps.setdefault(table, {}).setdefault(epoch, Gap(epoch, seconds))
         gap.newest = max(gap.newest, newest)
 
     def _deliver_one(self, table: str, seconds: float) -> bool:
@@ -144,20 +124,14 @@ class Follower:
             verified = gap.early.get(cursor.sequence + 1)
             if not verified or self._awaits_last_epoch(table, verified.message, cursors, seconds):
                 continue
+            others = [each for each in cursors.values() if each is not cursor]
             try:
                 with self._transaction():
-                    self._deliver(
-                        cursor, verified, [c for c in cursors.values() if c is not cursor]
-                    )
+                    self._deliver(cursor, verified, others)
             except BrokenChainError as error:
                 self._stop(cursor, str(error))
                 return False
-            del gap.early[cursor.sequence]
-            gap.tries = 0
-            if gap.asked_through:
-                gap.ask_at = seconds + (
-                    0 if cursor.sequence >= gap.asked_through else RETRY_SECONDS[0]
-                )
+            gap.note_delivery(cursor.sequence, seconds)
             if cursor.sequence >= gap.newest:
                 del self._gaps[table][epoch]
             if not self._gaps[table]:

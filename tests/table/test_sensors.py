@@ -1,0 +1,39 @@
+from tests.support import eventually
+from zotak_pi.config.loading import parse_config
+from zotak_pi.devices.reports import BoxReport, ShoeReport
+from zotak_pi.devices.rfid.decks import editing_decks
+from zotak_pi.game.cards import DECK
+from zotak_pi.game.inputs import Drawn, Identity
+from zotak_pi.sim.rfid.pico import Pico
+from zotak_pi.sim.stage import uid_of
+from zotak_pi.table.sensors import Sensors
+
+CONFIG = """
+table = "t1"
+state = "."
+broker.url = "mqtt://127.0.0.1"
+box2 = { kind = "bridge", port = "bridge", antenna = 0 }
+box3 = { kind = "bridge", port = "bridge", antenna = 1 }
+shoe = { kind = "bridge", port = "bridge", antenna = 2 }
+"""
+
+
+def test_one_bridge_serves_both_boxes_and_the_shoe_and_forgets_a_retired_deck(tmp_path):
+    def sights():
+        return {each.box: each.observation.sight for each in reports if isinstance(each, BoxReport)}
+
+    with editing_decks(tmp_path) as decks:
+        for card in DECK:
+            decks.enrol("red", card, uid_of(card))
+    config, reports = parse_config(CONFIG, tmp_path / "zotak.toml"), []
+    with Pico(tmp_path / "bridge") as pico, Sensors(config, reports.append) as sensors:
+        eventually(lambda: ShoeReport(None) in reports)
+        pico.put(2, uid_of(DECK[0]))
+        pico.put(1, uid_of(DECK[20]))
+        eventually(lambda: Drawn(Identity(DECK[0], "red")) in reports)
+        eventually(lambda: sights() == {2: "empty", 3: "card"})
+        with editing_decks(tmp_path) as decks:
+            decks.named("red").retired = True
+        sensors.reload_decks()
+        eventually(lambda: sights() == {2: "empty", 3: "unidentified"})
+    assert len(sensors.readers) == 1
