@@ -38,13 +38,12 @@ def face_of(card: Card) -> Picture:
     row, column = divmod(DECK.index(card), 13)
     sheet = _sheet()
     height, width = sheet.shape[0] // 4, sheet.shape[1] // 13
-    face: Picture = sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
-    return face
+    return sheet[row * height : (row + 1) * height, column * width : (column + 1) * width]
 
 
 def room(width_px: int = WIDTH_PX, height_px: int = HEIGHT_PX) -> Picture:
     """A bright ceiling, out of focus."""
-    tiles = np.random.default_rng(1).integers(120, 200, (4, 5, 1)) + np.array([-12, 0, 14])
+    tiles: Picture = np.random.default_rng(1).integers(120, 200, (4, 5, 1)) + np.array([-12, 0, 14])
     return cv2.resize(tiles.astype(np.uint8), (width_px, height_px), interpolation=cv2.INTER_CUBIC)
 
 

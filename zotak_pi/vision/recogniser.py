@@ -16,7 +16,7 @@ from zotak_pi.vision.witnesses import Witnesses
 
 SMALLEST_CARD_PX = 80
 DARKEST_PAPER = 28
-OVERLAP_SUSPECTED = 0.3
+OVERLAP_SUSPECTED = 0.25
 OVERLAP_CERTAIN = 0.8
 """Between the two, the card is not read, but nor is the hand held."""
 

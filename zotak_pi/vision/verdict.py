@@ -13,9 +13,10 @@ INKS_OF = {"s": ("black",), "h": ("red",), "d": ("red", "blue"), "c": ("black", 
 # The least probability that a witness must give to the card. The fewer the witnesses that can
 # speak to something, the surer each must be.
 NUMBER, COURT_LETTER, SUIT, INDEX_ALONE = 0.7, 0.9, 0.9, 0.985
-BODY_AGREES, PIPS_AGREE, INK_AGREES = 0.8, 0.7, 0.5
-MOST_SHARED_DOUBT = 0.005
-"""Blur turns a spade into a club for the corners and the pips alike, so one must be very sure."""
+BODY_AGREES, PIPS_AGREE, PIPS_OBJECT, INK_AGREES = 0.8, 0.5, 0.7, 0.5
+MOST_SHARED_DOUBT = 0.001
+"""Blur turns a spade into a club for the corners and the pips alike. Unless the corners are sure
+alone, the odds of a suit that both find possible must be below this."""
 
 
 @dataclass(frozen=True)
@@ -39,17 +40,19 @@ def weigh(testimony: Testimony) -> Verdict:
     has_picture = body < BODY_AGREES
     body += testimony.body[PICTURE] * has_picture
     # Not every court or maker's ace shows a plain pip.
-    shows_a_pip = max(testimony.pips[each] for each in SUITS) >= PIPS_AGREE
+    pips = testimony.pips
+    shows_a_pip = pips[suit] >= PIPS_AGREE or max(pips[each] for each in SUITS) >= PIPS_OBJECT
     has_pips = shows_a_pip or not (has_picture or card.is_court or rank == "A")
+    shared_doubt = sum(suits[each] * pips[each] for each in SUITS if each != suit)
+    is_backed = has_pips and shared_doubt < MOST_SHARED_DOUBT * suits[suit] * pips[suit]
     rank_bar = INDEX_ALONE if has_picture else COURT_LETTER if card.is_court else NUMBER
     checks = [
         (ranks[rank], rank_bar, "the corners leave the rank in doubt"),
         (body, BODY_AGREES, "the middle of the card does not bear out its rank"),
-        (suits[suit], SUIT if has_pips else INDEX_ALONE, "the corners leave the suit in doubt"),
     ]
     if has_pips:
-        pips_bar = max(PIPS_AGREE, 1 - MOST_SHARED_DOUBT / max(1 - suits[suit], 1e-9))
-        checks.append((testimony.pips[suit], pips_bar, "the pips do not bear out the suit"))
+        checks.append((pips[suit], PIPS_AGREE, "the pips do not bear out the suit"))
+    checks.append((suits[suit], SUIT if is_backed else INDEX_ALONE, "the suit is in doubt"))
     if testimony.in_colour:
         ink = sum(index.ink[colour] for index in testimony.indices for colour in INKS_OF[suit]) / 2
         checks.append((ink, INK_AGREES, "the ink's colour does not fit the suit"))
