@@ -20,7 +20,7 @@ class Figure:
             if self.at_most is not None
             else ""
         )
-        return f"{self.name}: {round(self.value, 3):g}{target}"
+        return f"{self.name}: {round(self.value, 3):,}{target}"
 
 
 def seconds_for(work, clock=time.perf_counter):
