@@ -15,6 +15,8 @@ MOST_GUESSES = 4
 MOST_FRAMINGS = 4
 SETTLED = 0.025
 """A framing that moves no corner further than this share of a side is the last."""
+PLAINLY_ALONE = 0.008
+"""A framer this sure outranks the finder, whose coarse view can take crowded pips for a heap."""
 
 _CELLS = np.dstack(np.meshgrid(*[np.arange(FINDER_CELLS) + 0.5] * 2)).reshape(-1, 2)
 
@@ -64,7 +66,9 @@ class OutlineFinder:
             if np.abs(errors).max() < SETTLED:
                 break
         overlapped = (contents[SEVERAL_CARDS] + guess.overlapped) / 2
-        if 0.1 < overlapped < 0.9:
+        if contents[SEVERAL_CARDS] < PLAINLY_ALONE:
+            overlapped = contents[SEVERAL_CARDS]
+        elif 0.1 < overlapped < 0.9:
             overlapped = (overlapped + self._overlap_from_closer(photo, quad)) / 2
         presence = guess.presence * (1 - contents[NOTHING])
         return Outline(quad, presence, overlapped) if contents[NOTHING] < 0.5 else None
