@@ -149,7 +149,7 @@ def _framer_loss(output: Tensor, target: Tensor) -> Tensor:
     return 3 * (error.mean(dim=1) * weight).mean() + 1.5 * contents + 6 * marks
 
 
-def _witness_examples(view: views.View, rng: Random, scene: Scene) -> Examples:
+def _witness_examples(view: views.Cutout, rng: Random, scene: Scene) -> Examples:
     if len(scene.subjects) != 1:
         return
     photo, subject = Photo(scene.picture), scene.subjects[0]

@@ -1,6 +1,7 @@
 """Pictures and videos of the generated deck."""
 
 import cv2
+import numpy as np
 
 from zotak_pi.game.cards import Card
 from zotak_pi.sim.stage import lay_face, room
@@ -8,6 +9,18 @@ from zotak_pi.sim.stage import lay_face, room
 
 def picture_of(name, centre=(320, 240), degrees=4, card_px=300, on=None):
     return lay_face(room() if on is None else on, Card.parse(name), centre, degrees, card_px)
+
+
+def picture_of_a_back(_name=None, centre=(320, 240)):
+    picture = room()
+    outline = cv2.boxPoints((centre, (214, 300), 4))
+    cv2.fillConvexPoly(picture, outline.astype(np.int32), (235, 238, 240), cv2.LINE_AA)
+    panel = np.zeros(picture.shape[:2], np.uint8)
+    cv2.fillConvexPoly(panel, cv2.boxPoints((centre, (188, 274), 4)).astype(np.int32), 1)
+    rows, columns = np.indices(panel.shape)
+    is_lattice = ((rows + columns - centre[0]) % 12 < 2) | ((rows - columns + centre[0]) % 12 < 2)
+    picture[(panel > 0) & ~is_lattice] = (40, 30, 170)
+    return picture
 
 
 def save(path, picture):

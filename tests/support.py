@@ -8,7 +8,11 @@ import time
 from functools import partial
 from pathlib import Path
 
+from zotak_pi.audit.hands import hand_detail
+from zotak_pi.audit.scenarios import scenario_of
+from zotak_pi.console.client import Client, NotRunningError
 from zotak_pi.game.refusals import RefusedError
+from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.player import Player
 from zotak_pi.sim.scenario import parse_step
@@ -18,6 +22,8 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 ZOTAK = [sys.executable, "-m", "zotak_pi"]
 CLEAR = "box2 empty; box3 empty"
+RIVER = "deal; flop; box2 9h; box3 Kc"
+RESULT_FIELDS = ("outcome", "burns", "total", "squares", "irregularities")
 
 
 def hand_of(second, third):
@@ -60,6 +66,18 @@ def eventually(condition, seconds=30, meanwhile=lambda: time.sleep(0.02)):
     return answer
 
 
+def until_view(state, condition):
+    """Wait for the daemon on this state folder to start, and for its view to be so."""
+
+    def holds():
+        try:
+            return condition(Client(state).view())
+        except NotRunningError:
+            return False
+
+    eventually(holds)
+
+
 class Background:
     """A process whose output can be read while it runs."""
 
@@ -99,9 +117,10 @@ class Background:
 class Played(Player):
     """A simulated table that takes steps as text, separated by semicolons."""
 
-    def __init__(self, state, table="t1", **settings):
+    def __init__(self, state, table="t1", is_durable=False, **settings):
         self.state, self.refusals = state, []
-        super().__init__(partial(Journal, state, table, simulated=True), Settings(**settings))
+        open_journal = partial(Journal, state, table, simulated=True, is_durable=is_durable)
+        super().__init__(open_journal, Settings(**settings))
 
     def steps(self, text):
         for step in text.split(";"):
@@ -111,9 +130,12 @@ class Played(Player):
                 self.refusals.append(str(refusal))
         return self
 
+    def scenario_lines(self, lines):
+        return self.steps(";".join(filter(None, (line.partition("#")[0] for line in lines))))
+
     @property
     def bodies(self):
-        return [body for _, body in self.table.journal.events_after(0, 10**9)]
+        return [event.body for event in self.table.journal.events_after(0, 10**9)]
 
     @property
     def events(self):
@@ -126,6 +148,25 @@ class Played(Player):
     @property
     def holds(self):
         return [held["cause"] for held in data_of(self.events, "hand.held")]
+
+    @property
+    def outcomes(self):
+        return [(result["outcome"], *result["burns"]) for result in self.results]
+
+    @property
+    def hands(self):
+        return [event["subject"] for event in self.events if event["type"] == "zotak.hand.opened"]
+
+    def detail(self, hand):
+        with read_journal(self.state) as journal:
+            return hand_detail(journal, hand)
+
+    def scenario(self, hand):
+        with read_journal(self.state) as journal:
+            return scenario_of(journal, hand)
+
+    def on_disk(self):
+        return b"".join(path.read_bytes() for path in self.state.iterdir())
 
     @property
     def view(self):

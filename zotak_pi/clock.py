@@ -5,6 +5,8 @@ import time
 from datetime import UTC, datetime
 from typing import Protocol
 
+_C_LIBRARY = ctypes.CDLL(None)
+
 
 class Clock(Protocol):
     def seconds(self) -> float:
@@ -25,7 +27,7 @@ class SystemClock:
     def is_synchronised(self) -> bool:
         # The kernel knows, whichever time service runs. A zeroed `struct timex` only asks.
         failed, unsynchronised = -1, 5
-        answer = ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(512))
+        answer = _C_LIBRARY.adjtimex(ctypes.create_string_buffer(512))
         return answer not in (failed, unsynchronised)
 
 

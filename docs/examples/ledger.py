@@ -83,6 +83,8 @@ class Ledger:
                 limits = self._close(table, hand)
                 for payout in settle(payload, self._wagers(table, hand), limits):
                     self._pay(payout.wager, payload.revision, payout.amount)
+                    if payout.needs_review:
+                        self.alert(f"check that wager {payout.wager.id} was placed before Deal")
 
     def _close(self, table: str, hand: str) -> Limits | None:
         query = "UPDATE hands SET is_open = 0 WHERE table_id = ? AND hand = ? RETURNING limits"

@@ -28,6 +28,7 @@ for (const [table, x] of lines(keysFile).filter((line) => line[0] !== "#").map((
 
 const chains = new Map();
 const commitments = new Map();
+const seals = new Map();
 for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
   const { signature, ...signed } = event;
   const key = keys.get(event.source);
@@ -38,11 +39,19 @@ for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
   chains.set(event.epoch, { sequence: last.sequence + 1, hash: sha256(canonical(event)) });
 
   const { type, subject, data } = event;
+  if (type === "zotak.hand.laid") seals.set(`${subject}:${data.box}`, data.seal);
   if (type === "zotak.hand.burn") commitments.set(`${subject}:${data.box}`, data.commitment);
   if (type === "zotak.hand.result" || type === "zotak.hand.corrected") {
     for (const { box, card, salt } of data.openings) {
       check(sha256(`${subject}:${box}:${card}:${salt}`) === commitments.get(`${subject}:${box}`), "bad commitment", event);
     }
+    for (const { box, card, evidence, salt } of data.seals ?? []) {
+      check(sha256([subject, box, card, evidence, salt].join(":")) === seals.get(`${subject}:${box}`), "bad seal", event);
+      check(!card || card === data.burns[box - 2], "burns differ from those that were laid", event);
+    }
+    const opened = new Set(data.seals?.map(({ box }) => box));
+    const isShut = (box) => seals.has(`${subject}:${box}`) && !opened.has(box);
+    check(data.supervisor || !data.burns.length || ![2, 3].some(isShut), "a seal is not opened", event);
     const locked = data.openings.map(({ card }) => card).join();
     check(data.supervisor || data.burns.join() === locked, "burns differ from those that locked", event);
     console.log([event.simulated ? "SIMULATED" : "real", subject, data.revision, data.outcome, ...data.burns].join(" "));

@@ -1,8 +1,9 @@
 """The game, from its own tables."""
 
 from docs.generate.markdown import table
+from zotak_pi.game.inputs import Button
 from zotak_pi.game.paytable import SQUARES
-from zotak_pi.game.phases import MOVES, Cue, Phase, Reaction, response
+from zotak_pi.game.phases import MOVES, Phase, reaction
 from zotak_pi.game.prompts import HOLDS
 
 
@@ -22,7 +23,8 @@ def squares() -> str:
 
 def diagram() -> str:
     arrows = [
-        f"    {start} --> {end}: {cue}" for (start, cue), end in MOVES.items() if start != end
+        f"    {start} --> {end}: {move.label if isinstance(move, Button) else move}"
+        for (start, move), end in MOVES.items()
     ]
     return "\n".join(
         ["```mermaid", "stateDiagram-v2", f"    [*] --> {Phase.ENDED}", *arrows, "```"]
@@ -30,17 +32,14 @@ def diagram() -> str:
 
 
 def cues() -> str:
-    def cell(answer: Phase | Reaction) -> str:
+    def cell(phase: Phase, button: Button) -> str:
         return (
-            f"**{answer}**"
-            if isinstance(answer, Phase)
-            else ""
-            if answer is Reaction.NOTHING
-            else answer
+            f"**{MOVES[phase, button]}**" if (phase, button) in MOVES else reaction(phase, button)
         )
 
     return table(
-        ("Cue", *Phase), ((cue, *(cell(response(phase, cue)) for phase in Phase)) for cue in Cue)
+        ("Phase", *(button.label for button in Button)),
+        ((f"`{phase}`", *(cell(phase, button) for button in Button)) for phase in Phase),
     )
 
 

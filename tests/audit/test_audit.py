@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,6 @@ from tests.oracle import CARDS
 from tests.support import CLEAR, hand_of, json_lines, zotak
 from zotak_pi.audit.statistics import summarise
 from zotak_pi.audit.verification import verify_export, verify_journal
-from zotak_pi.console.questions import questioner
 from zotak_pi.errors import ZotakError
 
 
@@ -21,7 +21,7 @@ def played(table, tmp_path):
     for card in ("9h", "Kc"):
         save(tmp_path / f"{card}.png", picture_of(card))
     table.steps(f"{hand_of('9h.png', 'Kc.png')}; deal; noflop")
-    table.steps(f"deal; flop; box2 9h.png; box2 7d; void =SUM(A1)\x1b[2J; {CLEAR}; end").close()
+    table.steps(f"deal; flop; box2 9h.png; box2 7d 2c; void =SUM(A1)\x1b[2J; {CLEAR}; end").close()
     return table
 
 
@@ -30,7 +30,7 @@ def test_history_show_and_export(played, tmp_path):
     assert [(hand["outcome"], hand["burns"], hand["holds"]) for hand in hands] == [
         ("resolved", ["9h", "Kc"], []),
         ("returned", [], []),
-        ("void", [], ["card_changed"]),
+        ("void", [], ["several_cards"]),
     ]
     shown = zotak(
         "show",
@@ -69,12 +69,11 @@ def test_history_show_and_export(played, tmp_path):
     ],
 )
 def test_verify_catches_tampering_with_a_journal(played, tampering):
-    ask = questioner(played.state)
-    assert verify_journal(ask, "t1", played.keys).count > 15
+    assert verify_journal(played.state, "t1", played.keys).count > 15
     with closing(sqlite3.connect(played.state / "journal.sqlite")) as database:
         database.executescript(tampering)
     with pytest.raises(ZotakError):
-        verify_journal(ask, "t1", played.keys)
+        verify_journal(played.state, "t1", played.keys)
 
 
 def test_verify_catches_tampering_with_an_export(played, tmp_path):
@@ -110,7 +109,7 @@ def test_the_report_flags_a_table_that_reads_every_3_as_a_5(table, tmp_path, thr
     for _ in range(150):
         burns = [card.replace("3", three) for card in rng.sample(CARDS, 2)]
         table.steps(hand_of(*burns) if burns[0] != burns[1] else "deal; noflop")
-    table.steps("deal; deal; resume; flop; box2 unreadable; void torn")
+    table.steps("flop; resume; flop; box2 unreadable; void torn; end")
     page = tmp_path / "report.html"
     report = json.loads(
         zotak("report", "--state", table.state, "--json", "--html", page, status=status).stdout
@@ -128,17 +127,12 @@ def test_the_report_flags_a_table_that_reads_every_3_as_a_5(table, tmp_path, thr
 
 def test_fair_decks_pass_and_one_that_lacks_a_card_does_not():
     def report(seed, deck, hands):
-        rng, plain = (
-            Random(seed),
-            {
-                "outcome": "resolved",
-                "revision": 1,
-                "holds": [],
-                "unsure_reads": 0,
-                "supervisor": None,
-            },
+        rng = Random(seed)
+        plain = {"outcome": "resolved", "revision": 1, "holds": [], "unsure_reads": 0}
+        return summarise(
+            SimpleNamespace(**plain, supervisor=None, burns=rng.sample(deck, 2))
+            for _ in range(hands)
         )
-        return summarise(plain | {"burns": rng.sample(deck, 2)} for _ in range(hands))
 
     assert not any(report(seed, CARDS, 500).flagged for seed in range(12))
     assert f"card {CARDS[0]}" in report(0, CARDS[1:], 500).verdict

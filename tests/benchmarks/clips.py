@@ -15,8 +15,8 @@ from models.generator.scenes import card_outline, draw_fingers, lay_card
 from models.generator.subjects import true_card
 from tests.benchmarks.figures import Figure
 from zotak_pi.game.cards import DECK
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.region import Region
 from zotak_pi.vision.watcher import BoxWatcher
 
 COUNT, SIDE_PX, RATE = 2000, 320, 30
@@ -50,12 +50,12 @@ def measure():
     rng, materials, recogniser = Random("clips"), load_materials(held_out=True), Recogniser()
     delays, wrong, holds = [], 0, 0
     for _ in range(COUNT):
-        (card, passer), watcher = rng.sample(DECK, 2), BoxWatcher(recogniser, Region())
+        (card, passer), watcher = rng.sample(DECK, 2), BoxWatcher(recogniser, Framing())
         for at, frame in enumerate(clip(rng, materials, card, passer)):
-            if sighting := watcher.watch(frame, at / RATE):
-                holds += sighting.observation.sight == "several"
-                if identity := sighting.observation.identity:
-                    wrong += identity.card != card
+            if reading := watcher.watch(frame, at / RATE):
+                holds += reading.sight == "several"
+                if reading.card:
+                    wrong += reading.card != card
                     delays.append((at - PASSING - SLIDING) / RATE * 1000)
     yield Figure(f"locked within {STILL} still frames, of {COUNT}", len(delays))
     yield Figure("of those, locked within 200 ms", sum(delay < 200 for delay in delays))

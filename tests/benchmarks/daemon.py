@@ -1,41 +1,28 @@
 """The real daemon with two idle ribbon cameras, at 640 x 480 and 30 frames a second."""
 
 import os
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
 import numpy as np
 
 from tests.benchmarks.figures import Figure, cpu_seconds, megabytes
+from tests.rpicam import install_rpicam, show_frames
 from tests.support import ZOTAK, Background, zotak
 from zotak_pi.console.client import Client
 from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.sim.stage import room
 
 SECONDS = 30
-RPICAM = f"""#!{sys.executable}
-import itertools, pathlib, sys, time
-frames = [path.read_bytes() for path in pathlib.Path(__file__).parent.glob("*.jpg")]
-started = time.monotonic()
-for number, frame in enumerate(itertools.cycle(frames)):
-    time.sleep(max(started + number / 30 - time.monotonic(), 0))
-    sys.stdout.buffer.write(frame)
-    sys.stdout.flush()
-"""
 
 
 def measure():
     with TemporaryDirectory() as name, Mosquitto(folder := Path(name)) as broker:
-        for number in range(7):
-            noisy = room() + np.random.default_rng(number).normal(0, 2, (480, 640, 1))
-            cv2.imwrite(
-                f"{folder}/{number}.jpg", noisy.astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 90]
-            )
-        (folder / "rpicam-vid").write_text(RPICAM)
-        (folder / "rpicam-vid").chmod(0o755)
+        grain = np.random.default_rng(1).normal(0, 2, (7, 480, 640, 1))
+        install_rpicam(folder)
+        for camera in (0, 1):
+            show_frames(folder, camera, (room() + grain).astype(np.uint8))
         config, state = folder / "zotak.toml", folder / "state"
         zotak(
             "init",

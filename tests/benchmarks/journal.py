@@ -17,7 +17,6 @@ def median_ms(work):
 
 def grow(state, hands):
     table = Played(state)
-    table.table.journal.database.execute("PRAGMA synchronous = OFF")
     for number in range(hands):
         table.steps(hand_of("9h", "Kc") if number % 2 else "deal; noflop")
     table.table.journal.delivered = table.table.journal.newest
@@ -53,7 +52,7 @@ def measure():
         state, starts = Path(name, "state"), []
         for hands in (10_000, 90_000):
             hand = grow(state, hands)
-            starts.append(median_ms(lambda: Played(state).close()))
+            starts.append(median_ms(lambda: Played(state, is_durable=True).close()))
         yield Figure("ms to open a table of 10,000 hands", starts[0])
         yield Figure("ms to open one of 100,000", starts[1], round(starts[0] * 1.5, 1))
         yield Figure(

@@ -1,4 +1,4 @@
-"""From End to a subscriber, against a bare SQLite commit and paho publish of the same event."""
+"""From End to a subscriber, against a bare SQLite commit and paho publish of the same events."""
 
 import queue
 import socket
@@ -34,14 +34,14 @@ def measure():
     with TemporaryDirectory() as name, Mosquitto(folder := Path(name)) as broker:
         arrivals, listener, bare = queue.Queue(), paho(broker.port), paho(broker.port)
         listener.on_message = lambda _, __, got: (
-            b"hand.result" in got.payload and arrivals.put((time.perf_counter(), got.payload))
+            b"hand.result" in got.payload and arrivals.put(time.perf_counter())
         )
         listener.subscribe("zotak/v1/+/events", 1)
         database = sqlite3.connect(folder / "bare.sqlite")
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE events (body)"
         )
-        table = Played(folder / "state")
+        table = Played(folder / "state", is_durable=True)
         table.clock.seconds = time.monotonic
         link = MqttLink(Broker.at(broker.url), "t1", ["zotak/v1/t1/replay"], table.table.inbox.wake)
         link.open(table.table.connect(link).will)
@@ -53,18 +53,20 @@ def measure():
                     time.sleep(0.005)
                     table.table.step()
                 time.sleep(0.01)
-                started = time.perf_counter()
+                before, started = table.table.journal.newest, time.perf_counter()
                 table.table.inbox.report(Button.END)
                 table.table.step()
-                arrived, body = arrivals.get(timeout=5)
-                ours.append(arrived - started)
+                ours.append(arrivals.get(timeout=5) - started)
+                journal = table.table.journal
+                bodies = [event.body for event in journal.events_after(before, 9)]
 
                 time.sleep(0.01)
                 started = time.perf_counter()
                 with database:
-                    database.execute("INSERT INTO events VALUES (?)", (body,))
-                bare.publish("zotak/v1/bare/events", body, 1)
-                floor.append(arrivals.get(timeout=5)[0] - started)
+                    database.executemany("INSERT INTO events VALUES (?)", zip(bodies))
+                for body in bodies:
+                    bare.publish("zotak/v1/bare/events", body, 1)
+                floor.append(arrivals.get(timeout=5) - started)
                 table.steps(CLEAR)
     yield Figure("median ms, bare commit and publish", median(floor) * 1000)
     yield Figure("median ms, End to subscriber", median(ours) * 1000)

@@ -11,9 +11,9 @@ from tests.benchmarks.figures import Figure, megabytes, seconds_for
 from tests.footage import picture_of
 from tests.support import SHARED
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import load_picture
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.region import Region
 from zotak_pi.vision.watcher import BoxWatcher
 
 
@@ -32,7 +32,7 @@ def measure():
     yield Figure("ms to decode and read it", reading * 1000)
     yield Figure("that, in decodings", reading / decoding, 12)
 
-    watcher, frames = BoxWatcher(recogniser, Region()), [decode(jpegs[100]) for _ in range(2)]
+    watcher, frames = BoxWatcher(recogniser, Framing()), [decode(jpegs[100]) for _ in range(2)]
     costs = [
         seconds_for(lambda at=at: watcher.watch(frames[at % 2], at / 30)) for at in range(1000)
     ]
@@ -54,7 +54,7 @@ def measure():
 
 def lock_ms(recogniser):
     """In real time. The card comes to rest just after a frame, which is the worst case."""
-    watcher, card = BoxWatcher(recogniser, Region()), picture_of("9h")
+    watcher, card = BoxWatcher(recogniser, Framing()), picture_of("9h")
     watcher.watch(room(), started := time.monotonic())
     for number in range(1, 60):
         time.sleep(max(started + number / 30 - time.monotonic(), 0))

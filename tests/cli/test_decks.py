@@ -5,9 +5,10 @@ import pytest
 
 from tests.footage import picture_of, write_video
 from tests.support import eventually, json_lines, zotak
-from zotak_pi.cli import bench, decks
+from zotak_pi.cli import decks
 from zotak_pi.devices.rfid.decks import editing_decks, load_decks
 from zotak_pi.errors import ZotakError
+from zotak_pi.evaluation import bench
 from zotak_pi.game.cards import DECK
 from zotak_pi.journal.identity import claim_identity
 from zotak_pi.sim.rfid.pn532 import Pn532
@@ -30,7 +31,7 @@ def enrol(state, count=52):
 
 def test_enrolment_resumes_and_refuses_a_tag_seen_twice(state, tmp_path, background):
     enrol(state, 50)
-    assert not load_decks(state).identities()
+    assert not load_decks(state).cards()
     with Pn532(tmp_path / "reader") as reader:
         running = background("deck", "enrol", "red", "--state", state, "--pn532", reader.port)
         for awaited, uid in (
@@ -41,9 +42,7 @@ def test_enrolment_resumes_and_refuses_a_tag_seen_twice(state, tmp_path, backgro
             eventually(lambda awaited=awaited: running.said(awaited))
             reader.uids = [uid]
         assert running.wait() == 0
-    assert [(uid, each.card) for uid, each in load_decks(state).identities().items()] == list(
-        zip(UIDS, DECK, strict=True)
-    )
+    assert list(load_decks(state).cards().items()) == list(zip(UIDS, DECK, strict=True))
     assert not any(running.said(uid) for uid in UIDS)
 
 
@@ -58,8 +57,8 @@ def test_enrolment_resumes_and_refuses_a_tag_seen_twice(state, tmp_path, backgro
 )
 def test_check_by_rfid(state, monkeypatch, capsys, laid, words):
     enrol(state)
-    sights = chain.from_iterable([bench.Shown((uid,))] * 2 + [bench.Shown()] for uid in laid)
-    monkeypatch.setattr(bench, "on_reader", lambda *_: sights)
+    samples = chain.from_iterable([bench.Sample((uid,))] * 2 + [bench.Sample()] for uid in laid)
+    monkeypatch.setattr(bench, "on_reader", lambda *_: samples)
     if words:
         with pytest.raises(ZotakError, match=words):
             decks.check("red", state, state)
@@ -76,7 +75,7 @@ def test_check_by_camera(tmp_path):
 
 def test_decks_are_exported_retired_imported_and_listed(state, tmp_path):
     enrol(state)
-    saved, before = tmp_path / "red.csv", load_decks(state).identities()
+    saved, before = tmp_path / "red.csv", load_decks(state).cards()
     zotak("deck", "export", "red", saved, "--state", state)
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
     assert (
@@ -84,16 +83,14 @@ def test_decks_are_exported_retired_imported_and_listed(state, tmp_path):
         in zotak("deck", "import", "copy", saved, "--state", state, status=1).stderr
     )
     zotak("deck", "retire", "red", "--state", state)
-    assert not load_decks(state).identities()
+    assert not load_decks(state).cards()
 
     saved.write_text(
         "\ufeffOur red deck\n\n" + saved.read_text().lower().replace(",", "; ").title(),
         newline="\r\n",
     )
     zotak("deck", "import", "copy", saved, "--state", state)
-    assert {uid: each.card for uid, each in load_decks(state).identities().items()} == {
-        uid: each.card for uid, each in before.items()
-    }
+    assert load_decks(state).cards() == before
     listed = json_lines(zotak("deck", "list", "--state", state, "--json").stdout)
     assert [(each["name"], each["standing"]) for each in listed] == [
         ("red", "retired"),

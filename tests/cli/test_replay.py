@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -56,6 +57,13 @@ def test_a_refused_step_is_reported_and_the_replay_goes_on(tmp_path):
         "void",
         "enter 9h",
         "draw",
+        "restart soon",
+        "pace",
+        "shoe",
+        "box2 x53",
+        "odds pair_3 100",
+        "odds pair_2 0",
+        "correct",
     ],
 )
 def test_a_faulty_scenario_is_refused_with_its_line(tmp_path, line):
@@ -101,6 +109,20 @@ def test_a_tables_id_cannot_reach_into_topics(tmp_path, name):
     assert (
         "cannot be a table's id" in zotak("replay", "/dev/null", "--table", name, status=1).stderr
     )
+
+
+def test_the_paytable_loads_no_opencv():
+    done = zotak("paytable", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "zotak_pi.game.paytable" in done.stderr and "cv2" not in done.stderr
+
+
+def test_a_later_replay_goes_on_with_the_burns_of_the_hand_in_play(tmp_path):
+    results = []
+    for steps in ("deal; flop; box2 9h", "box3 Kc; end", "deal; noflop"):
+        scenario = write_scenario(tmp_path / "hand", steps)
+        done = zotak("replay", scenario, "--state", tmp_path / "state", "--json")
+        results += [each["burns"] for each in data_of(json_lines(done.stdout))]
+    assert results == [["9h", "Kc"], []]
 
 
 def test_resolve_and_paytable():

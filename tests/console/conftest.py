@@ -5,9 +5,10 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.support import eventually
-from zotak_pi.daemon.demo import demo_table
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Box, Button
+from zotak_pi.game.inputs import Button
+from zotak_pi.game.places import box_numbered
+from zotak_pi.sim.demo import demo_table
 
 
 class Pit:
@@ -29,8 +30,8 @@ class Pit:
         self.until(lambda view: view.phase == phase)
 
     def lay(self, box, card):
-        self.demo.stage.lay(Box(box), card and Card.parse(card))
-        self.until(lambda view: (view.boxes[box] in ("card", "unidentified")) == bool(card))
+        self.demo.stage.lay(box_numbered(box), card and Card.parse(card))
+        self.until(lambda view: (view.boxes[box] == "card") == bool(card))
 
     def request(self, path, body=None, token="", **headers):
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"} | headers

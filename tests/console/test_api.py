@@ -4,14 +4,15 @@ import re
 import pytest
 
 from tests.support import data_of, json_lines, zotak
-from zotak_pi.audit.records import QUESTIONS
 from zotak_pi.console import api
 from zotak_pi.console.accounts import remove_account, set_account
 from zotak_pi.console.client import Client
 from zotak_pi.console.sessions import NotLoggedInError, Sessions, TooSoonError
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Button
 from zotak_pi.game.phases import Phase
+from zotak_pi.journal.copies import copy_without_secrets
 from zotak_pi.sim.clock import SimulatedClock
 from zotak_pi.sim.stage import uid_of
 
@@ -21,16 +22,9 @@ JPEG_IN_BASE64 = "/9j/"
 def every_answer(pit, token):
     """Asks every route, as a stranger, as a supervisor, and over the owner's socket."""
     hand = pit.view.hand
-    arguments = {
-        "hand": {"hand": hand},
-        "recent": {"count": 9},
-        "evidence_hashes": {"hands": [hand]},
-    }
-    posts = [(f"records/{name}", arguments.get(name, {})) for name in QUESTIONS]
+    posts = [("hand", {"hand": hand}), ("history", {"count": 9})]
     posts += [(name, {"box": box}) for name in ("look", "calibrate") for box in (2, 3)]
-    posts += [
-        (name, {}) for name in ("backup", "order", "login", "control/peek", "records/_events_of")
-    ]
+    posts += [(name, {}) for name in ("order", "login", "control/peek")]
     gets = [
         "/",
         "/dealer",
@@ -50,7 +44,9 @@ def every_answer(pit, token):
             yield json.dumps(Client(pit.state).post(path, **body))
         except ZotakError as error:
             yield str(error)
-    yield (pit.state / "backup.sqlite").read_bytes().decode("latin-1").partition("CREATE")[2]
+    copy_without_secrets(pit.state, copy := pit.state / "copy")
+    yield copy.read_bytes().decode("latin-1").partition("CREATE")[2]
+    copy.unlink()
 
 
 @pytest.mark.parametrize("pit", [False, True], ids=["camera", "rfid"], indirect=True)
@@ -81,11 +77,14 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
     for box, card in ((2, "9h"), (3, "7d")):
         pit.lay(box, card)
         sweep()
-    pit.press("flop", "river")
+    pit.press("noflop", "river")
     pit.press("end", "paid")
     sweep()
     assert pit.order(token, "void")[0] == 200
     sweep()
+    pit.press("deal", "sitting_out")
+    sweep()
+    pit.press("end", "ended")
     for action in ("close", "open", "close"):
         assert pit.order(token, action)[0] == 200
         sweep()
@@ -101,8 +100,7 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
 def test_only_a_supervisor_on_this_site_can_act_or_read(pit):
     token = pit.log_in()
     order = {"action": "close", "hand": pit.view.hand, "reason": "test"}
-    assert pit.request("/api/order", order)[0] == pit.request("/api/records/hands", {})[0] == 401
-    assert pit.request("/api/backup", {}, token)[0] == 401
+    assert pit.request("/api/order", order)[0] == pit.request("/api/history", {})[0] == 401
     for header in (
         {"Origin": "http://other.example"},
         {"Host": "other.example"},
@@ -126,6 +124,27 @@ def test_a_stale_page_cannot_void_the_next_hand(pit):
     pit.press("noflop", "open")
     assert pit.order(token, "void", hand=stale)[0] == 409
     assert pit.view.phase == "open"
+
+
+def test_a_calibration_that_cannot_be_saved_is_not_announced_and_stops_nothing(pit):
+    token = pit.log_in()
+    pit.order(token, "close")
+    pit.lay(2, "9h")
+    (pit.state / "calibration.lock").mkdir()
+    status, answer = pit.request("/api/calibrate", {"box": 2}, token)
+    assert status == 409 and "cannot be saved" in answer
+    assert "calibrated" not in zotak("export", "--state", pit.state).stdout
+    (pit.state / "calibration.lock").rmdir()
+    assert pit.request("/api/calibrate", {"box": 2}, token)[0] == 200
+
+
+def test_a_closed_table_shows_no_picture_while_poker_may_be_going_on(pit):
+    token = pit.log_in()
+    pit.order(token, "close")
+    pit.demo.daemon.table.inbox.report(Button.DEAL)
+    assert "hold End" in pit.request("/api/look", {"box": 2}, token)[1]
+    pit.demo.daemon.table.inbox.report(Button.END)
+    assert pit.request("/api/look", {"box": 2}, token)[0] == 200
 
 
 def test_commands_use_the_same_api_and_are_journalled_by_name(pit):

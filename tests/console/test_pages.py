@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests import oracle
 from tests.console.browser import chromium, give_order, log_in
-from zotak_pi.config.calibration import box_views
+from zotak_pi.config.calibration import framings
 
 expect.set_options(timeout=30_000)
 
@@ -51,7 +51,8 @@ def test_a_hand_is_played_held_resumed_and_corrected(pit, visit):
     press("Lay in box 2", "Third burn")
     press("Deal", "Hand held")
     log_in(supervisor, pit.demo.secret)
-    expect(supervisor.locator("#holds")).to_contain_text("out of turn")
+    expect(supervisor.locator("#holds")).to_contain_text("Deal was pressed out of turn")
+    expect(supervisor.locator("#actions button:enabled")).to_have_text(["Resume", "Void"])
     give_order(supervisor, "Resume", "<b>a slip</b>")
     expect(dealer.locator("#prompt")).to_contain_text("Third burn")
     press("Lay in box 3", "Hold End")
@@ -83,7 +84,7 @@ def test_a_box_is_calibrated_on_a_closed_table(pit, visit):
     expect(page.locator("#looks")).to_contain_text("Focus: Good")
     page.get_by_role("button", name="Calibrate box 3").click()
     expect(page.locator("#looks")).to_contain_text("Calibrated")
-    assert box_views(pit.demo.config)[3].region.card_size == pytest.approx(300 / 480, rel=0.05)
+    assert framings(pit.demo.config)["box3"].region.card_size == pytest.approx(300 / 480, rel=0.05)
     give_order(page, "Open table", "done")
     expect(page.locator("#setup")).to_be_hidden()
 

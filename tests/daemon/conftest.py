@@ -1,8 +1,8 @@
 import pytest
 
 from tests.footage import write_video
-from tests.support import eventually, zotak
-from zotak_pi.console.client import Client, NotRunningError
+from tests.support import until_view, zotak
+from zotak_pi.console.client import Client
 from zotak_pi.sim.stage import room
 
 
@@ -38,13 +38,7 @@ class Site:
         return running
 
     def until(self, condition):
-        def holds():
-            try:
-                return condition(Client(self.state).view())
-            except NotRunningError:
-                return False
-
-        eventually(holds)
+        until_view(self.state, condition)
 
     def press(self, button):
         Client(self.state).post(f"control/{button}")

@@ -14,7 +14,7 @@ from zotak_pi.feed.deliveries import Delivered, Overruled, Replaced
 from zotak_pi.feed.follower import Follower
 from zotak_pi.feed.link import Received
 from zotak_pi.feed.settlement import Wager
-from zotak_pi.game.inputs import Box
+from zotak_pi.game.places import Place
 from zotak_pi.vision.region import Region
 
 
@@ -61,7 +61,7 @@ def test_init_and_restore_overwrite_nothing(site, tmp_path):
 
 def test_a_running_tables_backup_moves_everything(site, tmp_path):
     zotak("supervisor", "add", "pit", "--state", site.state, stdin="a good secret\n")
-    save_region(site.state, Box.SECOND, Region(left=0.1))
+    save_region(site.state, Place.BOX_2, Region(left=0.1))
     (site.folder / "broker-password").write_text("secret")
     site.edit("# username", "username")
     site.edit("# password_file", "password_file")
@@ -125,7 +125,7 @@ def test_a_table_replaced_in_mid_hand_pays_nothing_twice(
     bank = Bank(old.keys)
     bank.bet(old, "before")
     bank.bet(old.steps(hand_of("2s", "2d")), "during")
-    salt = old.steps("deal; flop; box2 2h").table.recorder.state.hand.burns[2].salt
+    salt = old.steps("deal; flop; box2 2h").table.recorder.state.hand.burns["box2"].salt
     zotak("backup", backup := tmp_path / "t1.zip", "--config", site.config)
     assert salt.encode() not in zipfile.ZipFile(backup).read("journal.sqlite")
     expected = {"before": jackpot, "during": 100, "after": jackpot}

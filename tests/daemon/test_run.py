@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import ssl
 import threading
@@ -10,9 +11,11 @@ import pytest
 
 from tests.footage import write_video
 from tests.support import data_of, eventually, json_lines, zotak
-from zotak_pi.daemon.demo import demo_table
+from zotak_pi.console.client import Client
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Box, Button
+from zotak_pi.game.inputs import Button
+from zotak_pi.game.places import BOXES
+from zotak_pi.sim.demo import demo_table
 from zotak_pi.sim.stage import room
 
 
@@ -29,7 +32,7 @@ def test_videos_of_photographs_give_a_signed_result(shared, site, broker, backgr
     running = site.run()
     site.press("deal")
     site.press("flop")
-    site.until(lambda view: view["locked"] == [2, 3])
+    site.until(lambda view: view["phase"] == "river")
     site.press("end")
     assert eventually(lambda: data_of(tap.events))[0]["burns"] == ["9h", "Ac"]
     assert "another zotak" in zotak("run", "--config", site.config, status=1).stderr
@@ -46,6 +49,23 @@ def test_videos_of_photographs_give_a_signed_result(shared, site, broker, backgr
 def test_missing_hardware_is_an_error(site, old, new, words):
     site.edit(old, new)
     assert words in zotak("run", "--config", site.config, status=1).stderr
+
+
+def test_a_restart_is_timed_and_a_reboot_holds_the_hand(site):
+    def kill(running):
+        running.process.kill()
+        running.wait()
+
+    running, uptime = site.run(), site.state / "uptime"
+    site.press("deal")
+    site.until(lambda view: view["phase"] == "preflop" and uptime.exists())
+    kill(running)
+    kill(site.run())
+    uptime.write_text(f"another-boot {uptime.read_text().split()[1]}")
+    site.run()
+    site.until(lambda view: view["holds"] == ["The table was off, and may have missed a deal."])
+    shown = zotak("show", Client(site.state).view()["hand"], "--state", site.state).stdout
+    assert re.search(r"restarted after \d+ s\n.*restarted after an unknown time", shown, re.S)
 
 
 def test_the_pages_are_served_over_tls(site, certificate):
@@ -96,9 +116,9 @@ def test_both_kinds_of_tag_go_through_the_firmware_to_the_broker(opened, backgro
     eventually(lambda: table.view.phase == "open")
     table.inbox.report(Button.DEAL)
     table.inbox.report(Button.FLOP)
-    for box, card in zip(Box, ("9h", "Kc"), strict=True):
+    for box, card in zip(BOXES, ("9h", "Kc"), strict=True):
         demo.stage.lay(box, Card.parse(card))
-        eventually(lambda box=box: box in table.view.locked)
+        eventually(lambda box=box: table.view.signs[box.number] == "laid")
     table.inbox.report(Button.END)
     assert eventually(lambda: data_of(tap.events))[0]["burns"] == ["9h", "Kc"]
     (shown,) = json_lines(

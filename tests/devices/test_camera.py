@@ -1,5 +1,5 @@
 import os
-import sys
+import shutil
 import threading
 import time
 from contextlib import closing
@@ -9,14 +9,15 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.footage import picture_of, save
+from tests.footage import picture_of
+from tests.rpicam import install_rpicam, show_frames
 from tests.support import eventually
 from zotak_pi.devices import frames
-from zotak_pi.devices.camera import BoxView, CameraSensor
+from zotak_pi.devices.camera import CameraSensor
 from zotak_pi.devices.frames import CameraError, Frame, RibbonCamera, UsbCamera
 from zotak_pi.devices.streams import StreamCheck
-from zotak_pi.game.inputs import Box
-from zotak_pi.vision.region import Region
+from zotak_pi.game.places import BOXES, Place
+from zotak_pi.vision.framing import Framing
 
 CARD = picture_of("9h")
 DARK = np.random.default_rng(1).normal(8, 4, CARD.shape).clip(0).astype(np.uint8)
@@ -85,19 +86,19 @@ def watched(monkeypatch, tmp_path, opened):
     ],
 )
 def test_a_failing_camera_is_a_fault_and_recovers_by_itself(watched, failure, words):
-    webcam, reports = watched({Box.SECOND: BoxView(Region())})
-    eventually(lambda: reports and reports[-1].observation.identity)
+    webcam, reports = watched({Place.BOX_2: Framing()})
+    eventually(lambda: reports and reports[-1].card)
     webcam.failure = failure
     eventually(lambda: any(words in (report.fault or "") for report in reports))
     webcam.failure = None
     webcam.mended.set()
-    eventually(lambda: reports[-1].observation.identity)
-    assert {report.observation.sight for report in reports} == {"card", "fault"}
+    eventually(lambda: reports[-1].card)
+    assert {report.sight for report in reports} == {"card", "fault"}
     assert webcam.settings[cv2.CAP_PROP_FOURCC] == cv2.VideoWriter.fourcc(*"MJPG")
 
 
 def test_one_camera_cannot_see_both_boxes_in_one_place(watched):
-    _, reports = watched(dict.fromkeys(Box, BoxView(Region())))
+    _, reports = watched(dict.fromkeys(BOXES, Framing()))
     eventually(lambda: len(reports) == 2)
     assert all("calibrate" in report.fault for report in reports)
 
@@ -117,30 +118,18 @@ def test_a_stream_that_is_not_live_is_caught_within_two_seconds(gap, frame_at, w
             stream.check(frame_at(number, number * gap), number * gap)
 
 
-@pytest.fixture
-def rpicam(tmp_path, monkeypatch):
-    """A stand-in for rpicam-vid, which writes JPEG frames in uneven pieces and then dies."""
-    picture = save(tmp_path / "frame.jpg", CARD)
-    (program := tmp_path / "rpicam-vid").write_text(
-        f"#!{sys.executable}\nimport os, sys, time\n"
-        f"open({str(tmp_path / 'arguments')!r}, 'w').write(' '.join(sys.argv[1:]))\n"
-        f"stream = b'junk' + open({str(picture)!r}, 'rb').read() * 5\n"
-        "for at in range(0, len(stream), 9001):\n"
-        "    os.write(1, stream[at : at + 9001]); time.sleep(0.01)\n"
-    )
-    program.chmod(0o755)
+def test_a_ribbon_camera_is_read_from_rpicam_vid(tmp_path, monkeypatch):
+    install_rpicam(tmp_path)
+    show_frames(tmp_path, 1, [CARD])
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    return tmp_path / "arguments"
-
-
-def test_a_ribbon_camera_is_read_from_rpicam_vid(rpicam):
     with closing(RibbonCamera(1, 640, 480, 30, 10.0).frames()) as stream:
         assert cv2.absdiff(next(stream).picture, CARD).mean() < 3
+        shutil.rmtree(tmp_path / "camera1")
         with pytest.raises(CameraError, match="no frames"):
-            list(islice(stream, 9))
+            list(islice(stream, 300))
+    arguments = (tmp_path / "arguments").read_text()
     assert all(
-        part in rpicam.read_text()
-        for part in ("--codec mjpeg", "--camera 1", "--lens-position 10.0")
+        part in arguments for part in ("--codec mjpeg", "--camera 1", "--lens-position 10.0")
     )
 
 

@@ -46,11 +46,12 @@ def test_the_asyncapi_document_is_valid():
 def test_every_type_of_real_message_fits_its_schema(table):
     table.table.connect(wire := Wire())
     table.steps(
-        f"{hand_of('9h', 'Kc')}; correct 2s 2d; flop; resume; box2 fault; {CLEAR}; close; open"
+        f"{hand_of('9h', 'Kc')}; correct 2s 2d; flop; resume; noflop; box2 fault; {CLEAR}; close; "
+        "deal; open"
     )
-    table.table.recorder.note(payloads.Login(supervisor=None, accepted=False))
-    table.table.recorder.note(payloads.Setup(supervisor="pit", activity="looked"))
-    table.table.recorder.note(payloads.PicturesExpired(before=table.clock.now()))
+    table.table.note(payloads.Login(supervisor=None, accepted=False))
+    table.table.note(payloads.Setup(supervisor="pit", activity="looked"))
+    table.table.note(payloads.PicturesExpired(before=table.clock.now()))
     assert {event["type"] for event in table.events} == set(payloads.PAYLOADS)
     validators = {"events": validator("event"), "status": validator("status")}
     for topic, payload in wire.sent + [("events", body) for body in table.bodies]:

@@ -12,7 +12,7 @@ from tests.support import hand_of
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.deliveries import Delivered, Forked, Rejected, Replaced
 from zotak_pi.feed.follower import Follower
-from zotak_pi.feed.messages import Event
+from zotak_pi.feed.messages import Event, commitment, digest
 from zotak_pi.feed.signing import BadMessageError, Signer, read_keys, verify
 
 EVENTS, STATUS = "zotak/v1/t1/events", "zotak/v1/t1/status"
@@ -161,17 +161,60 @@ def test_a_rolled_back_journal_stops_its_table_and_no_other(table, new_table, tm
     assert later.hear(table.bodies + replacement.bodies).bodies == replacement.bodies
 
 
-@pytest.mark.parametrize("field", ["burns", "openings"])
-def test_a_table_that_changes_a_card_after_its_commitment_is_stopped(table, field):
-    at, event = next(
-        (at, each) for at, each in enumerate(table.events) if each["type"].endswith("result")
-    )
-    event["data"][field] = json.loads(json.dumps(event["data"][field]).replace("Kc", "Qc"))
+def signed_again(table, at, **changes):
+    event = table.events[at] | changes
     del event["signature"]
-    listener = Listener(table.keys).hear(
-        [*table.bodies[:at], table.table.recorder.signer.sign(event)]
-    )
+    return table.table.recorder.signer.sign(event)
+
+
+def queen_for_king(value):
+    return json.loads(json.dumps(value).replace("Kc", "Qc"))
+
+
+@pytest.mark.parametrize(
+    ("field", "change"),
+    [
+        *((field, queen_for_king) for field in ("burns", "openings", "seals")),
+        *((field, lambda opened: opened[:1]) for field in ("openings", "seals")),
+        ("seals", lambda seals: [seals[0] | {"evidence": "0" * 64}, seals[1]]),
+    ],
+)
+def test_a_table_that_changes_a_card_after_its_commitment_is_stopped(table, field, change):
+    at = next(at for at, each in enumerate(table.events) if each["type"].endswith("result"))
+    data = table.events[at]["data"]
+    lie = signed_again(table, at, data=data | {field: change(data[field])})
+    listener = Listener(table.keys).hear([*table.bodies[:at], lie])
     assert (len(listener.of(Forked)), listener.bodies) == (1, table.bodies[:at])
+
+
+def test_a_table_cannot_commit_after_end_to_a_card_other_than_the_one_it_sealed(table):
+    *before, burn, result, _ = table.events
+    data = queen_for_king(result["data"]) | {"seals": result["data"]["seals"]}
+    committed = commitment(burn["subject"], 3, "Qc", data["openings"][1]["salt"])
+    lie = signed_again(table, -3, data={"box": 3, "commitment": committed})
+    paid = signed_again(table, -2, data=data, previous=digest(lie))
+    listener = Listener(table.keys).hear([*table.bodies[: len(before)], lie, paid])
+    assert "other than those laid" in listener.of(Forked)[0].reason
+
+
+def test_an_event_that_does_not_name_the_one_before_stops_the_table(table):
+    listener = Listener(table.keys).hear(
+        [table.bodies[0], signed_again(table, 1, previous="1" * 64)]
+    )
+    assert (len(listener.of(Forked)), listener.bodies) == (1, table.bodies[:1])
+
+
+def test_two_early_events_with_one_number_stop_the_table(table):
+    twin = signed_again(table, 3, time="2026-01-02T00:00:00.000Z")
+    listener = Listener(table.keys).hear([table.bodies[3], twin, *table.bodies[:3]])
+    assert (len(listener.of(Forked)), listener.bodies) == (1, [])
+
+
+def test_a_forked_table_has_no_heartbeat(table):
+    listener = Listener(table.keys).hear(table.bodies).hear(heartbeats(table, 1)[0], STATUS)
+    assert listener.follower.heartbeat("t1", 0)
+    listener.hear([signed_again(table, 3, time="2026-01-02T00:00:00.000Z")])
+    assert listener.of(Forked) and not listener.follower.heartbeat("t1", 0)
 
 
 def test_a_new_epoch_is_reported_with_the_hand_left_open(table, new_table, tmp_path):

@@ -13,10 +13,10 @@ from tests.support import ROOT, data_of, eventually, hand_of, write_scenario, zo
 from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivered, Trouble
 from zotak_pi.feed.link import MqttLink
-from zotak_pi.feed.replays import Replays
 from zotak_pi.feed.subscriber import Subscriber
 from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.table.recorder import mint
+from zotak_pi.table.replays import Replays
 
 HAND = hand_of("9h", "Kc")
 ASK = Replays.ask
@@ -100,7 +100,7 @@ def test_a_subscriber_that_missed_more_than_the_brokers_queue_gets_it_all(floor,
 
 
 def test_a_broker_that_hangs_is_a_named_fault(floor, table, broker, place, monkeypatch):
-    monkeypatch.setattr("zotak_pi.feed.publisher.ACKNOWLEDGE_SECONDS", 1)
+    monkeypatch.setattr("zotak_pi.table.publisher.ACKNOWLEDGE_SECONDS", 1)
     floor.connect(table, place)
     floor.until(lambda: table.view.connected)
     broker.process.send_signal(signal.SIGSTOP)
@@ -189,7 +189,7 @@ def test_subscribe_resumes_where_it_stopped(broker, background, tmp_path):
         )
         eventually(
             lambda replay=replay, subscriber=subscriber: (
-                len(replay.out) == 7 and replay.out[-1] in subscriber.out
+                len(replay.out) == 9 and replay.out[-1] in subscriber.out
             )
         )
         assert (subscriber.stop(), replay.stop()) == (0, 0)

@@ -3,8 +3,8 @@ import json
 from tests.simulation.network import Wire
 from zotak_pi.feed.link import Acknowledged, Received
 from zotak_pi.feed.messages import LARGEST_REPLAY
-from zotak_pi.feed.publisher import LIVE_WINDOW, REPLAY_WINDOW
 from zotak_pi.game.inputs import Button
+from zotak_pi.table.publisher import LIVE_WINDOW, REPLAY_WINDOW
 
 
 def events_on(wire):

@@ -4,22 +4,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import CLEAR, data_of, hand_of
-from zotak_pi.game import inputs, records
+from tests.support import CLEAR, RIVER, data_of, hand_of
+from zotak_pi.game import records
 from zotak_pi.game.cards import Card
-from zotak_pi.game.hand import House, advance
-from zotak_pi.game.inputs import Action, Box, Button, Observation, Ruling, Seen
+from zotak_pi.game.hand import advance
+from zotak_pi.game.inputs import Action, Button, Input, Moment, Order, Report, Restart, Sight, Tick
 from zotak_pi.game.paytable import USUAL_ODDS
-from zotak_pi.game.phases import Cue, Phase, Reaction, response
-from zotak_pi.game.prompts import prompt
-from zotak_pi.game.refusals import RefusedError
+from zotak_pi.game.phases import Phase
+from zotak_pi.game.places import BOXES
+from zotak_pi.game.play import House
+from zotak_pi.game.prompts import hold_reasons, prompt
+from zotak_pi.game.refusals import RefusedError, allowed_actions
 from zotak_pi.game.state import State
 
-RIVER = "deal; flop; box2 9h; box3 Kc"
-
-
-def outcomes(table):
-    return [(result["outcome"], *result["burns"]) for result in table.results]
+NINE_KING = [("resolved", "9h", "Kc")]
 
 
 @pytest.mark.parametrize(
@@ -27,54 +25,31 @@ def outcomes(table):
     [
         ("deal; noflop", "open", [("returned",)]),
         (RIVER, "river", []),
-        (f"{RIVER}; end", "ended", [("resolved", "9h", "Kc")]),
-        (f"{RIVER}; end; box2 empty", "ended", [("resolved", "9h", "Kc")]),
-        (f"{RIVER}; end; box2 empty; box3 fault", "ended", [("resolved", "9h", "Kc")]),
-        (f"{RIVER}; {CLEAR}; end", "open", [("resolved", "9h", "Kc")]),
-        (
-            f"{RIVER}; box2 unreadable; box2 empty; box2 9h; box3 fault; end",
-            "ended",
-            [("resolved", "9h", "Kc")],
-        ),
+        (f"{RIVER}; end", "ended", NINE_KING),
+        (f"{RIVER}; end; box2 empty", "ended", NINE_KING),
+        (f"{RIVER}; end; box2 empty; box3 fault", "ended", NINE_KING),
+        (f"{RIVER}; box2 unreadable; box2 empty; box2 9h; box3 fault; end", "paid", []),
         ("deal; flop; end; box2 9h; end; box3 Kc", "river", []),
         ("deal; flop; box2 unreadable; box3 unreadable; end; box2 9h", "paid", []),
-        (
-            "deal; flop; box2 unreadable; box3 unreadable; end; box3 Kc; box2 9h",
-            "ended",
-            [("resolved", "9h", "Kc")],
-        ),
-        (
-            "deal; flop; box2 9h; box3 unreadable; end; enter 9h Qd",
-            "ended",
-            [("resolved", "9h", "Qd")],
-        ),
-        ("deal; flop; box2 9h; box3 fault; end; enter 9h Qd", "ended", [("resolved", "9h", "Qd")]),
+        ("deal; flop; box2 unreadable; box3 unreadable; end; box3 Kc; box2 9h", "ended", NINE_KING),
+        ("deal; flop; box2 9h; box3 unreadable; end; enter 9h Kc", "ended", NINE_KING),
+        ("deal; flop; box2 9h; box3 fault; end; enter 9h Kc", "ended", NINE_KING),
         ("deal; flop; box2 fault; box2 9h", "turn", []),
         (f"{RIVER}; void misdeal; {CLEAR}", "voided", [("void",)]),
         (f"{RIVER}; void misdeal; {CLEAR}; end", "open", [("void",)]),
+        ("deal; void misdeal; noflop", "open", [("void",)]),
+        ("void fouled", "voided", [("void",)]),
         ("deal; flop; box2 9h; box3 unreadable; end; void torn", "ended", [("void",)]),
         ("close", "closed", [("returned",)]),
         ("close; box2 9h; box2 empty; open", "open", [("returned",)]),
-        (f"{RIVER}; end; close", "closed", [("resolved", "9h", "Kc")]),
+        ("close; box2 9h; open", "ended", [("returned",)]),
+        (f"{RIVER}; end; close", "closed", NINE_KING),
     ],
 )
 def test_hands_that_need_no_hold(table, steps, phase, results):
     table.steps(steps)
-    assert (table.view.phase, outcomes(table)) == (phase, results)
+    assert (table.view.phase, table.outcomes) == (phase, results)
     assert table.holds == table.refusals == []
-
-
-@pytest.mark.parametrize(
-    ("steps", "words"),
-    [
-        ("deal; flop; end", "second burn, muck the turn, third burn, no river, then end"),
-        ("deal; flop; box2 9h; end", "third burn, no river, then end"),
-        ("deal; flop; end; box2 9h", "third burn, no river, then end"),
-        ("deal; box2 4s; flop", "lift the card from box 2"),
-    ],
-)
-def test_prompts(table, steps, words):
-    assert table.steps(steps).view.prompt.lower() == words
 
 
 @pytest.mark.parametrize(
@@ -85,12 +60,13 @@ def test_prompts(table, steps, words):
         ("deal; flop; box3 9h; box3 empty", 3),
         ("deal; box2 fault; flop; box2 4s; box2 empty", 2),
         ("deal; box2 4s; flop; box2 fault; box2 4s; restart; box2 empty", 2),
+        ("box3 4s; deal; box3 empty; flop", 3),
     ],
 )
 def test_a_card_out_of_turn_is_no_burn_and_is_listed(table, slip, box):
     assert table.steps(slip).view.phase == "flop"
     table.steps("box2 9h; box3 Kc; end")
-    assert outcomes(table) == [("resolved", "9h", "Kc")]
+    assert table.outcomes == NINE_KING
     assert table.results[0]["irregularities"] == [f"stray_card_in_box_{box}"]
 
 
@@ -101,25 +77,41 @@ def test_a_card_out_of_turn_is_no_burn_and_is_listed(table, slip, box):
         ("deal; flop; box2 9h; box3 9h", "same_card", "box3 Kc"),
         ("deal; flop; box2 9h; box2 empty; box3 9h", "same_card", "box3 empty; box2 9h; box3 Kc"),
         ("deal; flop; box2 9h; box3 Kc 4d", "several_cards", "box3 Kc"),
+        ("deal; flop; box2 9h@1; box3 Kc@2", "mixed_decks", "box3 Kc@1"),
+        ("deal; flop; box2 9h@1; box3 Kc@1; box2 9h@2", "card_changed", "box2 9h@1"),
     ],
 )
 def test_a_hold_in_the_boxes_lasts_until_its_cause_is_gone(table, steps, cause, remedy):
     table.steps(f"{steps}; end; resume; restart; {remedy}")
-    assert (table.holds, table.results, len(table.refusals)) == ([cause], [], 1)
-    assert outcomes(table.steps("resume")) == [("resolved", "9h", "Kc")]
+    assert (table.holds[0], table.results, len(table.refusals)) == (cause, [], 1)
+    assert table.steps("resume").outcomes == NINE_KING
+
+
+def test_a_swap_that_was_undone_before_end_still_holds_the_hand(table):
+    assert table.steps(f"{RIVER}; box2 9d; box2 9h").holds == []
+    assert (table.steps("end").holds, table.results) == (["card_changed"], [])
 
 
 @pytest.mark.parametrize(
-    "steps",
-    ["flop", "noflop", "deal; deal", "deal; flop; flop", "deal; flop; noflop", f"{RIVER}; deal"],
+    ("steps", "button"),
+    [
+        ("flop", "Flop"),
+        ("noflop", "No flop"),
+        ("box2 9h; box2 empty; end", "End"),
+        ("deal; flop; deal", "Deal"),
+        ("deal; flop; noflop", "No flop"),
+        ("deal; flop; end; flop", "Flop"),
+        ("deal; flop; box2 9h; flop", "Flop"),
+        ("deal; end; deal", "Deal"),
+        ("deal; end; wait 40; flop", "End"),
+        (f"{RIVER}; deal", "Deal"),
+    ],
 )
-def test_a_button_out_of_turn_holds_the_hand(table, steps):
+def test_a_button_out_of_turn_holds_the_hand_and_is_named(table, steps, button):
     table.steps(steps)
-    assert (table.holds, table.results, table.view.betting_open) == (
-        ["button_out_of_turn"],
-        [],
-        False,
-    )
+    assert (table.holds, table.results) == (["button_out_of_turn"], [])
+    assert table.view.holds[0] == f"{button} was pressed out of turn."
+    assert not table.view.betting_open
 
 
 @pytest.mark.parametrize(
@@ -128,30 +120,35 @@ def test_a_button_out_of_turn_holds_the_hand(table, steps):
 def test_no_flop_in_doubt_needs_a_supervisor(table, doubt):
     table.steps(f"deal; {doubt}; {CLEAR}; noflop")
     assert (table.holds, table.results) == (["no_flop_in_doubt"], [])
-    assert outcomes(table.steps("resume; noflop")) == [("returned",)]
+    assert table.steps("resume; noflop").outcomes == [("returned",)]
 
 
 @pytest.mark.parametrize(
     ("steps", "refused"),
     [
-        ("box2 9h", "deal"),
-        ("box3 fault", "deal"),
-        ("close", "deal"),
+        ("close", "end"),
+        (f"{RIVER}; end", "noflop"),
         ("deal", "close"),
-        ("flop", "close"),
+        ("restart 40", "close"),
         ("deal", "open"),
         ("deal", "resume"),
-        ("deal; deal", "noflop"),
+        ("flop", "noflop"),
         (RIVER, "enter 9h Kc"),
+        (f"{RIVER}; deal", "enter 9h Kc"),
         ("deal; flop; box2 9h; end", "enter 9h Kc"),
         ("deal; flop; box2 9h; box3 fault", "enter 9h Kc"),
         ("deal; flop; end; box2 9h; box3 fault", "enter 9h Kc"),
         ("deal; flop; box2 fault; end; box2 9h; box3 fault", "enter 9h Kc"),
+        ("deal; flop; box2 fault; end; box2 empty; box2 fault", "enter 9h Kc"),
         ("deal; flop; box2 9h; box3 unreadable; end", "enter 9h 9h"),
-        (f"{RIVER}; box2 9d; box2 fault", "resume"),
+        ("deal; flop; box2 9h 5d", "resume"),
+        (f"{RIVER}; box2 9d; box2 fault; end", "resume"),
+        ("deal; box2 4s; noflop", "resume"),
+        ("deal; flop; box2 9h; box3 unreadable; box3 empty; end", "resume"),
         (f"{RIVER}; end", "void late"),
         (f"{RIVER}; void x", "close"),
         (f"{RIVER}; void x", "correct 9h Kc"),
+        (f"{RIVER}; end", "correct 9h 9h"),
         ("deal", "correct 9h Kc"),
     ],
 )
@@ -164,14 +161,15 @@ def test_a_refused_step_changes_nothing(table, steps, refused):
 
 def test_a_correction_is_a_whole_new_result_at_the_hands_own_odds(new_table):
     new_table(odds=USUAL_ODDS | {"pair_2": 150}).steps(hand_of("9h", "Kc")).close()
-    table = new_table().steps("deal; correct 2s 2h; correct 2s 2d")
+    table = new_table().steps("deal; correct 2s 2h; correct 2s 2d; correct void")
     corrections = data_of(table.events, "hand.corrected")
-    assert [(each["revision"], each["burns"]) for each in corrections] == [
-        (2, ["2s", "2h"]),
-        (3, ["2s", "2d"]),
+    assert [(each["revision"], each["outcome"], each["burns"]) for each in corrections] == [
+        (2, "resolved", ["2s", "2h"]),
+        (3, "resolved", ["2s", "2d"]),
+        (4, "void", []),
     ]
     assert corrections[1]["squares"][0] == {"id": "pair_2", "odds": 150, "result": "win"}
-    assert outcomes(table) == [("resolved", "9h", "Kc")]
+    assert table.outcomes == NINE_KING
 
 
 def test_odds_are_fixed_when_a_hand_opens(new_table):
@@ -180,54 +178,45 @@ def test_odds_are_fixed_when_a_hand_opens(new_table):
     assert [result["squares"][0]["odds"] for result in table.results] == [150, 200]
 
 
-def test_every_pair_of_phase_and_cue_is_defined():
-    assert all(isinstance(response(*pair), Phase | Reaction) for pair in product(Phase, Cue))
-
-
 CARDS = [Card.parse(name) for name in ("9h", "Kc", "2s")]
-SIGHTS = [
-    inputs.EMPTY,
-    inputs.EMPTY,
-    inputs.FAULT,
-    inputs.UNIDENTIFIED,
-    inputs.SEVERAL,
-    *map(Observation.of, CARDS),
-]
+SIGHTS = [Sight.EMPTY, Sight.EMPTY, Sight.FAULT, Sight.UNIDENTIFIED, Sight.SEVERAL]
 ANY_INPUT = st.sampled_from(
-    [*Button, *Action, inputs.Restarted(), *(Seen(*each) for each in product(Box, SIGHTS))]
+    [
+        *(*Button, *Action, Restart(3), Restart(None), Tick()),
+        *(Report(*each) for each in product(BOXES, SIGHTS)),
+        *(Report.of(*each) for each in product(BOXES, CARDS)),
+    ]
 )
 PRELUDE = [
-    *(Seen(box, inputs.EMPTY) for box in Box),
+    *(Report(box, Sight.EMPTY) for box in BOXES),
     Button.DEAL,
     Button.FLOP,
-    Seen(Box.SECOND, SIGHTS[5]),
-    Seen(Box.THIRD, SIGHTS[6]),
+    *map(Report.of, BOXES, CARDS),
 ]
 
 
 @settings(max_examples=400)
 @given(st.integers(0, len(PRELUDE)), st.lists(ANY_INPUT, min_size=10, max_size=60))
 def test_no_run_of_inputs_breaks_the_games_promises(begun, happenings):
-    house, state = House(USUAL_ODDS, map(str, count()).__next__), State()
+    house, state = House(USUAL_ODDS, map(str, count()).__next__, lambda _: None), State()
     opened, decided = [], []
-    for happened in PRELUDE[:begun] + happenings:
-        if isinstance(happened, Action):
-            happened = Ruling(happened, state.hand and state.hand.id, "s", "r", tuple(CARDS[:2]))
+    for at, what in enumerate(PRELUDE[:begun] + happenings):
+        is_offered = what in allowed_actions(state)
+        if isinstance(what, Action):
+            what = Order(what, state.hand and state.hand.id, "r", tuple(CARDS[:2]))
         before, untouched = state, state.copy()
         try:
-            state, reported = advance(before, happened, house)
+            play = advance(before, Input(Moment(at * 4, at * 4, True), "s", what), house)
         except RefusedError:
-            reported = []
-        assert before == untouched
-        assert prompt(state).text
-        opened += [record.hand for record in reported if isinstance(record, records.Opened)]
-        for record in (each for each in reported if isinstance(each, records.Decided)):
+            assert not is_offered
+            continue
+        state = play.state
+        assert before == untouched and is_offered == isinstance(what, Order)
+        assert prompt(state, at * 4).text and bool(hold_reasons(state)) == bool(state.holds)
+        opened += [record.hand for record in play.records if isinstance(record, records.Opened)]
+        for record in (each for each in play.records if isinstance(each, records.Decided)):
             decided.append(record.hand)
-            assert record.ruling or not state.holds
-            if record.result.burns and not record.ruling:
-                assert before.phase is Phase.PAID or (before.phase, happened) == (
-                    Phase.RIVER,
-                    Button.END,
-                )
-                assert not before.holds or happened.action is Action.RESUME
+            if record.result.burns and not record.sign_off:
+                assert before.phase is Phase.PAID or (before.phase, what) == ("river", Button.END)
+                assert not before.holds or what.action is Action.RESUME
         assert decided in (opened, opened[:-1])

@@ -1,11 +1,9 @@
 import pytest
 
-from tests.support import data_of
-from zotak_pi.devices.reports import BoxReport, ShoeReport
-from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Box, Observation
+from tests.support import CLEAR, data_of
 
 HOLE_CARDS = "draw As Ah 7d 7c"
+TO_THE_RIVER = f"deal; {HOLE_CARDS}; flop; draw 9h 5d Kc; box2 9h; box3 Kc"
 
 
 @pytest.fixture
@@ -15,8 +13,9 @@ def table(new_table):
 
 def test_the_first_card_closes_betting_and_one_deal_after_it_is_no_slip(table):
     table.steps(f"{HOLE_CARDS}; deal")
-    assert (data_of(table.events, "hand.bets_closed"), table.holds) == ([{"by": "shoe"}], [])
-    assert table.steps("deal").holds == ["button_out_of_turn"]
+    assert data_of(table.events, "hand.bets_closed") == [{"by": "shoe"}]
+    assert not table.view.needs_attention
+    assert table.steps("wait 9; deal; flop").holds == ["button_out_of_turn"]
 
 
 @pytest.mark.parametrize(
@@ -24,48 +23,58 @@ def test_the_first_card_closes_betting_and_one_deal_after_it_is_no_slip(table):
     [
         ("9h 5d Kc", []),
         ("9h 9h 5d Kc", []),
+        ("9h 5d 9h Kc", []),
         ("9h Kc", ["burns_out_of_order"]),
         ("9h 5d 6d Kc", ["burns_out_of_order"]),
         ("Kc 5d 9h", ["burns_out_of_order"]),
         ("9h 5d", ["burn_not_drawn"]),
     ],
 )
-def test_the_shoe_witnesses_the_burns(table, draws, holds):
-    table.steps(f"deal; {HOLE_CARDS}; flop; draw {draws}; restart; box2 9h; box3 Kc; end")
-    assert (table.holds, len(table.results)) == (holds, 0 if holds else 1)
+def test_the_shoe_witnesses_the_burns_and_speaks_at_end(table, draws, holds):
+    table.steps(f"deal; {HOLE_CARDS}; flop; draw {draws}; restart; box2 9h; box3 Kc")
+    assert table.holds == []
+    assert (table.steps("end").holds, len(table.results)) == (holds, 0 if holds else 1)
 
 
-def test_a_forgotten_no_flop_does_not_run_two_hands_together(table):
-    assert table.steps(f"{HOLE_CARDS}; deal; draw 2c As").holds == ["drawn_twice"]
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        (f"{HOLE_CARDS}; deal; draw 2c As", "drawn_twice"),
+        ("draw As@1 Ah@1; draw 2c@2", "mixed_decks"),
+        (f"{TO_THE_RIVER}; box3 empty; end; draw 2c", "drawn_after_end"),
+    ],
+)
+def test_the_shoe_sees_the_next_hand_begin(table, steps, cause):
+    table.steps(f"{steps}; box3 Kc")
+    assert (table.holds, table.results) == ([cause], [])
+    assert table.table.recorder.state.is_left_behind
+
+
+def test_a_card_drawn_between_hands_sits_the_hand_out(table):
+    table.steps(f"{TO_THE_RIVER}; end; draw 2c; {CLEAR}")
+    assert table.view.phase == "sitting_out"
+    assert table.steps("noflop").view.betting_open
 
 
 def test_a_card_drawn_in_the_last_hand_does_not_count(table):
-    assert table.steps("deal; draw 9h; noflop; deal; flop; box2 9h").holds == ["burn_not_drawn"]
+    table.steps("deal; draw 9h; noflop; deal; flop; box2 9h; draw Kc; box3 Kc; end")
+    assert table.holds == ["burn_not_drawn"]
 
 
-def test_a_shoe_that_was_down_is_listed_and_holds_nothing(table):
-    table.steps("deal")
-    table.table.inbox.report(ShoeReport("unplugged"))
-    table.table.inbox.report(ShoeReport(None))
-    table.steps("flop; box2 9h; box3 Kc; end")
+@pytest.mark.parametrize("gap", ["shoe fault; shoe ok", "restart 40"])
+def test_a_shoe_that_was_down_is_listed_and_holds_nothing(table, gap):
+    table.steps(f"deal; flop; draw 9h; box2 9h; {gap}; box3 Kc; end")
     assert table.results[0]["irregularities"] == ["shoe_down"]
 
 
+def test_a_misdeal_that_is_resumed_is_not_held_for_cards_that_the_shoe_ignored(table):
+    table.steps(f"deal; {HOLE_CARDS}; wait 60; deal; draw 9h 5d Kc As; resume")
+    table.steps("flop; box2 9h; box3 Kc; end")
+    assert (table.holds, table.results[0]["irregularities"]) == ([], ["shoe_down"])
+
+
 def test_hole_cards_are_gone_from_the_disk_after_the_hand(table):
-    def on_disk():
-        return b"".join(path.read_bytes() for path in table.state.glob("journal*"))
-
     seven = b'"rank":"7"'
-    table.steps(f"deal; {HOLE_CARDS}; flop; draw 9h 5d Kc; box2 9h; box3 Kc")
-    assert seven in on_disk()
-    table.steps("end")
-    assert seven not in on_disk()
-    assert b'"7d"' not in b"".join(table.bodies)
-
-
-def test_burns_from_two_decks_hold_the_hand(new_table):
-    table = new_table("other").steps("deal; flop")
-    for box, card, deck in ((Box.SECOND, "9h", "red"), (Box.THIRD, "Kc", "blue")):
-        table.table.inbox.report(BoxReport(box, Observation.of(Card.parse(card), deck)))
-    table.steps("end; resume")
-    assert (table.holds, table.results) == (["mixed_decks"], [])
+    assert seven in table.steps(TO_THE_RIVER).on_disk()
+    assert seven not in table.steps("end").on_disk()
+    assert b'"7d"' not in table.on_disk()

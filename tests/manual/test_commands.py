@@ -4,27 +4,19 @@ import os
 import re
 import shlex
 import shutil
-import sys
 
 import pytest
 
 from tests.footage import picture_of, save, write_video
-from tests.support import ROOT, ZOTAK, eventually, zotak
-from zotak_pi.console.client import Client, NotRunningError
+from tests.rpicam import install_rpicam, show_frames
+from tests.support import ROOT, ZOTAK, eventually, until_view, zotak
+from zotak_pi.console.client import Client
 from zotak_pi.devices.rfid.decks import editing_decks
 from zotak_pi.game.cards import DECK
 from zotak_pi.sim.rfid.pn532 import Pn532
 from zotak_pi.sim.stage import room, uid_of
 
 SECRET = "a good secret"
-RPICAM = f"""#!{sys.executable}
-import itertools, os, pathlib, sys, time
-folder = pathlib.Path(__file__).parent / ("camera" + sys.argv[sys.argv.index("--camera") + 1])
-for number in itertools.cycle("01"):
-    sys.stdout.buffer.write((folder / (number + ".jpg")).read_bytes())
-    sys.stdout.flush()
-    time.sleep(0.05)
-"""
 
 
 def blocks(page, kind="sh"):
@@ -50,12 +42,9 @@ class Reader:
             "mqtts://broker.example:8883": f"{broker.url} --simulated",
             "mqtt://localhost:1883": broker.url,
         }
-        for name, script in {
-            "rpicam-vid": RPICAM,
-            "zotak": f'#!/bin/sh\nexec {shlex.join(ZOTAK)} "$@"',
-        }.items():
-            (folder / name).write_text(script)
-            (folder / name).chmod(0o755)
+        install_rpicam(folder)
+        (folder / "zotak").write_text(f'#!/bin/sh\nexec {shlex.join(ZOTAK)} "$@"')
+        (folder / "zotak").chmod(0o755)
         (folder / "secret").write_text(SECRET)
         for box in (2, 3):
             self.show(box, room(864, 486))
@@ -95,22 +84,14 @@ class Reader:
 
     def show(self, box, picture):
         """The camera alternates between two frames, since a still one would count as frozen."""
-        for number in (0, 1):
-            draft = save(self.folder / f"camera{box - 2}/draft.jpg", picture + number)
-            draft.replace(draft.with_name(f"{number}.jpg"))
+        show_frames(self.folder, box - 2, [picture, picture + 1])
 
     def lay(self, box, card):
         self.show(box, picture_of(card, (432, 243), on=room(864, 486)) if card else room(864, 486))
         self.until(lambda view: (view["boxes"][str(box)] == "empty") != bool(card))
 
     def until(self, condition):
-        def holds():
-            try:
-                return condition(self.client.view())
-            except NotRunningError:
-                return False
-
-        eventually(holds)
+        until_view(self.state, condition)
 
     def press(self, *buttons):
         for button in buttons:

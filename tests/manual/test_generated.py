@@ -21,4 +21,4 @@ def test_generated_files_are_up_to_date(name, text):
 def test_every_link_leads_somewhere(page):
     for path, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (target := page.parent / path).exists()
-        assert not heading or f"# {heading}\n" in target.read_text().lower()
+        assert not heading or f"# {heading.replace('-', ' ')}\n" in target.read_text().lower()

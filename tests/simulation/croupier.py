@@ -6,9 +6,9 @@ from docs.examples.ledger import NoBetsError
 from tests import oracle
 from tests.simulation.world import TABLE
 from zotak_pi.feed.settlement import Wager
-from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import EMPTY, SEVERAL, UNIDENTIFIED, Box, Button, Observation
+from zotak_pi.game.inputs import Button, Sight
 from zotak_pi.game.phases import UNDECIDED, Phase
+from zotak_pi.game.places import BOXES, Place
 
 PATIENCE = 200
 
@@ -20,10 +20,6 @@ class Truth:
     may_be_void: bool = False
     corrected_to: list | None = None
     wagers: list = field(default_factory=list)
-
-
-def shown(card):
-    return Observation.of(Card.parse(card))
 
 
 class Croupier:
@@ -73,53 +69,53 @@ class Croupier:
         self._until_phase_leaves((Phase.OPEN,), lambda: world.report(Button.DEAL))
         if self._slips("Deal twice"):
             world.report(Button.DEAL)
-        self._maybe_fail_sensor(Box.SECOND)
+        self._maybe_fail_sensor(Place.BOX_2)
         if self._slips("first burn in box 2"):
-            world.show(Box.SECOND, shown(self._decoy))
+            world.show(Place.BOX_2, self._decoy)
             if not self._truth.burns:
-                world.show(Box.SECOND, EMPTY)
+                world.show(Place.BOX_2, Sight.EMPTY)
         elif self._truth.burns and self._slips("Flop forgotten"):
-            world.show(Box.SECOND, shown(self._truth.burns[0]))
+            world.show(Place.BOX_2, self._truth.burns[0])
             if self._slips("No flop after a flop", 0.5):
                 world.report(Button.NO_FLOP)
 
     def _deal_burns(self):
         world = self.world
-        self._until(
-            lambda: world.view.phase is not Phase.PREFLOP, lambda: world.report(Button.FLOP)
-        )
-        for box, phase, card in zip(Box, (Phase.FLOP, Phase.TURN), self._truth.burns, strict=True):
+        self._until_phase_leaves((Phase.PREFLOP,), lambda: world.report(Button.FLOP))
+        for box, phase, card in zip(
+            BOXES, (Phase.FLOP, Phase.TURN), self._truth.burns, strict=True
+        ):
             if self._slips("early End", 0.2) and world.view.phase is phase:
                 world.report(Button.END)
-            if box is Box.SECOND and self._slips("box 3 first"):
-                world.show(Box.THIRD, shown(card))
-                world.show(Box.THIRD, EMPTY)
+            if box is Place.BOX_2 and self._slips("box 3 first"):
+                world.show(Place.BOX_3, card)
+                world.show(Place.BOX_3, Sight.EMPTY)
             self._until_phase_leaves((phase,), lambda box=box, card=card: self._lay(box, card))
-            if box in world.view.locked and self._slips("card swapped"):
-                world.show(box, shown(self._decoy))
-                world.show(box, shown(card))
+            if world.view.signs[box.number] == "laid" and self._slips("card swapped"):
+                world.show(box, self._decoy)
+                world.show(box, card)
             self._maybe_fail_sensor(box)
         if self._slips("void", 0.01):
             self._void()
 
     def _lay(self, box, card):
-        self.world.show(box, EMPTY)
+        self.world.show(box, Sight.EMPTY)
         self._maybe_fail_sensor(box)
         if self._slips("two cards"):
-            self.world.show(box, SEVERAL)
-        self.world.show(box, UNIDENTIFIED if self._slips("unreadable") else shown(card))
+            self.world.show(box, Sight.SEVERAL)
+        self.world.show(box, Sight.UNIDENTIFIED if self._slips("unreadable") else card)
 
     def _identify(self):
         if self.rng.random() < 0.5:
             self.world.order("enter", burns=self._truth.burns)
         else:
-            for box, card in zip(Box, self._truth.burns, strict=True):
-                self.world.show(box, shown(card))
+            for box, card in zip(BOXES, self._truth.burns, strict=True):
+                self.world.show(box, card)
 
     def _clear_table(self):
         self.world.down.clear()
-        for box in Box:
-            self.world.show(box, EMPTY)
+        for box in BOXES:
+            self.world.show(box, Sight.EMPTY)
 
     def _maybe_fail_sensor(self, box):
         if self._slips("sensor fault"):

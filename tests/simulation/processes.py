@@ -16,21 +16,21 @@ from tests import oracle
 from tests.support import ROOT, eventually
 from zotak_pi.audit.history import all_hands
 from zotak_pi.clock import SystemClock
-from zotak_pi.console.questions import questioner
-from zotak_pi.devices.reports import BoxReport
 from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivered
 from zotak_pi.feed.link import MqttLink
 from zotak_pi.feed.payloads import HandOpened
 from zotak_pi.feed.subscriber import Subscriber
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import EMPTY, Box, Button, Observation
+from zotak_pi.game.inputs import Button, Report, Sight
+from zotak_pi.game.places import BOXES
 from zotak_pi.journal.identity import claim_identity, read_identity
+from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.loop import Table
-from zotak_pi.table.recorder import mint, signer_for
+from zotak_pi.table.recorder import mint
 from zotak_pi.table.settings import Settings
 
 STAKE = 100
@@ -44,20 +44,20 @@ def burns_of(hand):
 
 def run_table(folder, url, hands):
     logging.disable(logging.WARNING)
-    inbox, journal = Inbox(), Journal(folder / "state", "t1", simulated=True)
-    table = Table(journal, Settings(), SystemClock(), inbox)
+    inbox, journal = Inbox(SystemClock()), Journal(folder / "state", "t1", simulated=True)
+    table = Table(journal, Settings(), inbox, off_seconds=1)
     link = MqttLink(Broker.at(url), mint(), ["zotak/v1/t1/replay"], inbox.wake)
     link.open(table.connect(link).will)
     while True:
         view = table.view
         burns = burns_of(view.hand)
-        laid = {"flop": 1, "turn": 2, "river": 2}.get(view.phase, 0)
-        for at, box in enumerate(Box):
+        laid = {"flop": 1, "turn": 2, "river": 2, "paid": 2}.get(view.phase, 0)
+        for at, box in enumerate(BOXES):
             # A box is seen empty before its burn, as it is after a real restart.
-            if at >= laid - (view.phase != "river"):
-                inbox.report(BoxReport(box, EMPTY))
+            if at >= laid - (view.phase in ("flop", "turn")):
+                inbox.report(Report(box, Sight.EMPTY))
             if at < laid:
-                inbox.report(BoxReport(box, Observation.of(Card.parse(burns[at]))))
+                inbox.report(Report.of(box, Card.parse(burns[at])))
         presses = {"preflop": Button.FLOP if burns else Button.NO_FLOP, "river": Button.END}
         if view.phase == "open" and len(journal.hands(hands + 1)) <= hands:
             inbox.report(Button.DEAL)
@@ -83,7 +83,7 @@ class BusyLedger(Ledger):
 
 def run_ledger(folder, url, _):
     ledger = BusyLedger(sqlite3.connect(folder / "ledger.sqlite"))
-    keys = {"t1": signer_for(read_identity(folder / "state")).public_key}
+    keys = {"t1": read_identity(folder / "state").signer().public_key}
     with Subscriber(Broker.at(url), ledger.database, keys, ledger.handle, simulated=True) as feed:
         while True:
             feed.poll()
@@ -129,7 +129,8 @@ def kill_at_random(folder, hands, seed=1):
             for process in running.values():
                 process.kill()
                 process.wait()
-        played = [hand["hand"] for hand in all_hands(questioner(folder / "state"))]
+        with read_journal(folder / "state") as journal:
+            played = [hand.hand for hand in all_hands(journal)]
         due = [
             (hand + each, oracle.due(burns_of(hand), each, STAKE))
             for hand in played

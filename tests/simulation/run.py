@@ -48,7 +48,8 @@ def _check(world, truths):
             assert (first.outcome, first.burns) == expected, f"wrong result {first.burns}"
         assert last is first or last.burns == truth.corrected_to, "wrong correction"
         for wager in truth.wagers:
-            is_in_time = wager.placed_at < last.bets_closed_at
+            is_unsure = "closing_time_in_doubt" in last.irregularities
+            is_in_time = is_unsure or wager.placed_at < last.bets_closed_at
             due = oracle.due(last.burns if is_in_time else [], wager.square, wager.stake)
             assert paid.pop(wager.id, None) == due, "the ledger does not balance"
     assert not paid, "the ledger paid a wager that nobody placed"

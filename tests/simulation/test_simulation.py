@@ -2,11 +2,9 @@ import pytest
 
 from docs.examples.ledger import Ledger
 from tests.simulation.run import simulate
-from zotak_pi.feed.replays import Replays
-from zotak_pi.game import hand
-from zotak_pi.game.inputs import Sight
 from zotak_pi.journal.writer import Journal
 from zotak_pi.table import announcements
+from zotak_pi.table.replays import Replays
 
 
 def test_every_kind_of_trouble_strikes_and_no_promise_breaks():
@@ -21,25 +19,12 @@ def test_a_power_cut_before_or_after_any_commit_breaks_no_promise():
         simulate(3, 2, cut_at)
 
 
-def strays_count_as_burns(monkeypatch):
-    move = hand._Play._move
+def laid_events_name_the_card(monkeypatch):
+    def loose(box, seal):
+        return announcements.payloads.Held(cause=str(seal))
 
-    def careless(play, cue):
-        move(play, cue)
-        if (box := play.state.awaited_box) and play.state.boxes[box].sight is Sight.CARD:
-            play.hand.box_ready = True
-            play._look_at(box)
-            play._lock(box, None)
-
-    monkeypatch.setattr(hand._Play, "_move", careless)
-
-
-def burn_events_name_the_card(monkeypatch):
-    def loose(box, commitment):
-        return announcements.payloads.Held(cause=commitment)
-
-    monkeypatch.setattr(announcements, "commitment", lambda hand, box, card, salt: card)
-    monkeypatch.setattr(announcements.payloads, "BurnLocked", loose)
+    monkeypatch.setattr(announcements, "seal", lambda hand, box, card, **_: card)
+    monkeypatch.setattr(announcements.payloads, "BurnLaid", loose)
 
 
 def replays_go_unanswered(monkeypatch):
@@ -68,8 +53,7 @@ def events_are_sent_before_their_commit(monkeypatch):
 @pytest.mark.parametrize(
     ("plant", "finding"),
     [
-        (strays_count_as_burns, "wrong result|is stuck"),
-        (burn_events_name_the_card, "leak of"),
+        (laid_events_name_the_card, "leak of"),
         (replays_go_unanswered, "has no result"),
         (corrections_are_paid_in_full, "does not balance"),
         (events_are_sent_before_their_commit, "IS STOPPED"),

@@ -8,19 +8,19 @@ from random import Random
 
 from docs.examples.ledger import Ledger
 from tests.simulation.network import Wire
-from zotak_pi.devices.reports import BoxReport
 from zotak_pi.feed.deliveries import Delivered
 from zotak_pi.feed.follower import Follower
 from zotak_pi.feed.link import Received
 from zotak_pi.feed.payloads import HandResult, Limits
-from zotak_pi.game.inputs import EMPTY, Box
-from zotak_pi.game.refusals import RefusedError
-from zotak_pi.journal.database import JournalError
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Action, Order, Report, Sight
+from zotak_pi.game.places import BOXES
+from zotak_pi.game.results import Outcome
+from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.clock import SimulatedClock
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.loop import Table
-from zotak_pi.table.orders import Order
 from zotak_pi.table.settings import Settings
 
 TABLE = "sim"
@@ -33,8 +33,7 @@ class PowerCutError(Exception):
 
 class ShakyJournal(Journal):
     def __init__(self, world):
-        super().__init__(world.folder, TABLE, simulated=True)
-        self.database.execute("PRAGMA synchronous = OFF")  # The machine itself keeps its power.
+        super().__init__(world.folder, TABLE, simulated=True, is_durable=False)
         self._world = world
 
     def _write(self, change):
@@ -53,7 +52,7 @@ class World:
         self.rng, self.folder, self._cut_at = Random(seed), folder, cut_at
         self.clock, self.is_calm = SimulatedClock(), False
         self.struck, self.commit_points = Counter(), 0
-        self.boxes, self.down = dict.fromkeys(Box, EMPTY), set()
+        self.boxes, self.down = {box: Report(box, Sight.EMPTY) for box in BOXES}, set()
         self.secrets = set()
         """The cards that must not get out now."""
         self.results = {}
@@ -78,30 +77,30 @@ class World:
     def view(self):
         return self.table.view
 
-    def show(self, box, observation=None):
-        self.boxes[box] = observation or self.boxes[box]
+    def show(self, box, content=None):
+        if content:
+            is_sight = isinstance(content, Sight)
+            self.boxes[box] = (
+                Report(box, content) if is_sight else Report.of(box, Card.parse(content))
+            )
         self.report(self._sensed(box))
 
     def report(self, report):
         self.table.inbox.report(report)
         self.tick()
-        while self.table.inbox.reports:
+        while self.table.inbox.inputs:
             self.tick()
 
-    def order(self, action, hand=None, **details):
-        order = Order(action=action, hand=hand or self.view.hand, reason="simulated", **details)
-        try:
-            order.carry_out(self.table.recorder, "supervisor")
-        except PowerCutError:
-            self._power_on()
-        except (RefusedError, JournalError):
-            pass
-        self.report(self._sensed(Box.SECOND))
+    def order(self, action, hand=None, burns=(), outcome="resolved"):
+        cards = tuple(map(Card.parse, burns))
+        order = Order(Action(action), hand or self.view.hand, "simulated", cards, Outcome(outcome))
+        self.table.inbox.order(order, "supervisor")
+        self.report(self._sensed(BOXES[0]))
 
     def tick(self):
         self.clock.advance(0.4)
         if self.strikes("clock jump", 0.002):
-            self.clock.start += timedelta(hours=self.rng.uniform(-30, 30))
+            self.clock.date += timedelta(hours=self.rng.uniform(-30, 30))
         if self.strikes("broker outage", 0.005) or (
             not self._wire.is_up and self.rng.random() < 0.1
         ):
@@ -119,11 +118,7 @@ class World:
         self.ledger.database.close()
 
     def _sensed(self, box):
-        return (
-            BoxReport.down(box, "simulated")
-            if box in self.down
-            else BoxReport(box, self.boxes[box])
-        )
+        return Report.down(box, "simulated") if box in self.down else self.boxes[box]
 
     def _power_on(self):
         while True:
@@ -132,11 +127,11 @@ class World:
                 self._take_sent()
             self._journal, self._wire = ShakyJournal(self), Wire()
             try:
-                self.table = Table(self._journal, SETTINGS, self.clock, Inbox())
+                self.table = Table(self._journal, SETTINGS, Inbox(self.clock), off_seconds=1)
             except (PowerCutError, JournalError):
                 continue
             self.table.connect(self._wire)
-            for box in self.rng.sample(list(Box), 2):
+            for box in self.rng.sample(BOXES, 2):
                 self.table.inbox.report(self._sensed(box))
             return
 

@@ -1,31 +1,53 @@
-"""Two hands that differ only in their burns must look the same from outside until End."""
+"""Hands that differ only in their burns must look the same from outside until End."""
 
 import logging
 import re
+import sqlite3
+from contextlib import closing
 
+import cv2
 import pytest
 
-from tests.footage import picture_of, save
+from tests.footage import picture_of, picture_of_a_back, save
 from tests.simulation.network import Wire
 from tests.support import CLEAR
-from zotak_pi.audit.records import answer
+from zotak_pi.devices.camera import BoxCamera
+from zotak_pi.game.places import BOXES
+from zotak_pi.sim.stage import room
 from zotak_pi.table.lamps import lit_lamps
+from zotak_pi.vision.framing import Framing
 
 RANDOM = re.compile(r'[0-9a-f]{16,}|"signature":"[^"]+"')
 
 
-def from_outside(table, steps, caplog):
-    caplog.clear()
-    table.table.connect(wire := Wire())
-    seen = []
-    for step in steps.split(";"):
-        table.steps(step)
+class Outside:
+    """All that anyone can see of a table: pages, lamps, history, refusals, the feed and the log."""
+
+    def __init__(self, table, caplog):
+        caplog.set_level(logging.DEBUG, "zotak_pi")
+        caplog.clear()
+        self.table, self._caplog, self._looks = table, caplog, []
+        table.table.connect(wire := Wire())
+        self._wire = wire
+
+    def look(self):
+        table = self.table
         lamps = [sorted(lit_lamps(table.view, seconds)) for seconds in (0, 0.5)]
-        hand = answer(table.state, "hand", hand=table.view.hand)
-        seen += [repr(table.view), repr(lamps), repr(hand), repr(table.refusals)]
-    seen += [f"{topic} {payload.decode()}" for topic, payload in wire.sent]
-    assert any("/status" in line for line in seen) and caplog.messages
-    return [RANDOM.sub("", line) for line in seen + caplog.messages]
+        self._looks.append(repr([table.view, lamps, table.detail(table.view.hand), table.refusals]))
+
+    def steps(self, steps):
+        for step in steps.split(";"):
+            self.table.steps(step)
+            self.look()
+        return self.seen()
+
+    def seen(self):
+        sent = [f"{topic} {payload.decode()}" for topic, payload in self._wire.sent]
+        assert any("/status" in line for line in sent) and self._caplog.messages
+        events = [body.decode() for body in self.table.bodies]
+        return [
+            RANDOM.sub("", line) for line in self._looks + sent + events + self._caplog.messages
+        ]
 
 
 @pytest.mark.parametrize(
@@ -33,34 +55,88 @@ def from_outside(table, steps, caplog):
     [
         "deal; flop; box2 {0}; end; box3 {1}; enter As Ks; close",
         "deal; box3 {1}; flop; box3 empty; box2 {0}; box2 {1}; resume; box2 {0}; resume; box3 {1}",
-        "deal; flop; box2 {0}.png; box3 {1}.png",
-        "deal; flop; box2 {0}; box3 {1}; void misdeal; end; " + CLEAR,
+        "deal; flop; box2 unreadable; box2 {0}; box3 {1}; box3 unreadable",
+        "deal; flop; box2 {0}; box2 empty; box3 {0}; box2 {1}; wait 60; box3 fault",
+        "deal; flop; box2 {0}; restart 40; box3 {1}; box2 empty; restart; noflop; resume",
+        "deal; flop; box2 {0}; box2 fault; restart 40; box2 {1}; box3 {1}; box2 {0}",
+        "deal; flop; box2 {0}; deal; box2 {1}; resume; box3 {1}; box3 several; resume",
+        "draw As 2s; flop; draw 2d 4c; box2 {0}; box3 {1}",
+        "deal; flop; box2 {0}; box3 {1}; void misdeal; " + CLEAR,
+        "deal; flop; box2 9h; box3 Ah; box3 empty; end; deal; box2 {0}; box3 {1}; resume; void x",
     ],
 )
-def test_burns_make_no_difference_until_end(new_table, tmp_path, caplog, steps):
-    caplog.set_level(logging.DEBUG, "zotak_pi")
-    views = []
-    for burns in (("2s", "2d"), ("Kh", "9c")):
-        for card in burns:
-            save(tmp_path / f"{card}.png", picture_of(card))
-        table = new_table(burns[0])
-        views.append(from_outside(table, steps.format(*burns), caplog))
-        assert sum(event["type"] == "zotak.hand.burn" for event in table.events) == 2
-    assert views[0] == views[1]
+def test_burns_make_no_difference_until_end(new_table, caplog, steps):
+    pairs = [("2s", "2d"), ("Kh", "9c"), ("unreadable", "Qs"), ("unreadable", "unreadable")]
+    outsides = [
+        Outside(new_table(f"t{at}", has_shoe="draw" in steps), caplog).steps(steps.format(*burns))
+        for at, burns in enumerate(pairs)
+    ]
+    assert sum("zotak.hand.laid" in line for line in outsides[0]) >= 2
+    assert all(outside == outsides[0] for outside in outsides)
 
 
 def test_the_comparison_would_notice_a_card(new_table, caplog):
-    caplog.set_level(logging.DEBUG, "zotak_pi")
     steps = "deal; flop; box2 {}; box3 As; end"
-    assert from_outside(new_table("a"), steps.format("2s"), caplog) != from_outside(
-        new_table("b"), steps.format("3s"), caplog
+    first, second = (
+        Outside(new_table(card), caplog).steps(steps.format(card)) for card in ("2s", "3s")
     )
+    assert first != second
 
 
-def test_a_void_hands_cards_and_pictures_are_erased(table, tmp_path):
+def test_a_clear_card_an_unreadable_one_and_a_back_look_alike_through_the_camera(
+    new_table, caplog, recogniser
+):
+    def smudged(name, centre):
+        picture, (x, y) = picture_of(name, centre), map(int, centre)
+        face = picture[y - 135 : y + 135, max(x - 92, 0) : x + 92]
+        face[:] = cv2.blur(face, (41, 41))
+        return picture
+
+    def film(draw):
+        table = new_table(draw.__name__).steps("deal; flop; pace 0")
+        outside, reports = Outside(table, caplog), []
+        for box, name in zip(BOXES, ("Qs", "9h"), strict=True):
+            camera = BoxCamera(box, Framing(), recogniser, reports.append)
+            sliding = [draw(name, (x, 240)) for x in (200, 240, 280, 310, 318)]
+            for frame in [room()] * 12 + sliding + [draw(name, (320, 240))] * 30:
+                told = len(reports)
+                camera.look(frame, table.clock.seconds(), is_live=False)
+                for report in reports[told:]:
+                    table.table.inbox.report(report)
+                table.steps("wait 0.033")
+                outside.look()
+        assert table.view.phase == "river"
+        return [report.sight for report in reports if report.sight != "empty"], outside.seen()
+
+    (clear, seen), *others = map(film, (picture_of, smudged, picture_of_a_back))
+    assert clear == ["card"] * 2
+    assert others == [(["unidentified"] * 2, seen)] * 2
+
+
+@pytest.mark.parametrize("steps", ["deal; flop; box2 {}", "deal; box2 {}", "box2 {}"])
+@pytest.mark.parametrize("card", ["card.png", "back.png", "7d"])
+def test_a_void_hands_cards_and_pictures_are_erased(table, tmp_path, steps, card):
     save(tmp_path / "card.png", picture_of("7d"))
-    table.steps("deal; flop; box2 card.png")
-    salt = table.table.recorder.state.hand.burns[2].salt.encode()
-    table.steps("void misdeal")
-    on_disk = b"".join(path.read_bytes() for path in table.state.glob("journal*"))
-    assert not any(secret in on_disk for secret in (salt, b"JFIF", b'"rank":"7"', b"card7d"))
+    save(tmp_path / "back.png", picture_of_a_back())
+    burns = table.steps(steps.format(card)).table.recorder.state.burns
+    on_disk = table.steps("void misdeal").on_disk()
+    secrets = [b"JFIF", b'"rank":"7"', b'"7d"', *(burn.salt.encode() for burn in burns.values())]
+    assert not any(secret in on_disk for secret in secrets)
+
+
+def test_an_erasure_that_a_reader_blocks_is_tried_again(table):
+    table.steps("deal; flop; box2 7d")
+    with closing(sqlite3.connect(table.state / "journal.sqlite")) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM head").fetchall()
+        table.steps("void misdeal")
+        assert b'"rank":"7"' in (table.state / "journal.sqlite-wal").read_bytes()
+    assert b'"rank":"7"' not in table.steps("wait 1").on_disk()
+
+
+def test_an_erasure_that_a_power_cut_forestalls_is_made_at_the_next_start(table, monkeypatch):
+    table.steps("deal; flop; box2 7d")
+    monkeypatch.setattr(table.table.journal, "scrub", lambda: None)
+    # With another connection open, SQLite does not empty the log as the table lets go of it.
+    with closing(sqlite3.connect(table.state / "journal.sqlite")) as other:
+        other.execute("SELECT * FROM head").fetchall()
+        assert b'"rank":"7"' not in table.steps("void misdeal; restart").on_disk()

@@ -1,9 +1,9 @@
 from tests.support import eventually
 from zotak_pi.config.loading import parse_config
-from zotak_pi.devices.reports import BoxReport, ShoeReport
 from zotak_pi.devices.rfid.decks import editing_decks
 from zotak_pi.game.cards import DECK
-from zotak_pi.game.inputs import Drawn, Identity
+from zotak_pi.game.inputs import Report, Sight
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.sim.rfid.pico import Pico
 from zotak_pi.sim.stage import uid_of
 from zotak_pi.table.sensors import Sensors
@@ -20,20 +20,21 @@ shoe = { kind = "bridge", port = "bridge", antenna = 2 }
 
 def test_one_bridge_serves_both_boxes_and_the_shoe_and_forgets_a_retired_deck(tmp_path):
     def sights():
-        return {each.box: each.observation.sight for each in reports if isinstance(each, BoxReport)}
+        return {each.place.number: each.sight for each in reports if each.place in BOXES}
 
     with editing_decks(tmp_path) as decks:
         for card in DECK:
             decks.enrol("red", card, uid_of(card))
     config, reports = parse_config(CONFIG, tmp_path / "zotak.toml"), []
     with Pico(tmp_path / "bridge") as pico, Sensors(config, reports.append) as sensors:
-        eventually(lambda: ShoeReport(None) in reports)
+        eventually(lambda: Report(Place.SHOE, Sight.EMPTY) in reports)
         pico.put(2, uid_of(DECK[0]))
         pico.put(1, uid_of(DECK[20]))
-        eventually(lambda: Drawn(Identity(DECK[0], "red")) in reports)
+        eventually(lambda: Report.of(Place.SHOE, DECK[0]) in reports)
         eventually(lambda: sights() == {2: "empty", 3: "card"})
         with editing_decks(tmp_path) as decks:
             decks.named("red").retired = True
         sensors.reload_decks()
         eventually(lambda: sights() == {2: "empty", 3: "unidentified"})
+    assert {report.card.deck for report in reports if report.card} == {"red"}
     assert len(sensors.readers) == 1

@@ -2,6 +2,7 @@ import cv2
 import pytest
 
 from tests.footage import picture_of
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.quality import judge_setup, region_around
 
 GOOD = picture_of("9h")
@@ -36,4 +37,4 @@ def test_a_calibrated_region_holds_the_card(recogniser, mirror):
     assert region.right - region.left < 0.6 and region.card_size == pytest.approx(
         300 / 480, rel=0.04
     )
-    assert str(recogniser.read(region.crop(frame, mirror=mirror)).card) == "9h"
+    assert str(recogniser.read(Framing(region, mirror).picture_in(frame)).card) == "9h"

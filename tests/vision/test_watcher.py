@@ -1,8 +1,13 @@
 import cv2
+import numpy as np
 import pytest
 
 from tests.footage import picture_of
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Sight
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.recogniser import Reading
 from zotak_pi.vision.region import Region
 from zotak_pi.vision.watcher import BoxWatcher
 
@@ -26,12 +31,12 @@ def under_a_hand(picture):
 
 @pytest.fixture
 def seen(recogniser):
-    def watch(frames, region=CALIBRATED, **options):
-        watcher = BoxWatcher(recogniser, region, **options)
-        sightings = (
+    def watch(frames, mirror=False, **options):
+        watcher = BoxWatcher(recogniser, Framing(CALIBRATED, mirror), **options)
+        readings = (
             watcher.watch(frame, at / 30) for at, frame in enumerate(still(ROOM, 0.5) + frames)
         )
-        return [str(each.reading.card or each.observation.sight) for each in sightings if each][1:]
+        return [str(each.card or each.sight) for each in readings if each][1:]
 
     return watch
 
@@ -90,3 +95,67 @@ def test_a_swap_and_a_second_card_are_seen(seen):
 def test_a_mirror_needs_its_setting(seen):
     frames = still(cv2.flip(CARD, 1), 1)
     assert (seen(frames), seen(frames, mirror=True)) == (["unidentified"], ["9h"])
+
+
+class Scripted:
+    """A recogniser that gives these answers, a frame each, for a card that lies still."""
+
+    def __init__(self, answers):
+        self._answers = iter(answers)
+
+    def read(self, _, search):
+        name, drift_px = next(self._answers)
+        quads = (np.array([[0, 0], [214, 0], [214, 300], [0, 300]], np.float32) + drift_px,)
+        if name in ("empty", "unidentified", "several"):
+            return Reading(Sight(name), "", quads * (name != "empty"))
+        return Reading(Sight.CARD, "", quads, Card.parse(name))
+
+
+def told(answers, rate=30, **options):
+    """Each piece of news, with the number of its frame. `9h+4` lies four pixels off."""
+    script = [
+        (name, int(drift or 0))
+        for name, _, drift in (each.partition("+") for each in answers.split())
+    ]
+    watcher = BoxWatcher(Scripted(script), Framing(), **options)
+    frames = (ROOM + np.uint8(at % 2 * 40) for at in range(len(script)))
+    news = ((at, watcher.watch(frame, at / rate)) for at, frame in enumerate(frames))
+    return [(at, str(reading.card or reading.sight)) for at, reading in news if reading]
+
+
+def test_a_card_needs_four_agreeing_reads_however_slow_the_camera():
+    assert told("9h 9h 9h 9h 9h", rate=5) == [(3, "9h")]
+
+
+def test_a_card_needs_to_be_read_for_an_eighth_of_a_second_however_quick_the_camera():
+    assert told("9h " * 20, rate=100) == [(12, "9h")]
+
+
+@pytest.mark.parametrize("other", ["9d", "unidentified", "9h+4"])
+def test_one_frame_that_disagrees_starts_the_count_again(other):
+    assert told(f"9h 9h 9h {other} 9h 9h 9h 9h", rate=5) == [(7, "9h")]
+
+
+def test_reads_that_never_agree_are_a_card_not_identified():
+    assert told("9h 9d " * 30) == [(55, "unidentified")]
+
+
+def test_a_card_that_is_replaced_by_one_whose_reads_waver_is_no_longer_shown():
+    assert told("9h " * 10 + "Kc Ks " * 40) == [(4, "9h"), (64, "unidentified")]
+    assert told("9h " * 10 + "9h unidentified " * 40) == [(4, "9h")]
+
+
+@pytest.mark.parametrize(
+    ("answers", "news"),
+    [
+        ("9h " * 60, [(21, "9h")]),
+        ("9h 9h+3 9h+6 " + "9h+9 " * 60, [(21, "9h")]),
+        ("unidentified " * 60, [(21, "unidentified")]),
+        ("9h 9d " * 30, [(21, "unidentified")]),
+        ("unidentified " * 20 + "9h " * 40, [(21, "unidentified"), (24, "9h")]),
+        ("several " * 60, [(21, "unidentified"), (36, "several")]),
+        ("9h " * 20, []),
+    ],
+)
+def test_at_a_table_every_card_is_first_told_of_at_the_same_time(answers, news):
+    assert told(answers, arrival_seconds=0.69) == news

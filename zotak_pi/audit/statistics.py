@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import exp, lgamma, log
 
-from zotak_pi.audit.records import Json
+from zotak_pi.audit.hands import HandSummary
 from zotak_pi.game.cards import DECK, RANKS, SUITS, Card
 from zotak_pi.game.paytable import PAIRS_OF_BURNS, SQUARES, Condition
 
@@ -43,7 +43,7 @@ class Frequency:
 
 
 @dataclass(frozen=True)
-class Report:
+class Statistics:
     hands: int
     outcomes: dict[str, int]
     holds: dict[str, int]
@@ -55,18 +55,20 @@ class Report:
     verdict: str
 
 
-def summarise(hands: Iterable[Json]) -> Report:
+def summarise(hands: Iterable[HandSummary]) -> Statistics:
     counts: Counter[str] = Counter()
     outcomes, holds = Counter(dict.fromkeys(("resolved", "returned", "void"), 0)), Counter[str]()
     pairs: Counter[tuple[Card, ...]] = Counter()
-    for hand in filter(lambda hand: hand["outcome"], hands):
-        outcomes[hand["outcome"]] += 1
-        holds.update(hand["holds"])
-        counts["unsure"] += hand["unsure_reads"]
-        counts["corrected"] += hand["revision"] > 1
-        counts["entered"] += bool(hand["revision"] == 1 and hand["burns"] and hand["supervisor"])
-        if hand["burns"]:
-            pairs[tuple(map(Card.parse, hand["burns"]))] += 1
+    for hand in hands:
+        if not hand.outcome:
+            continue
+        outcomes[hand.outcome] += 1
+        holds.update(hand.holds)
+        counts["unsure"] += hand.unsure_reads
+        counts["corrected"] += hand.revision != 1
+        counts["entered"] += bool(hand.revision == 1 and hand.burns and hand.supervisor)
+        if hand.burns:
+            pairs[tuple(map(Card.parse, hand.burns))] += 1
     frequencies = [_frequency(*test, pairs) for test in TESTS]
     suspects = [f"{each.kind} {each.name}" for each in frequencies if each.flagged]
     if suspects:
@@ -77,7 +79,7 @@ def summarise(hands: Iterable[Json]) -> Report:
         verdict = f"Too few resolved hands to judge: it takes at least {FEWEST_HANDS}."
     else:
         verdict = "Nothing here is unlikely for a fair deck, rightly read."
-    return Report(
+    return Statistics(
         hands=outcomes.total(),
         outcomes=dict(outcomes),
         holds=dict(holds.most_common()),

@@ -1,21 +1,31 @@
 """Proves that a journal or an export is what the table signed, whole and in order."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from zotak_pi.audit.history import all_events
-from zotak_pi.audit.records import PAGE, Ask, Json
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor
 from zotak_pi.feed.messages import Event
-from zotak_pi.feed.payloads import BurnLocked, HandResult, PicturesExpired, Started
+from zotak_pi.feed.payloads import (
+    BurnLaid,
+    BurnLocked,
+    HandOpened,
+    HandResult,
+    Opening,
+    PicturesExpired,
+    SealOpening,
+    Started,
+)
 from zotak_pi.feed.signing import LARGEST_MESSAGE_BYTES, BadMessageError, Keys, verify
 from zotak_pi.feed.topics import source_of
+from zotak_pi.journal.reader import JournalReader, read_journal
+from zotak_pi.journal.snapshot import read_snapshot
+from zotak_pi.journal.watermark import check_watermark, read_watermark
 
 
 class TamperedError(ZotakError):
@@ -69,67 +79,64 @@ def verify_export(path: Path, keys: Keys) -> list[Chain]:
     return list(chains.values())
 
 
-def verify_journal(ask: Ask, table: str, keys: Keys) -> Chain:
-    if (soundness := ask("soundness")) != "ok":
-        raise TamperedError(f"the journal is damaged ({soundness}): restore a backup")
-    head, chain, evidence = ask("head"), Chain(table, keys), _EvidenceCheck(ask)
-    rows = takewhile(lambda row: row["position"] <= head["position"], all_events(ask))
-    for page in _batched(rows):
-        events = [chain.add(row["body"].encode(), f"event {row['position']}") for row in page]
-        for position, (row, event) in enumerate(
-            zip(page, events, strict=True), chain.count - len(page) + 1
-        ):
-            filed = (row["position"], row["epoch"], row["sequence"], row["subject"], row["type"])
-            if filed != (position, event.epoch, event.number, event.subject, event.type):
-                raise TamperedError(f"event {row['position']} is filed wrongly: restore a backup")
-        evidence.check(events)
-    ends_at_head = not head["sequence"] or (chain.cursor and chain.cursor.hash == head["hash"])
-    if chain.count != head["position"] or not ends_at_head or _has_strays(ask, chain):
-        raise TamperedError(f"the journal should end at event {head['position']}, and does not")
+def verify_journal(state: Path, table: str, keys: Keys) -> Chain:
+    # A running table raises its watermark after each commit, so this one is never too new.
+    watermark = read_watermark(state)
+    with read_journal(state) as journal:
+        journal.check_soundness()
+        head, chain, evidence = journal.read_head(), Chain(table, keys), _EvidenceCheck(journal)
+        check_watermark(state, watermark, head)
+        for row in takewhile(lambda row: row.position <= head.position, all_events(journal)):
+            event = chain.add(row.body, f"event {row.position}")
+            if row[:5] != (chain.count, event.epoch, event.number, event.subject, event.type):
+                raise TamperedError(f"event {row.position} is filed wrongly: restore a backup")
+            evidence.check(event)
+        ends_at_head = not head.sequence or (chain.cursor and chain.cursor.hash == head.hash)
+        if chain.count != head.position or not ends_at_head or _goes_past_head(journal):
+            raise TamperedError(f"the journal should end at event {head.position}, and does not")
+        read_snapshot(journal.database)
     evidence.finish()
     return chain
 
 
 class _EvidenceCheck:
-    def __init__(self, ask: Ask) -> None:
-        self._ask = ask
-        self._locked_at: dict[int, datetime] = {}
+    def __init__(self, journal: JournalReader) -> None:
+        self._journal = journal
+        self._taken_at: dict[int, datetime] = {}
         self._newest_missing: tuple[datetime, str] | None = None
-        self._expiries: list[datetime] = []
+        self._expired_before: datetime | None = None
 
-    def check(self, events: list[Event]) -> None:
-        hands = [event.subject for event in events if event.type == HandResult.TYPE]
-        stored = self._ask("evidence_hashes", hands=hands)
-        for event in events:
-            match event.payload:
-                case BurnLocked(box=box):
-                    self._locked_at[box] = event.time
-                case PicturesExpired(before=before):
-                    self._expiries = [max([before, *self._expiries])]
-                case HandResult(openings=openings):
-                    for opening in openings:
-                        found = stored.get(f"{event.subject}:{opening.box}")
-                        name = f"the evidence for box {opening.box} of hand {event.subject}"
-                        if found and found != opening.evidence:
-                            raise TamperedError(f"{name} is not what the table signed")
-                        if opening.evidence and not found:
-                            missing = (self._locked_at[opening.box], name)
-                            self._newest_missing = max(missing, self._newest_missing or missing)
+    def check(self, event: Event) -> None:
+        match event.payload:
+            case HandOpened():
+                self._taken_at.clear()
+            case BurnLaid(box=box) | BurnLocked(box=box):
+                self._taken_at.setdefault(box, event.time)
+            case PicturesExpired(before=before):
+                self._expired_before = max(before, self._expired_before or before)
+            case HandResult(openings=openings, seals=seals):
+                every: list[Opening | SealOpening] = [*openings, *seals]
+                for opening in every:
+                    self._check_opening(event.subject or "", opening)
 
     def finish(self) -> None:
-        if (missing := self._newest_missing) and not any(
-            missing[0] < each for each in self._expiries
-        ):
+        missing, expired_before = self._newest_missing, self._expired_before
+        if missing and not (expired_before and missing[0] < expired_before):
             raise TamperedError(f"{missing[1]} is gone, and had not expired")
 
+    def _check_opening(self, hand: str, opening: Opening | SealOpening) -> None:
+        stored = self._journal.evidence(hand, opening.box, of_unread=not opening.card)
+        name = f"the evidence for box {opening.box} of hand {hand}"
+        if stored and stored.digest != opening.evidence:
+            raise TamperedError(f"{name} is not what the table signed")
+        if opening.evidence and not stored:
+            missing = (self._taken_at[opening.box], name)
+            self._newest_missing = max(missing, self._newest_missing or missing)
 
-def _has_strays(ask: Ask, chain: Chain) -> bool:
-    """Whether events lie beyond the head. On a running table, the head has then moved on too."""
-    return bool(ask("events", after=chain.count)) and ask("head")["position"] == chain.count
 
-
-def _batched(rows: Iterator[Json]) -> Iterator[list[Json]]:
-    return iter(lambda: list(islice(rows, PAGE)), [])
+def _goes_past_head(journal: JournalReader) -> bool:
+    with journal.at_one_moment():
+        return bool(journal.events_after(journal.read_head().position, 1))
 
 
 def _table_named_in(line: str, place: str) -> str:

@@ -2,16 +2,19 @@
 
 import sys
 from base64 import b64decode
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from zotak_pi.audit.hands import HandDetail, HandSummary, find_hand, hand_detail
 from zotak_pi.audit.history import all_events, all_hands, last_hands, write_csv
-from zotak_pi.audit.records import Json
+from zotak_pi.audit.scenarios import scenario_of
 from zotak_pi.cli.options import DEFAULT_STATE, AsJson, State
 from zotak_pi.cli.output import say, say_json
-from zotak_pi.console.questions import questioner
+from zotak_pi.errors import ZotakError
+from zotak_pi.journal.reader import read_journal
 
 app = Typer()
 
@@ -25,9 +28,9 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """List the hands, oldest first."""
-    ask = questioner(state)
-    for hand in last_hands(ask, last) if last else all_hands(ask):
-        say_json(hand) if as_json else say(_line(hand))
+    with read_journal(state) as journal:
+        for hand in last_hands(journal, last) if last else all_hands(journal):
+            say_json(vars(hand)) if as_json else say(_line(hand))
 
 
 @app.command()
@@ -37,22 +40,33 @@ def show(
     pictures: Annotated[
         Path | None, Option(metavar="DIR", help="Save the burns' pictures here.")
     ] = None,
+    as_scenario: Annotated[
+        bool, Option("--scenario", help="Print its inputs as a scenario for `zotak replay`.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show one hand's timeline and evidence."""
-    found = questioner(state)("hand", hand=hand)
-    for evidence in found["evidence"]:
-        if (picture := evidence.pop("jpeg", None)) and pictures:
-            pictures.mkdir(parents=True, exist_ok=True)
-            (pictures / f"{found['hand']}-box{evidence['box']}.jpg").write_bytes(b64decode(picture))
+    if as_scenario and (as_json or pictures):
+        raise ZotakError("a scenario is plain text: give --scenario alone")
+    with read_journal(state) as journal:
+        hand = find_hand(journal, hand)
+        if as_scenario:
+            say("\n".join(scenario_of(journal, hand)))
+            return
+        found = hand_detail(journal, hand)
+    if pictures:
+        _save_pictures(found, pictures)
     if as_json:
-        say_json(found)
+        fields = asdict(found)
+        for exhibit in fields["evidence"]:
+            del exhibit["jpeg"]
+        say_json(fields)
         return
     say(_line(found))
-    for step in found["timeline"]:
-        say(f"  {step['time']}  {step['what']}".replace("\n", " "))
-    for evidence in found["evidence"]:
-        say("  box {box}: {card}, {kind}, SHA-256 {sha256}".format_map(evidence))
+    for line in found.timeline:
+        say(f"  {line.time}  {line.what}".replace("\n", " "))
+    for each in found.evidence:
+        say(f"  box {each.box}: {each.card or 'unread'}, {each.kind}, SHA-256 {each.sha256}")
 
 
 @app.command()
@@ -63,20 +77,27 @@ def export(
     ] = False,
 ) -> None:
     """Print the signed events, as JSON Lines."""
-    ask = questioner(state)
-    ask("head")  # A bad folder fails before anything is printed.
-    if as_csv:
-        # The byte-order mark tells Excel that this is UTF-8.
-        sys.stdout.write("\ufeff")
-        write_csv(all_hands(ask), sys.stdout)
-    else:
-        sys.stdout.writelines(f"{event['body']}\n" for event in all_events(ask))
+    with read_journal(state) as journal:
+        if as_csv:
+            # The byte-order mark tells Excel that this is UTF-8.
+            sys.stdout.write("\ufeff")
+            write_csv(all_hands(journal), sys.stdout)
+        else:
+            bodies = (event.body.decode(errors="replace") for event in all_events(journal))
+            sys.stdout.writelines(f"{body}\n" for body in bodies)
 
 
-def _line(hand: Json) -> str:
-    notes = [f"{' '.join(hand['burns'])}, total {hand['total']}"] if hand["burns"] else []
-    notes += [f"revision {hand['revision']}"] if (hand["revision"] or 1) > 1 else []
-    notes += [f"held: {', '.join(hand['holds'])}"] if hand["holds"] else []
-    notes += [f"by {hand['supervisor']}"] if hand["supervisor"] else []
-    outcome = hand["outcome"] or "in play"
-    return f"{hand['opened']}  {hand['hand']}  {outcome:8}  {'; '.join(notes)}".rstrip()
+def _save_pictures(hand: HandDetail, folder: Path) -> None:
+    for each in hand.evidence:
+        if each.jpeg:
+            folder.mkdir(parents=True, exist_ok=True)
+            name = f"{hand.hand}-box{each.box}{'' if each.card else '-unread'}.jpg"
+            (folder / name).write_bytes(b64decode(each.jpeg))
+
+
+def _line(hand: HandSummary) -> str:
+    notes = [f"{' '.join(hand.burns)}, total {hand.total}"] if hand.burns else []
+    notes += [f"revision {hand.revision}"] if (hand.revision or 1) > 1 else []
+    notes += [f"held: {', '.join(hand.holds)}"] if hand.holds else []
+    notes += [f"by {hand.supervisor}"] if hand.supervisor else []
+    return f"{hand.opened}  {hand.hand}  {hand.outcome or 'in play':8}  {'; '.join(notes)}".rstrip()

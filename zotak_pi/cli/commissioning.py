@@ -11,12 +11,11 @@ from zotak_pi.cli.options import DEFAULT_CONFIG, DEFAULT_STATE, AsJson, ConfigFi
 from zotak_pi.cli.output import say, say_json
 from zotak_pi.config.loading import load_config, parse_config
 from zotak_pi.config.starter import starter_text
-from zotak_pi.daemon import backups
+from zotak_pi.daemon import backups, restores
 from zotak_pi.daemon.doctor import Diagnosis, diagnose
 from zotak_pi.errors import ZotakError
 from zotak_pi.files import write_privately
 from zotak_pi.journal.identity import claim_identity
-from zotak_pi.table.recorder import signer_for
 
 app = Typer()
 
@@ -45,7 +44,7 @@ def init(
     identity = claim_identity(state, table, simulated=simulated)
     write_privately(config, text.encode())
     say(f"Wrote {config}. Edit it, and then run `zotak doctor`. Settlement needs this line:")
-    say(signer_for(identity).keys_line)
+    say(identity.signer().keys_line)
 
 
 @app.command()
@@ -77,5 +76,5 @@ def restore(
     file: Annotated[Path, Argument(help="A backup.")], config: ConfigFile = DEFAULT_CONFIG
 ) -> None:
     """Make this machine the table that a backup holds. The old one must never run again."""
-    restored = backups.restore(file, config)
+    restored = restores.restore(file, config)
     say(f"Restored {restored.table} to {restored.state}. It starts a new epoch when it runs.")

@@ -1,17 +1,28 @@
 """`zotak deck`."""
 
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from zotak_pi.cli import bench
-from zotak_pi.cli.options import DEFAULT_STATE, Antenna, AsJson, BridgePort, Pn532Port, State
+from zotak_pi.cli.options import (
+    DEFAULT_STATE,
+    Antenna,
+    AsJson,
+    BridgePort,
+    Pn532Port,
+    State,
+    ask_secret,
+)
 from zotak_pi.cli.output import complain, say, say_json, say_table
+from zotak_pi.console.client import Client
 from zotak_pi.devices.rfid.decks import Deck, check_deck_name, editing_decks, load_decks
+from zotak_pi.devices.rfid.readers import open_reader
 from zotak_pi.errors import ZotakError
+from zotak_pi.evaluation import bench
+from zotak_pi.evaluation.deck_checks import DeckCheck, WrongCardError, enrol_card
 from zotak_pi.files import write_privately
 from zotak_pi.game.cards import DECK
 from zotak_pi.journal.identity import read_identity
@@ -37,21 +48,12 @@ def enrol(
     """Learn a deck's tags, card by card. If it is stopped, run it again to go on."""
     read_identity(state)
     check_deck_name(name)
-    if pn532_port or bridge_port:
-        laid = bench.arrivals(bench.on_reader(pn532_port, bridge_port, antenna or 0))
-    else:
-        laid = bench.arrivals(bench.at_table(state, supervisor))
+    laid = bench.arrivals(_samples(state, supervisor, pn532_port, bridge_port, antenna))
     while missing := load_decks(state).decks.get(name, Deck()).missing:
         say(f"Lay {missing[0]} ({len(DECK) - len(missing) + 1} of {len(DECK)})")
-        shown = next(laid)
-        if shown.card:
-            raise ZotakError("box 2 has a camera, which needs no enrolment: use `zotak deck check`")
         try:
-            if len(shown.uids) > 1:
-                raise ZotakError("there is more than one card: lift them all")
-            with editing_decks(state) as decks:
-                decks.enrol(name, missing[0], shown.uids[0])
-        except ZotakError as error:
+            enrol_card(state, name, missing[0], next(laid))
+        except WrongCardError as error:
             complain(str(error))
     say(f"Deck {name} is enrolled. Prove it with `zotak deck check`.")
 
@@ -69,31 +71,23 @@ def check(
     supervisor: AtTable = None,
 ) -> None:
     """Prove that all 52 cards read, each once. Lay them one by one; Ctrl-C ends it early."""
+    deck = DeckCheck(state, name)
     if video:
-        sights = bench.in_video(video)
-    elif pn532_port or bridge_port:
-        sights = bench.on_reader(pn532_port, bridge_port, antenna or 0)
+        samples = bench.in_video(video)
     else:
-        sights = bench.at_table(state, supervisor)
-    tags = load_decks(state).named(name).tags if name else {}
-    seen: Counter[str] = Counter()
-    strangers = 0
+        samples = _samples(state, supervisor, pn532_port, bridge_port, antenna)
     say("Lay the cards one by one.")
     with suppress(KeyboardInterrupt):
-        for shown in bench.arrivals(sights):
-            if shown.uids and not name:
-                raise ZotakError("tags are checked against a deck: give its name")
-            if len(shown.uids) > 1:
-                complain("there is more than one card: lift them all")
-            elif card := shown.card or tags.get(shown.uids[0]):
-                seen[card] += 1
-                say(f"{card} ({len(seen)} of {len(DECK)}){' AGAIN' * (seen[card] > 1)}")
-            else:
-                strangers += 1
-                complain(f"that card is not from deck {name}")
-            if len(seen) == len(DECK) and not video:
+        for sample in bench.arrivals(samples):
+            try:
+                card = deck.take(sample)
+                say(f"{card} ({len(deck.seen)} of {len(DECK)}){' AGAIN' * (deck.seen[card] > 1)}")
+            except WrongCardError as error:
+                complain(str(error))
+            if deck.has_seen_all and not video:
                 break
-    _conclude(seen, strangers)
+    deck.conclude()
+    say("All 52 cards read, each once.")
 
 
 @app.command("list")
@@ -135,12 +129,20 @@ def export_deck(name: Name, file: Path, state: State = DEFAULT_STATE) -> None:
     say(f"Deck {name} is in {file}. Whoever has it can tell the cards apart with a phone.")
 
 
-def _conclude(seen: Counter[str], strangers: int) -> None:
-    problems = {
-        "not read": " ".join(str(card) for card in DECK if str(card) not in seen),
-        "read more than once": " ".join(card for card, count in seen.items() if count > 1),
-        "cards from elsewhere": strangers,
-    }
-    if found := [f"{problem}: {which}" for problem, which in problems.items() if which]:
-        raise ZotakError(f"do not use this deck until it passes ({'; '.join(found)})")
-    say("All 52 cards read, each once.")
+def _samples(
+    state: Path,
+    supervisor: str | None,
+    pn532_port: Path | None,
+    bridge_port: Path | None,
+    antenna: int | None,
+) -> Iterator[bench.Sample]:
+    if pn532_port or bridge_port:
+        return bench.on_reader(open_reader(pn532_port, bridge_port), antenna or 0)
+    if not supervisor:
+        raise ZotakError(
+            "give --as NAME to use box 2 of the closed table, or name a reader of its own"
+        )
+    client = Client(state)
+    client.view()  # If no table is running, that is said before the secret is asked for.
+    client.log_in(supervisor, ask_secret(f"Secret of {supervisor}: "))
+    return bench.at_table(client)

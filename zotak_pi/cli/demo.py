@@ -10,10 +10,10 @@ from typer import Option, Typer
 from zotak_pi.cli.events import describe_result
 from zotak_pi.cli.options import stop_on_signals
 from zotak_pi.cli.output import complain, say
-from zotak_pi.daemon.demo import SUPERVISOR, TABLE, demo_table
 from zotak_pi.feed.deliveries import Delivered, Delivery
 from zotak_pi.feed.payloads import HandResult
 from zotak_pi.feed.subscriber import Subscriber
+from zotak_pi.sim.demo import SUPERVISOR, TABLE, demo_table
 
 app = Typer()
 

@@ -14,6 +14,7 @@ def describe_event(event: Event) -> str:
         keys = (
             "box",
             "cause",
+            "button",
             "by",
             "part",
             "fault",
@@ -22,8 +23,10 @@ def describe_event(event: Event) -> str:
             "activity",
             "accepted",
         )
-        detail = ", ".join(f"{key} {event.data[key]}" for key in keys if key in event.data)
-    return f"{event.number:>6}  {(event.subject or '')[:8]:8}  {kind:16}  {detail}".rstrip()
+        detail = ", ".join(
+            f"{key} {event.data[key]}" for key in keys if event.data.get(key) is not None
+        )
+    return f"{event.number:>6}  {(event.subject or '')[:8]:8}  {kind:17}  {detail}".rstrip()
 
 
 def describe_result(result: HandResult) -> str:

@@ -19,7 +19,6 @@ from zotak_pi.feed.signing import read_keys
 from zotak_pi.feed.subscriber import Subscriber
 from zotak_pi.journal.database import lock
 from zotak_pi.journal.identity import read_identity
-from zotak_pi.table.recorder import signer_for
 
 app = Typer()
 
@@ -29,7 +28,7 @@ File = Annotated[Path | None, Option(metavar="FILE")]
 @app.command()
 def key(state: State = DEFAULT_STATE) -> None:
     """Print the table's line for a keys file."""
-    say(signer_for(read_identity(state)).keys_line)
+    say(read_identity(state).signer().keys_line)
 
 
 @app.command()

@@ -32,7 +32,8 @@ def status(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
         say_json(view)
         return
     simulated = " (simulated)" if view["simulated"] else ""
-    say(f"{view['table']}{simulated}: {view['phase']}, hand {view['hand']}\n{view['prompt']}")
+    say(f"{view['table']}{simulated}: {view['phase']}, hand {view['hand']}")
+    say(f"{view['prompt']}. {view['advice']}".removesuffix(". "))
     for line in (*view["holds"], *(f"{part}: {fault}" for part, fault in view["faults"].items())):
         say(f"  {line}")
 
@@ -94,7 +95,7 @@ def press(
 def _order(state: Path, supervisor: str, hand: str | None, **order: object) -> None:
     client = Client(state)
     # The hand is fixed before the secret is typed, so the order cannot fall on the next one.
-    hand = client.post("records/hand", hand=hand)["hand"] if hand else client.view()["hand"]
+    hand = client.post("hand", hand=hand)["hand"] if hand else client.view()["hand"]
     client.log_in(supervisor, ask_secret(f"Secret of {supervisor}, for hand {hand}: "))
     client.post("order", hand=hand, **order)
     client.post("logout")

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from zotak_pi.game.paytable import SQUARES
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+WIDEST_TABLE = 1000
+"""A row is never wrapped, so that it stays one line in a pipe."""
 SQUARE_NAMES = {square.id: square.name for square in SQUARES}
 
 
@@ -25,10 +27,17 @@ def complain(text: str) -> None:
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:
     """The first column is set to the left, and the rest to the right."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    for name, *rest in cells:
-        say("  ".join([name.ljust(first), *map(str.rjust, rest, widths)]).rstrip())
+    # rich takes longer to import than `zotak history` takes to run, so only tables pay for it.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, 2))
+    for row in rows:
+        table.add_row(*(Text(_harmless(str(cell))) for cell in row))
+    for column in table.columns[1:]:
+        column.justify = "right"
+    Console(width=WIDEST_TABLE).print(table)
 
 
 def odds_text(odds: int) -> str:

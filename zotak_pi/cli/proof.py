@@ -13,11 +13,10 @@ from zotak_pi.audit.verification import TamperedError, verify_export, verify_jou
 from zotak_pi.cli.options import DEFAULT_STATE, AsJson, State
 from zotak_pi.cli.output import say, say_json, say_table
 from zotak_pi.clock import timestamp
-from zotak_pi.console.questions import questioner
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.signing import read_keys
 from zotak_pi.journal.identity import read_identity
-from zotak_pi.table.recorder import signer_for
+from zotak_pi.journal.reader import read_journal
 from zotak_pi.templates import write_page
 
 app = Typer()
@@ -47,9 +46,9 @@ def verify(
     if export and keys:
         chains = verify_export(export, read_keys(keys))
     else:
-        own = signer_for(read_identity(state))
+        own = read_identity(state).signer()
         trusted = read_keys(keys) if keys else {own.table: own.public_key}
-        chains = [verify_journal(questioner(state), own.table, trusted)]
+        chains = [verify_journal(state, own.table, trusted)]
     ends = [chain.cursor.hash if chain.cursor else "nothing" for chain in chains]
     if head and head.strip().lower() not in ends:
         raise TamperedError(
@@ -74,9 +73,8 @@ def report(
     table, first, last = read_identity(state).table, _moment(since) or "", _moment(until) or "~"
     if first >= last:
         raise ZotakError("--since must be before --until")
-    summary = summarise(
-        hand for hand in all_hands(questioner(state)) if first <= hand["opened"] < last
-    )
+    with read_journal(state) as journal:
+        summary = summarise(hand for hand in all_hands(journal) if first <= hand.opened < last)
     period = f"from {since or 'its first hand'} until {until or 'now'}"
     if html:
         write_page("report.html", html, table=table, period=period, report=summary)

@@ -13,22 +13,23 @@ from typer import Argument, Exit, Option, Typer
 
 from zotak_pi.cli.options import AsJson
 from zotak_pi.cli.output import complain, say, say_json, say_table
-from zotak_pi.config.calibration import box_views
+from zotak_pi.config.calibration import framings
 from zotak_pi.config.loading import load_config
-from zotak_pi.devices.camera import BoxView
 from zotak_pi.errors import ZotakError
 from zotak_pi.evaluation.labels import Labelled, find_labelled
-from zotak_pi.evaluation.recordings import Finding, find_files, read_file, read_picture
+from zotak_pi.evaluation.recordings import (
+    WHOLE_PICTURE,
+    FileReading,
+    find_files,
+    read_file,
+    read_picture,
+)
 from zotak_pi.evaluation.scores import Scores
-from zotak_pi.game.inputs import Box
 from zotak_pi.vision.annotation import annotate
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.region import Region
 
 app = Typer()
-
-WHOLE_PICTURE: dict[Box | None, BoxView] = {None: BoxView(Region())}
 
 
 @app.command()
@@ -43,8 +44,10 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Name the card in each picture, or say why not."""
-    views = WHOLE_PICTURE
-    if config and not (views := dict(box_views(load_config(config)).items())):
+    boxes = WHOLE_PICTURE
+    if config:
+        boxes = {box.number: framing for box, framing in framings(load_config(config)).items()}
+    if not boxes:
         raise ZotakError(f"{config} names no camera: leave --config out")
     recogniser, outcomes = Recogniser(), set()
     # This run's own drawings may land in a folder that it has yet to read.
@@ -52,11 +55,11 @@ def read(
     for path in find_files(paths):
         if path not in paths and path.name.endswith(".read.jpg") and path.resolve().parent == drawn:
             continue
-        for finding in read_file(recogniser, path, views):
-            outcomes.add(finding.is_broken)
-            _print_finding(path, finding, as_json=as_json)
+        for found in read_file(recogniser, path, boxes):
+            outcomes.add(found.is_broken)
+            _print_reading(path, found, as_json=as_json)
             if annotated:
-                _draw(annotated, path, finding)
+                _draw(annotated, path, found)
     if not outcomes:
         raise ZotakError("there is no picture or video there: check the path")
     raise Exit(any(outcomes))
@@ -80,12 +83,10 @@ def evaluate(
         scores = Scores(spool)
         pictures = (each for each in _all_labelled(paths) if each.label)
         for labelled in track(pictures, "Reading", total, console=progress, transient=True):
-            finding = read_picture(recogniser, labelled.path)
-            if (grade := scores.add(labelled, finding)) in ("wrong", "broken"):
+            found = read_picture(recogniser, labelled.path)
+            if (grade := scores.add(labelled, found)) in ("wrong", "broken"):
                 detail = (
-                    f"read as {finding.reading.card}"
-                    if grade == "wrong"
-                    else finding.reading.reason
+                    f"read as {found.reading.card}" if grade == "wrong" else found.reading.reason
                 )
                 complain(f"{labelled.path} ({labelled.label}): {detail}")
         scores.write_report(report)
@@ -120,9 +121,9 @@ def _count_labelled(paths: list[Path]) -> int:
     return total
 
 
-def _print_finding(path: Path, finding: Finding, *, as_json: bool) -> None:
-    reading = finding.reading
-    place = {"box": finding.box, "seconds": finding.seconds and round(finding.seconds, 2)}
+def _print_reading(path: Path, found: FileReading, *, as_json: bool) -> None:
+    reading = found.reading
+    place = {"box": found.box, "seconds": found.seconds and round(found.seconds, 2)}
     place = {name: value for name, value in place.items() if value is not None}
     if as_json:
         card, confidence = reading.card and str(reading.card), round(reading.confidence, 4)
@@ -132,18 +133,18 @@ def _print_finding(path: Path, finding: Finding, *, as_json: bool) -> None:
         )
         return
     verdict = f"{reading.card} ({reading.confidence:.0%})" if reading.card else reading.reason
-    prefix = "" if reading.card else "error: " if finding.is_broken else "unsure: "
-    where = (f", box {finding.box}" if finding.box else "") + (
+    prefix = "" if reading.card else "error: " if found.is_broken else "unsure: "
+    where = (f", box {found.box}" if found.box else "") + (
         f", {place['seconds']} s" if "seconds" in place else ""
     )
     say(f"{path}{where}: {prefix}{verdict}".replace("\n", "\\n"))
 
 
-def _draw(folder: Path, path: Path, finding: Finding) -> None:
-    if finding.picture is None:
+def _draw(folder: Path, path: Path, found: FileReading) -> None:
+    if found.picture is None:
         return
     folder.mkdir(parents=True, exist_ok=True)
     # Pictures from different folders can share a name, and nothing is overwritten.
     names = (f"{path.stem[:50]}{f'-{copy}' if copy > 1 else ''}.read.jpg" for copy in count(1))
     target = next(folder / name for name in names if not (folder / name).exists())
-    target.write_bytes(jpeg(annotate(finding.picture, finding.reading), 1000))
+    target.write_bytes(jpeg(annotate(found.picture, found.reading), 1000))

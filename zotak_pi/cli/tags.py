@@ -2,16 +2,13 @@
 
 from contextlib import closing
 from itertools import islice
-from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
 from zotak_pi.cli.options import Antenna, AsJson, BridgePort, Pn532Port
 from zotak_pi.cli.output import say, say_json
-from zotak_pi.devices.rfid import bridge, pn532
-from zotak_pi.devices.rfid.scans import Scans
-from zotak_pi.errors import ZotakError
+from zotak_pi.devices.rfid.readers import open_reader
 
 app = Typer()
 
@@ -36,11 +33,3 @@ def tags(
             else:
                 say(f"antenna {scan.antenna}: {scan.fault or ' '.join(scan.uids) or 'no tag'}")
     raise Exit(not has_worked)
-
-
-def open_reader(pn532_port: Path | None, bridge_port: Path | None) -> Scans:
-    if pn532_port and not bridge_port:
-        return pn532.scans(pn532_port)
-    if bridge_port and not pn532_port:
-        return bridge.scans(bridge_port)
-    raise ZotakError("name one reader: --pn532 PORT or --bridge PORT")

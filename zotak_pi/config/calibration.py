@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from zotak_pi import files
 from zotak_pi.config.model import CameraConfig, Config
-from zotak_pi.devices.camera import BoxView
-from zotak_pi.game.inputs import Box
+from zotak_pi.game.places import Place
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.region import Region
 
 FILE_NAME = "calibration.json"
@@ -16,19 +16,24 @@ FILE_NAME = "calibration.json"
 
 class Calibration(BaseModel):
     version: Literal[1] = 1
-    regions: dict[Box, Region] = {}
+    regions: dict[int, Region] = {}
+    """By the box's number."""
 
 
-def box_views(config: Config) -> dict[Box, BoxView]:
+def load_calibration(state: Path) -> Calibration:
+    return files.load_or_new(state / FILE_NAME, Calibration)
+
+
+def framings(config: Config) -> dict[Place, Framing]:
     """For the boxes that have a camera."""
-    calibrated = files.load_or_new(config.state / FILE_NAME, Calibration).regions
+    calibrated = load_calibration(config.state).regions
     return {
-        box: BoxView(calibrated.get(box, sensor.region), sensor.mirror)
+        box: Framing(calibrated.get(box.number, sensor.region), sensor.mirror)
         for box, sensor in config.boxes.items()
         if isinstance(sensor, CameraConfig)
     }
 
 
-def save_region(state: Path, box: Box, region: Region) -> None:
+def save_region(state: Path, box: Place, region: Region) -> None:
     with files.editing(state / FILE_NAME, Calibration) as calibration:
-        calibration.regions[box] = region
+        calibration.regions[box.number] = region

@@ -19,8 +19,8 @@ from pydantic import (
 
 from zotak_pi.feed.broker import Broker, split_url
 from zotak_pi.feed.topics import check_table_id
-from zotak_pi.game.inputs import Box
 from zotak_pi.game.paytable import USUAL_ODDS
+from zotak_pi.game.places import Place
 from zotak_pi.vision.region import Region
 
 
@@ -232,8 +232,8 @@ class Config(Section):
     storage: Storage = Storage()
 
     @property
-    def boxes(self) -> dict[Box, CameraConfig | ReaderConfig]:
-        return {Box.SECOND: self.box2, Box.THIRD: self.box3}
+    def boxes(self) -> dict[Place, CameraConfig | ReaderConfig]:
+        return {Place.BOX_2: self.box2, Place.BOX_3: self.box3}
 
     @field_validator("box2", "box3", "shoe", mode="before")
     @classmethod

@@ -1,12 +1,20 @@
 """The one API behind the pages and the staff commands."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
 from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -16,16 +24,20 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from zotak_pi.audit import records
+from zotak_pi.audit.hands import find_hand, hand_detail
+from zotak_pi.audit.history import recent_hands
 from zotak_pi.console.guard import Guard
 from zotak_pi.console.sessions import NotLoggedInError, Sessions, TooSoonError
 from zotak_pi.console.setup import SetupDesk
 from zotak_pi.errors import ZotakError
-from zotak_pi.game.inputs import Box
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import LONGEST_REASON, Action, Order
 from zotak_pi.game.paytable import SQUARES
-from zotak_pi.journal.copies import copy_without_secrets
+from zotak_pi.game.places import Place, box_numbered
+from zotak_pi.game.results import Outcome
+from zotak_pi.journal.reader import JournalReader, read_journal
+from zotak_pi.table.inbox import await_answer
 from zotak_pi.table.loop import Table
-from zotak_pi.table.orders import Order
 
 PAGES = Path(__file__).with_name("pages")
 HANG_SECONDS = 3
@@ -41,16 +53,29 @@ class Credentials(BaseModel):
     secret: str = Field(max_length=1000)
 
 
-class Question(BaseModel):
-    after: Whole = 0
+class OrderForm(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    action: Action
+    hand: Annotated[str, Field(max_length=64)] | None
+    reason: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_REASON)
+    ]
+    burns: tuple[Annotated[Card, BeforeValidator(lambda name: Card.parse(str(name)))], ...] = ()
+    outcome: Outcome = Outcome.RESOLVED
+
+
+class PageOfHands(BaseModel):
+    count: Whole
     before: Whole | None = None
-    count: Whole = 0
-    hand: str = ""
-    hands: list[str] = []
+
+
+class OneHand(BaseModel):
+    hand: str
 
 
 class OneBox(BaseModel):
-    box: Box
+    box: Literal[2, 3]
 
 
 @dataclass(frozen=True)
@@ -87,52 +112,52 @@ class Api:
         self.sessions.log_out(call.token)
 
     def order(self, call: Call) -> None:
-        supervisor, order = (
-            self.sessions.supervisor(call.token),
-            Order.model_validate_json(call.body),
-        )
-        self.table.inbox.call(lambda: order.carry_out(self.table.recorder, supervisor))
+        supervisor = self.sessions.supervisor(call.token)
+        order = Order(**dict(OrderForm.model_validate_json(call.body)))
+        await_answer(self.table.inbox.order(order, supervisor))
 
-    def records(self, call: Call) -> object:
-        if not call.is_owner:
-            self.sessions.supervisor(call.token)
-        arguments = Question.model_validate_json(call.body).model_dump(exclude_unset=True)
-        try:
-            return records.answer(self.table.journal.folder, call.name, **arguments)
-        except TypeError:
-            raise ZotakError(f"those are not the arguments of {call.name}") from None
+    def history(self, call: Call) -> object:
+        with self._journal_for(call) as journal:
+            page = PageOfHands.model_validate_json(call.body)
+            return recent_hands(journal, page.count, page.before)
+
+    def hand(self, call: Call) -> object:
+        with self._journal_for(call) as journal:
+            return hand_detail(
+                journal, find_hand(journal, OneHand.model_validate_json(call.body).hand)
+            )
 
     def look(self, call: Call) -> object:
-        return self.setup.look(
-            self.sessions.supervisor(call.token), OneBox.model_validate_json(call.body).box
-        )
+        return self.setup.look(self.sessions.supervisor(call.token), _box_in(call))
 
     def calibrate(self, call: Call) -> object:
-        supervisor = self.sessions.supervisor(call.token)
-        return self.setup.calibrate(supervisor, OneBox.model_validate_json(call.body).box)
-
-    def backup(self, call: Call) -> None:
-        if not call.is_owner:
-            raise NotLoggedInError("make a backup with `zotak backup`, on the table itself")
-        copy_without_secrets(self.table.journal.folder)
+        return self.setup.calibrate(self.sessions.supervisor(call.token), _box_in(call))
 
     def control(self, call: Call) -> None:
         if call.name not in self.controls:
             raise ZotakError("this table has no such simulated control: use its real buttons")
         self.controls[call.name]()
 
+    def _journal_for(self, call: Call) -> AbstractContextManager[JournalReader]:
+        if not call.is_owner:
+            self.sessions.supervisor(call.token)
+        return read_journal(self.table.journal.folder)
+
+
+def _box_in(call: Call) -> Place:
+    return box_numbered(OneBox.model_validate_json(call.body).box)
+
 
 def web_app(api: Api, *, is_owner: bool) -> ASGIApp:
     def route(path: str, method: str, handler: Callable[[Call], object]) -> Route:
         return Route(f"/api/{path}", _endpoint(handler, is_owner=is_owner), methods=[method])
 
-    posts = (api.login, api.logout, api.order, api.look, api.calibrate, api.backup)
+    posts = (api.login, api.logout, api.order, api.history, api.hand, api.look, api.calibrate)
     routes = [
         Route("/", RedirectResponse("/dealer")),
         *(Route(f"/{page}", partial(_page, page)) for page in ("dealer", "display", "supervisor")),
         Mount("/pages", StaticFiles(directory=PAGES)),
         route("view", "GET", api.view),
-        route("records/{name}", "POST", api.records),
         route("control/{name}", "POST", api.control),
         *(route(handler.__name__, "POST", handler) for handler in posts),
     ]

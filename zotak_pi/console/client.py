@@ -12,8 +12,7 @@ from typing import Any
 from zotak_pi.errors import ZotakError
 
 SOCKET_NAME = "daemon.sock"
-ANSWER_SECONDS = 600
-"""Long enough for the copy of a large journal."""
+ANSWER_SECONDS = 60
 
 
 class NotRunningError(ZotakError):

@@ -6,23 +6,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from zotak_pi.audit.records import Ask
 from zotak_pi.clock import SystemClock
-from zotak_pi.config.calibration import box_views
+from zotak_pi.config.calibration import framings
 from zotak_pi.config.model import Config, ReaderConfig
 from zotak_pi.console.accounts import account_names
 from zotak_pi.console.client import Client, NotRunningError
-from zotak_pi.console.questions import questioner
 from zotak_pi.daemon.service import open_panel
 from zotak_pi.devices.camera import OPENING_SECONDS
 from zotak_pi.devices.gpio import Lamp
-from zotak_pi.devices.reports import BoxReport, ShoeReport
 from zotak_pi.devices.rfid.decks import load_decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, MqttLink
 from zotak_pi.feed.topics import Topic
+from zotak_pi.game.inputs import Report
 from zotak_pi.journal import database
 from zotak_pi.journal.identity import check_identity
+from zotak_pi.journal.reader import read_journal
+from zotak_pi.journal.snapshot import read_snapshot
+from zotak_pi.journal.watermark import check_watermark, read_watermark
+from zotak_pi.journal.writer import checked_head
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.recorder import mint
 from zotak_pi.table.sensors import Sensors
@@ -41,9 +43,8 @@ class Diagnosis:
 
 def diagnose(config: Config) -> Iterator[Diagnosis]:
     """A running table is only asked. Its devices are never touched, and no card is ever shown."""
-    ask = questioner(config.state)
     parts = ["box2", "box3", *(["shoe"] if config.shoe else [])]
-    yield _check("journal", partial(_journal, config, ask))
+    yield _check("journal", partial(_journal, config))
     try:
         view = Client(config.state).view()
     except NotRunningError:
@@ -59,7 +60,7 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
     for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
         yield _check(name, partial(check, config))
     yield _check("clock", partial(_clock, config))
-    yield _check("broker", partial(_broker, config, ask))
+    yield _check("broker", partial(_broker, config))
 
 
 def _check(name: str, check: Callable[[], str]) -> Diagnosis:
@@ -69,26 +70,27 @@ def _check(name: str, check: Callable[[], str]) -> Diagnosis:
         return Diagnosis(name, passed=False, detail=str(error))
 
 
-def _journal(config: Config, ask: Ask) -> str:
-    check_identity(config.state, config.table, simulated=config.simulated)
+def _journal(config: Config) -> str:
+    identity = check_identity(config.state, config.table, simulated=config.simulated)
     if not (config.state / database.FILE_NAME).exists():
         return "the key is made, and the journal will be at the first start"
-    if (soundness := ask("soundness")) != "ok":
-        raise ZotakError(f"the journal is damaged ({soundness}): restore a backup")
-    return f"sound, with {ask('head')['position']} events"
+    watermark = read_watermark(config.state)
+    with read_journal(config.state) as journal, journal.at_one_moment():
+        journal.check_soundness()
+        check_watermark(config.state, watermark, head := checked_head(journal, identity))
+        read_snapshot(journal.database)
+    return f"sound, with {head.position} events"
 
 
 def _try_sensors(config: Config, parts: list[str]) -> Iterator[Diagnosis]:
-    inbox, faults = Inbox(), dict[str, str | None]()
+    reports, faults = list[Report](), dict[str, str | None]()
     try:
-        with Sensors(config, inbox.report):
+        with Sensors(config, reports.append):
             started = time.monotonic()
             while (waited := time.monotonic() - started) < OPENING_SECONDS + 1:
                 time.sleep(0.1)
-                for report in list(inbox.reports):
-                    if isinstance(report, BoxReport | ShoeReport):
-                        part = f"box{report.box}" if isinstance(report, BoxReport) else "shoe"
-                        faults[part] = faults.get(part) or report.fault
+                for report in list(reports):
+                    faults[report.place] = faults.get(report.place) or report.fault
                 if waited > WATCH_SECONDS and len(faults) == len(parts):
                     break
     except (ZotakError, OSError) as error:
@@ -99,7 +101,7 @@ def _try_sensors(config: Config, parts: list[str]) -> Iterator[Diagnosis]:
 
 
 def _try_panel(config: Config) -> str:
-    panel = open_panel(config, Inbox())
+    panel = open_panel(config, Inbox(SystemClock()))
     try:
         for lamp in Lamp:
             panel.light({lamp})
@@ -117,12 +119,13 @@ def _set_up(config: Config) -> str:
     has_reader = any(
         isinstance(sensor, ReaderConfig) for sensor in (*config.boxes.values(), config.shoe)
     )
-    if has_reader and not load_decks(config.state).identities():
+    if has_reader and not load_decks(config.state).cards():
         raise ZotakError("no deck is in use: run `zotak deck enrol`")
-    for box, view in box_views(config).items():
-        if not view.region.card_size and config.boxes[box].kind != "video":
+    for box, framing in framings(config).items():
+        if not framing.region.card_size and config.boxes[box].kind != "video":
             raise ZotakError(
-                f"box {box} is not calibrated: close the table, and use the supervisor's page"
+                f"box {box.number} is not calibrated: "
+                "close the table, and use the supervisor's page"
             )
     return "every box is ready for cards"
 
@@ -148,13 +151,14 @@ def _clock(config: Config) -> str:
     raise ZotakError("not synchronised: set NTP= in /etc/systemd/timesyncd.conf, then reboot")
 
 
-def _broker(config: Config, ask: Ask) -> str:
+def _broker(config: Config) -> str:
     """Publishes the newest event again, which subscribers drop, or else an empty status."""
     topic, payload = Topic.STATUS, b""
     if (config.state / database.FILE_NAME).exists():
-        for newest in ask("events", after=max(ask("head")["position"] - 1, 0))[:1]:
-            topic, payload = Topic.EVENTS, newest["body"].encode()
-    inbox, name = Inbox(), topic.of(config.table)
+        with read_journal(config.state) as journal:
+            if newest := journal.newest_event():
+                topic, payload = Topic.EVENTS, newest.body
+    inbox, name = Inbox(SystemClock()), topic.of(config.table)
     link = MqttLink(
         config.broker.broker(),
         f"zotak-doctor-{mint()[:8]}",

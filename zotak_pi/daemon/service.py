@@ -2,14 +2,13 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import Self
 
 from zotak_pi.clock import SystemClock
-from zotak_pi.config.model import CameraConfig, Config
+from zotak_pi.config.model import CameraConfig, Config, ReaderConfig
 from zotak_pi.console.api import Api
 from zotak_pi.console.server import serve
 from zotak_pi.console.sessions import Sessions
@@ -18,17 +17,15 @@ from zotak_pi.daemon.systemd import notify
 from zotak_pi.devices.frames import FrameSource
 from zotak_pi.devices.gpio import Lamp, Panel, pin_factory
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.link import MqttLink
 from zotak_pi.feed.payloads import Limits, Payload
-from zotak_pi.feed.topics import Topic
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.phases import DEALT
+from zotak_pi.journal.uptime import Uptime
 from zotak_pi.journal.writer import Journal
-from zotak_pi.sim.fingers import press
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.lamps import lit_lamps
 from zotak_pi.table.loop import Table
-from zotak_pi.table.recorder import mint
+from zotak_pi.table.publisher import table_link
 from zotak_pi.table.sensors import Sensors, frame_source
 from zotak_pi.table.settings import Settings
 
@@ -43,6 +40,7 @@ def settings_of(config: Config) -> Settings:
         odds=config.odds,
         limits=Limits(**config.limits.model_dump()) if config.limits else None,
         has_shoe=config.shoe is not None,
+        reads_tags=any(isinstance(sensor, ReaderConfig) for sensor in config.boxes.values()),
         keep_pictures_days=config.storage.keep_pictures_days,
         least_free_megabytes=config.storage.least_free_megabytes,
         configuration=config.model_dump_json(),
@@ -52,7 +50,7 @@ def settings_of(config: Config) -> Settings:
 def open_panel(config: Config, inbox: Inbox) -> Panel:
     buttons = {Button(name): pin for name, pin in config.buttons}
     lamps = {Lamp(name): pin for name, pin in config.lamps}
-    return Panel(pin_factory(config.gpio.driver), buttons, lamps, inbox.report, time.monotonic)
+    return Panel(pin_factory(config.gpio.driver), buttons, lamps, inbox.report)
 
 
 class Daemon:
@@ -60,7 +58,8 @@ class Daemon:
         self, config: Config, source_for: Callable[[CameraConfig], FrameSource] = frame_source
     ) -> None:
         self._config, self._source_for = config, source_for
-        self._clock, self._inbox = SystemClock(), Inbox()
+        self._clock, self._uptime = SystemClock(), Uptime(config.state)
+        self._inbox = Inbox(self._clock)
         self._stepped_at = self._clock.seconds()
         self.controls: dict[str, Callable[[], None]] = {}
         self.stopping = threading.Event()
@@ -75,10 +74,9 @@ class Daemon:
             journal = opened.enter_context(
                 Journal(config.state, config.table, simulated=config.simulated)
             )
-            # Clones that shared a client id would evict each other, and never be noticed.
-            topics = [Topic.REPLAY.of(config.table), Topic.STATUS.of(config.table)]
-            link = MqttLink(broker, f"zotak-{config.table}-{mint()[:8]}", topics, inbox.wake)
-            self.table = Table(journal, settings_of(config), self._clock, inbox)
+            link = table_link(broker, config.table, inbox.wake)
+            off_seconds = self._uptime.off_seconds(self._clock.seconds())
+            self.table = Table(journal, settings_of(config), inbox, off_seconds)
             self.address = opened.enter_context(serve(self._api(), config.console, config.state))
             link.open(self.table.connect(link).will)
             opened.callback(link.close)
@@ -112,14 +110,18 @@ class Daemon:
             )
         if self.table.view.phase not in DEALT:
             self.sensors.reload_decks()
+        # Presses that wait for a failed disk would be lost in a restart, as in an outage.
+        if "journal" not in self.table.view.faults:
+            self._uptime.note(self._stepped_at)
         notify("WATCHDOG=1")
 
     def _api(self) -> Api:
         def note(payload: Payload) -> None:
-            self._inbox.call(lambda: self.table.recorder.note(payload))
+            self._inbox.call(partial(self.table.note, payload))
 
         if self._config.gpio.driver == "mock":
-            self.controls |= {button.value: partial(press, self.panel, button) for button in Button}
+            press = self.panel.press_mock_pin
+            self.controls |= {button.value: partial(press, button) for button in Button}
         return Api(
             self.table,
             Sessions(self._config.state, self._clock.seconds, note),

@@ -4,19 +4,21 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 
 import cv2
 
 from zotak_pi.devices.frames import CameraError, FrameSource
-from zotak_pi.devices.reports import BoxReport, Reporter
+from zotak_pi.devices.sensor import Reporter
 from zotak_pi.devices.streams import FROZEN_SECONDS, StreamCheck, blindness
-from zotak_pi.game.inputs import Box
+from zotak_pi.game.inputs import PICTURE, Evidence, Report
+from zotak_pi.game.places import Place
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.region import Region
 from zotak_pi.vision.views import Picture
 from zotak_pi.vision.watcher import BoxWatcher
 
+LAID_SECONDS = 0.7
+"""Every card is reported after lying still for this long, so the time says nothing of its face."""
 SILENT_SECONDS = 1.2
 OPENING_SECONDS = 6
 BLIND_SECONDS = 0.5
@@ -24,39 +26,37 @@ REOPEN_SECONDS = 0.5
 MOST_OVERLAP = 0.45
 
 
-@dataclass(frozen=True)
-class BoxView:
-    region: Region
-    mirror: bool = False
+class BoxCamera:
+    """A camera's work for one box. It reports each change once."""
 
-
-class BoxEye:
-    """Watches one box, and reports each change once."""
-
-    def __init__(self, box: Box, view: BoxView, recogniser: Recogniser, report: Reporter) -> None:
-        self.view = view
+    def __init__(
+        self, box: Place, framing: Framing, recogniser: Recogniser, report: Reporter
+    ) -> None:
+        self.framing = framing
         self._box, self._recogniser, self._report = box, recogniser, report
         self._watcher: BoxWatcher | None = None
         self._fault: str | None = None
         self._saw_at = 0.0
 
-    def look(self, picture: Picture, seconds: float, *, is_live: bool) -> None:
-        if is_live and (blind := blindness(self.view.region.crop(picture))):
+    def look(self, frame: Picture, seconds: float, *, is_live: bool) -> None:
+        if is_live and (blind := blindness(self.framing.region.crop(frame))):
             if seconds - self._saw_at > BLIND_SECONDS:
                 self.fail(blind)
             return
         self._saw_at = seconds
         if not self._watcher:
-            self._watcher = BoxWatcher(self._recogniser, self.view.region, mirror=self.view.mirror)
-        if sighting := self._watcher.watch(picture, seconds):
+            self._watcher = BoxWatcher(self._recogniser, self.framing, arrival_seconds=LAID_SECONDS)
+        if reading := self._watcher.watch(frame, seconds):
             self._fault = None
-            self._report(BoxReport(self._box, sighting.observation, picture=sighting.picture))
+            picture = self._watcher.evidence(frame, reading) if reading.quads else None
+            evidence = Evidence(PICTURE, picture) if picture else None
+            self._report(Report(self._box, reading.sight, reading.card, evidence))
 
     def fail(self, fault: str) -> None:
         self._watcher = None
         if fault != self._fault:
             self._fault = fault
-            self._report(BoxReport.down(self._box, fault))
+            self._report(Report.down(self._box, fault))
 
 
 class CameraSensor:
@@ -65,12 +65,12 @@ class CameraSensor:
     def __init__(
         self,
         source: FrameSource,
-        views: Mapping[Box, BoxView],
+        framings: Mapping[Place, Framing],
         report: Reporter,
         seconds: Callable[[], float] = time.monotonic,
     ) -> None:
         self._source, self._report, self._seconds = source, report, seconds
-        self.views = dict(views)
+        self.framings = dict(framings)
         self._recogniser = Recogniser()
         self._newest: tuple[Picture, float] | None = None
         self._error: str | None = None
@@ -128,14 +128,14 @@ class CameraSensor:
                 self._has_frame.set()
 
     def _confusion(self) -> str | None:
-        regions = [view.region for view in self.views.values()]
+        regions = [framing.region for framing in self.framings.values()]
         if len(regions) == 2 and regions[0].overlap(regions[1]) > MOST_OVERLAP:
             return "one camera sees both boxes in the same place: close the table and calibrate"
         return None
 
     def _look(self) -> None:
         started, looked_at = self._seconds(), None
-        eyes: dict[Box, BoxEye] = {}
+        boxes: dict[Place, BoxCamera] = {}
         while not self._stopping.is_set():
             self._has_frame.wait(0.1)
             self._has_frame.clear()
@@ -143,11 +143,11 @@ class CameraSensor:
             due_at = newest[1] + SILENT_SECONDS if newest else started + OPENING_SECONDS
             silence = "the camera is silent: check its cable" if self._seconds() > due_at else None
             fault = self._error or self._confusion() or silence
-            for box, view in sorted(self.views.items()):
-                if box not in eyes or eyes[box].view is not view:
-                    eyes[box] = BoxEye(box, view, self._recogniser, self._report)
+            for box, framing in sorted(self.framings.items()):
+                if box not in boxes or boxes[box].framing is not framing:
+                    boxes[box] = BoxCamera(box, framing, self._recogniser, self._report)
                 if fault:
-                    eyes[box].fail(fault)
+                    boxes[box].fail(fault)
                 elif newest and newest is not looked_at:
-                    eyes[box].look(*newest, is_live=self._source.is_live)
+                    boxes[box].look(*newest, is_live=self._source.is_live)
             looked_at = newest

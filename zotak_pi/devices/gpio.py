@@ -1,6 +1,7 @@
 """The dealer's buttons and the status lamps."""
 
 import os
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from enum import StrEnum
@@ -9,13 +10,11 @@ from typing import Literal
 import gpiozero
 from gpiozero.pins.mock import MockFactory
 
-from zotak_pi.devices.reports import Reporter
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import Button
 
 LONG_PRESSES = (Button.NO_FLOP, Button.END)
 LONG_PRESS_SECONDS = 0.7
-REPEAT_SECONDS = 1.0
 BOUNCE_SECONDS = 0.03
 
 
@@ -53,11 +52,9 @@ class Panel:
         factory: gpiozero.Factory,
         buttons: Mapping[Button, int],
         lamps: Mapping[Lamp, int],
-        report: Reporter,
-        seconds: Callable[[], float],
+        report: Callable[[Button], None],
     ) -> None:
-        self._report, self._seconds = report, seconds
-        self._pressed_at: dict[Button, float] = {}
+        self._report = report
         self._lit: set[Lamp] = set()
         with ExitStack() as opened:
             opened.callback(factory.close)
@@ -80,19 +77,20 @@ class Panel:
             self.lamps[lamp].value = lamp in lit
         self._lit = lit
 
+    def press_mock_pin(self, button: Button) -> None:
+        """For a practice table, whose buttons are on the dealer's page."""
+        pin = self.buttons[button].pin
+        pin.drive_low()
+        time.sleep(LONG_PRESS_SECONDS + 0.3 if button in LONG_PRESSES else 0.1)
+        pin.drive_high()
+
     def _wire(self, factory: gpiozero.Factory, button: Button, pin: int) -> gpiozero.Button:
         switch = gpiozero.Button(
             pin, bounce_time=BOUNCE_SECONDS, hold_time=LONG_PRESS_SECONDS, pin_factory=factory
         )
         if button in LONG_PRESSES:
             # gpiozero can report a hold just after the release.
-            switch.when_held = lambda: self._press(button) if switch.is_pressed else None
+            switch.when_held = lambda: self._report(button) if switch.is_pressed else None
         else:
-            switch.when_pressed = lambda: self._press(button)
+            switch.when_pressed = lambda: self._report(button)
         return switch
-
-    def _press(self, button: Button) -> None:
-        now = self._seconds()
-        if now - self._pressed_at.get(button, -REPEAT_SECONDS) >= REPEAT_SECONDS:
-            self._pressed_at[button] = now
-            self._report(button)

@@ -4,23 +4,28 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
-from zotak_pi.devices.camera import BoxView
 from zotak_pi.devices.frames import VIDEO_SUFFIXES, VideoFile
 from zotak_pi.errors import ZotakError
-from zotak_pi.game.inputs import Box, Sight
+from zotak_pi.game.inputs import Sight
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import SUFFIXES, load_picture
 from zotak_pi.vision.recogniser import Reading, Recogniser
 from zotak_pi.vision.views import Picture
 from zotak_pi.vision.watcher import BoxWatcher
 
+Framings: TypeAlias = Mapping[int | None, Framing]
+"""By the box's number."""
+WHOLE_PICTURE: Framings = {None: Framing()}
+
 
 @dataclass(frozen=True)
-class Finding:
+class FileReading:
     reading: Reading
     picture: Picture | None = None
     """What was read. None if the file is broken."""
-    box: Box | None = None
+    box: int | None = None
     seconds: float | None = None
     """How far into a video."""
 
@@ -49,47 +54,40 @@ def find_files(
                     yield Path(folder, name)
 
 
-def read_picture(recogniser: Recogniser, path: Path) -> Finding:
+def read_picture(recogniser: Recogniser, path: Path) -> FileReading:
     try:
-        return Finding(recogniser.read(picture := load_picture(path)), picture)
+        return FileReading(recogniser.read(picture := load_picture(path)), picture)
     except ZotakError as error:
-        return Finding(Reading(Sight.FAULT, str(error)))
+        return FileReading(Reading(Sight.FAULT, str(error)))
 
 
-def read_file(
-    recogniser: Recogniser, path: Path, views: Mapping[Box | None, BoxView]
-) -> Iterator[Finding]:
-    """For each view: a picture's one finding, or each change that a table would see in a video."""
+def read_file(recogniser: Recogniser, path: Path, framings: Framings) -> Iterator[FileReading]:
+    """For each box: a picture's one reading, or each change in a video."""
     try:
         if path.suffix.lower() in VIDEO_SUFFIXES:
-            yield from _read_video(recogniser, path, views)
+            yield from watch_video(recogniser, path, framings)
             return
         whole = load_picture(path)
-        for box, view in views.items():
-            picture = view.region.crop(whole, mirror=view.mirror)
-            yield Finding(recogniser.read(picture), picture, box)
+        for box, framing in framings.items():
+            picture = framing.picture_in(whole)
+            yield FileReading(recogniser.read(picture), picture, box)
     except ZotakError as error:
-        yield Finding(Reading(Sight.FAULT, str(error)))
+        yield FileReading(Reading(Sight.FAULT, str(error)))
+
+
+def watch_video(recogniser: Recogniser, path: Path, framings: Framings) -> Iterator[FileReading]:
+    watchers = {box: BoxWatcher(recogniser, framing) for box, framing in framings.items()}
+    has_settled = False
+    for frame in VideoFile(path).unpaced():
+        for box, watcher in watchers.items():
+            if reading := watcher.watch(frame.picture, frame.taken_at or 0):
+                has_settled = True
+                picture = framings[box].picture_in(frame.picture)
+                yield FileReading(reading, picture, box, frame.taken_at)
+    if not has_settled:
+        reading = Reading(Sight.UNIDENTIFIED, "nothing lay still for long enough")
+        yield FileReading(reading, frame.picture)
 
 
 def _raise(error: OSError) -> None:
     raise error
-
-
-def _read_video(
-    recogniser: Recogniser, path: Path, views: Mapping[Box | None, BoxView]
-) -> Iterator[Finding]:
-    watchers = {
-        box: BoxWatcher(recogniser, view.region, mirror=view.mirror) for box, view in views.items()
-    }
-    has_settled = False
-    for frame in VideoFile(path).unpaced():
-        for box, watcher in watchers.items():
-            if sighting := watcher.watch(frame.picture, frame.taken_at or 0):
-                has_settled = True
-                picture = views[box].region.crop(frame.picture, mirror=views[box].mirror)
-                yield Finding(sighting.reading, picture, box, frame.taken_at)
-    if not has_settled:
-        yield Finding(
-            Reading(Sight.UNIDENTIFIED, "nothing lay still for long enough"), frame.picture
-        )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from zotak_pi.evaluation.labels import NO_CARD, Labelled
-from zotak_pi.evaluation.recordings import Finding
+from zotak_pi.evaluation.recordings import FileReading
 from zotak_pi.game.cards import DECK
 from zotak_pi.templates import write_page
 from zotak_pi.vision.annotation import annotate
@@ -44,11 +44,11 @@ class Scores:
         self.by_card: dict[str, Tally] = defaultdict(Tally)
         self.confusion: Counter[tuple[str, str]] = Counter()
 
-    def add(self, labelled: Labelled, finding: Finding) -> str:
+    def add(self, labelled: Labelled, found: FileReading) -> str:
         """Count one picture, and return its grade. To refuse what is no card is right."""
-        label, read = labelled.label or NO_CARD, str(finding.reading.card or NO_CARD)
+        label, read = labelled.label or NO_CARD, str(found.reading.card or NO_CARD)
         grade = "right" if read == label else "unsure" if read == NO_CARD else "wrong"
-        if finding.is_broken:
+        if found.is_broken:
             grade = "broken"
         else:
             self.confusion[label, read] += 1
@@ -56,7 +56,7 @@ class Scores:
             vars(tally)[grade] += 1
         if grade != "right":
             failure = {"file": str(labelled.path), "label": label, "read": read, "grade": grade}
-            failure |= {"reason": finding.reading.reason, "jpeg": _thumbnail(finding)}
+            failure |= {"reason": found.reading.reason, "jpeg": _thumbnail(found)}
             print(json.dumps(failure), file=self._spool)
         return grade
 
@@ -72,7 +72,7 @@ class Scores:
             yield from (each for each in map(json.loads, self._spool) if each["grade"] == grade)
 
 
-def _thumbnail(finding: Finding) -> str:
-    if finding.picture is None:
+def _thumbnail(found: FileReading) -> str:
+    if found.picture is None:
         return ""
-    return base64.b64encode(jpeg(annotate(finding.picture, finding.reading), 400)).decode()
+    return base64.b64encode(jpeg(annotate(found.picture, found.reading), 400)).decode()

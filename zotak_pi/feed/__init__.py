@@ -1,1 +1,1 @@
-"""The signed MQTT feed: its messages, the table's side and the subscriber's side."""
+"""The signed MQTT feed: its messages and keys, the subscriber, and settlement."""

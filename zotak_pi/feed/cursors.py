@@ -7,9 +7,8 @@ from typing import Literal
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.messages import NO_PREVIOUS
 
-VERSION = 1
-SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS zotak_format AS SELECT {VERSION} AS version;
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS zotak_format AS SELECT 1 AS version;
 CREATE TABLE IF NOT EXISTS zotak_cursors (
     table_id TEXT, epoch TEXT, sequence INTEGER, hash TEXT,
     open_hand TEXT, commitment_2 TEXT, commitment_3 TEXT, standing TEXT, fork TEXT,
@@ -20,6 +19,13 @@ CREATE TABLE IF NOT EXISTS zotak_hashes (
     PRIMARY KEY (table_id, epoch, sequence)
 ) WITHOUT ROWID;
 """
+MIGRATIONS = (
+    """
+    ALTER TABLE zotak_cursors ADD COLUMN seal_2 TEXT;
+    ALTER TABLE zotak_cursors ADD COLUMN seal_3 TEXT;
+    """,
+)
+"""Each leads from one version to the next. A new database goes through them all."""
 
 
 @dataclass
@@ -33,6 +39,8 @@ class Cursor:
     commitment_3: str | None = None
     standing: Literal["current", "replaced", "forked", "abandoned"] = "current"
     fork: str | None = None
+    seal_2: str | None = None
+    seal_3: str | None = None
 
 
 class Cursors:
@@ -41,8 +49,13 @@ class Cursors:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.executescript(SCHEMA)
-        if database.execute("SELECT version FROM zotak_format").fetchone()[0] > VERSION:
+        version = database.execute("SELECT version FROM zotak_format").fetchone()[0]
+        if version > len(MIGRATIONS) + 1:
             raise ZotakError("the subscriber's state is from a newer release: upgrade zotak-pi")
+        for migration in MIGRATIONS[version - 1 :]:
+            database.executescript(
+                f"BEGIN; {migration} UPDATE zotak_format SET version = version + 1; COMMIT;"
+            )
 
     def of(self, table: str) -> dict[str, Cursor]:
         """By epoch."""
@@ -50,7 +63,7 @@ class Cursors:
         return {row[1]: Cursor(*row) for row in rows}
 
     def save(self, cursor: Cursor) -> None:
-        query = "INSERT OR REPLACE INTO zotak_cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        query = "INSERT OR REPLACE INTO zotak_cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         self._database.execute(query, tuple(vars(cursor).values()))
 
     def advance(self, cursor: Cursor, event_hash: str) -> None:

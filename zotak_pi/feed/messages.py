@@ -78,5 +78,9 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def seal(hand: str, box: int, card: str | None, evidence: str | None, salt: str) -> str:
+    return digest(f"{hand}:{box}:{card or ''}:{evidence or ''}:{salt}".encode())
+
+
 def commitment(hand: str, box: int, card: str, salt: str) -> str:
     return digest(f"{hand}:{box}:{card}:{salt}".encode())

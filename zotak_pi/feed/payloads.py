@@ -56,8 +56,16 @@ class Flop(Payload):
     TYPE = "zotak.hand.flop"
 
 
+class BurnLaid(Payload):
+    """A burn is laid, read or not. The seal is the SHA-256 of `HAND:BOX:CARD:EVIDENCE:SALT`."""
+
+    TYPE = "zotak.hand.laid"
+    box: Literal[2, 3]
+    seal: Digest
+
+
 class BurnLocked(Payload):
-    """A burn is identified. The commitment is the SHA-256 of `HAND:BOX:CARD:SALT`."""
+    """After End: a burn was identified. The commitment is the SHA-256 of `HAND:BOX:CARD:SALT`."""
 
     TYPE = "zotak.hand.burn"
     box: Literal[2, 3]
@@ -69,6 +77,7 @@ class Held(Payload):
 
     TYPE = "zotak.hand.held"
     cause: str
+    button: str | None = Field(default=None, description="The button, if one was out of turn.")
 
 
 class Resumed(Payload, Ruled):
@@ -92,6 +101,15 @@ class Opening(Model):
     evidence: Digest | None = Field(description="The SHA-256 of the stored picture or tag reads.")
 
 
+class SealOpening(Model):
+    """Opens one burn's seal. In the seal, a null is written as nothing."""
+
+    box: Literal[2, 3]
+    card: CardName | None = Field(description="Null if the burn was unread when it was laid.")
+    salt: Token
+    evidence: Digest | None = Field(description="The SHA-256 of the stored picture or tag reads.")
+
+
 class HandResult(Payload):
     """How the hand came out. Every hand has exactly one."""
 
@@ -103,6 +121,7 @@ class HandResult(Payload):
     squares: list[SquareResult] = Field(description="All eleven, in layout order.")
     bets_closed_at: datetime = Field(description="At Deal, or if there was none, at the result.")
     openings: list[Opening] = Field(description="What the sensors locked; empty unless resolved.")
+    seals: list[SealOpening] = Field(default=[], description="What was laid; likewise.")
     irregularities: list[str]
     supervisor: str | None = Field(description="Who entered, voided, closed or corrected.")
     reason: str | None
@@ -128,6 +147,12 @@ class Started(Payload):
     model: Digest
     configuration: Digest
     continues: Position | None = Field(description="After a restore, the backup's last event.")
+
+
+class SittingOut(Payload):
+    """Poker may be going on without the side bet. Betting stays shut until it ends."""
+
+    TYPE = "zotak.table.sitting_out"
 
 
 class TableClosed(Payload, Ruled):
@@ -183,7 +208,8 @@ class PicturesExpired(Payload):
 PAYLOADS: dict[str, type[Payload]] = {
     payload.TYPE: payload
     for payload in (
-        *(HandOpened, BetsClosed, Flop, BurnLocked, Held, Resumed, HandResult, Corrected),
-        *(Started, TableClosed, TableOpened, Fault, Recovered, Login, Setup, PicturesExpired),
+        *(HandOpened, BetsClosed, Flop, BurnLaid, BurnLocked, Held, Resumed, HandResult, Corrected),
+        *(Started, SittingOut, TableClosed, TableOpened, Fault, Recovered),
+        *(Login, Setup, PicturesExpired),
     )
 }

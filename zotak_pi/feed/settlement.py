@@ -9,6 +9,7 @@ from zotak_pi.errors import BadValueError
 from zotak_pi.feed.payloads import HandResult, Limits
 from zotak_pi.game.paytable import USUAL_ODDS
 from zotak_pi.game.results import Fate
+from zotak_pi.game.state import Irregularity
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,26 @@ class Payout:
     """How much of the stake counted. The rest is handed back."""
     amount: int
     """All that the player receives, stake included."""
+    needs_review: bool = False
+    """Nothing could tell whether the wager was in time, and it was taken to be."""
 
 
-def settle(result: HandResult, wagers: Iterable[Wager], limits: Limits | None) -> list[Payout]:
+def settle(
+    result: HandResult,
+    wagers: Iterable[Wager],
+    limits: Limits | None,
+    *,
+    closed_at: datetime | None = None,
+) -> list[Payout]:
     """The payouts from left to right: by seat, and within a seat in layout order.
 
     The limits apply to all that one seat has on one square, so splitting a stake gains nothing.
+
+    If the table cannot vouch for its closing time, `closed_at` stands in: the time by your own
+    clock at which you stopped taking bets. Without it, every wager stands and needs review.
     """
+    if Irregularity.CLOSING_TIME_IN_DOUBT not in result.irregularities:
+        closed_at = result.bets_closed_at
     squares = {square.id: square for square in result.squares}
     layout = list(squares)
     in_order = sorted(
@@ -51,7 +65,7 @@ def settle(result: HandResult, wagers: Iterable[Wager], limits: Limits | None) -
     )
     if len({wager.id for wager in in_order}) != len(in_order):
         raise BadValueError("two wagers have the same id: each must be given once")
-    in_time = {wager.id for wager in in_order if wager.placed_at < result.bets_closed_at}
+    in_time = {wager.id for wager in in_order if not closed_at or wager.placed_at < closed_at}
 
     staked: Counter[tuple[int, str]] = Counter()
     for wager in in_order:
@@ -69,5 +83,6 @@ def settle(result: HandResult, wagers: Iterable[Wager], limits: Limits | None) -
         room[place] -= in_play
         fate = square.result if in_play else Fate.RETURN
         gain = in_play * square.odds if fate is Fate.WIN else -in_play
-        payouts.append(Payout(wager, fate, in_play, wager.stake + gain))
+        needs_review = bool(in_play) and not closed_at
+        payouts.append(Payout(wager, fate, in_play, wager.stake + gain, needs_review))
     return payouts

@@ -33,8 +33,13 @@ class Signer:
         self._key = Ed25519PrivateKey.from_private_bytes(private_key)
         self.table = table
         self.public_key = self._key.public_key()
-        keyid = digest(self.public_key.public_bytes_raw())[:16]
-        self._common = {"source": source_of(table), "simulated": simulated, "keyid": keyid}
+        self.keyid = digest(self.public_key.public_bytes_raw())[:16]
+        self._common = {"source": source_of(table), "simulated": simulated, "keyid": self.keyid}
+
+    def has_signed(self, event: bytes) -> bool:
+        """Whether one of the table's own stored events bears this table's id, kind and key."""
+        fields: dict[str, Any] = json.loads(event)
+        return self._common.items() <= fields.items()
 
     @property
     def keys_line(self) -> str:
@@ -104,7 +109,10 @@ def read_keys(path: Path) -> Keys:
 
 
 def _own_canonical(message: dict[str, Any]) -> bytes:
-    """Our own messages have ASCII names and no floats, so this far quicker form is RFC 8785's."""
+    """Our own messages have ASCII names and no floats, so this form is RFC 8785's.
+
+    It takes a sixth of the library's time, and every event is put in this form twice.
+    """
     return json.dumps(message, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 
 

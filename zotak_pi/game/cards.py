@@ -1,6 +1,6 @@
 """The 52 cards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from zotak_pi.errors import BadValueError
@@ -13,6 +13,8 @@ SUITS = "cdhs"
 class Card:
     rank: str
     suit: str
+    deck: str | None = field(default=None, compare=False)
+    """Only a tag tells which deck a card is from."""
 
     def __post_init__(self) -> None:
         if self.rank not in set(RANKS) or self.suit not in set(SUITS):
@@ -47,6 +49,13 @@ class Card:
     @property
     def is_court(self) -> bool:
         return self.rank in "JQK"
+
+    def shares_deck(self, other: "Card") -> bool:
+        return None in (self.deck, other.deck) or self.deck == other.deck
+
+    def matches(self, other: "Card | None") -> bool:
+        """Whether the two could be one physical card."""
+        return other is not None and self == other and self.shares_deck(other)
 
     def __str__(self) -> str:
         return self.rank + self.suit

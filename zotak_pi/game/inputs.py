@@ -1,21 +1,26 @@
-"""Everything that can happen to a hand: what sensors see, and what people do."""
+"""Everything that can happen at the table: what sensors report, and what people do."""
 
+import hashlib
 from dataclasses import dataclass, field
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from typing import TypeAlias
 
 from zotak_pi.game.cards import Card
+from zotak_pi.game.places import Place
+from zotak_pi.game.results import Outcome
 
 
-class Box(IntEnum):
-    """The marked boxes, numbered for the burn that each takes."""
+@dataclass(frozen=True)
+class Moment:
+    seconds: float
+    """For durations. It never jumps, but it counts afresh when the machine boots."""
+    time: float
+    """The date, as Unix time. It may jump."""
+    is_synchronised: bool
 
-    SECOND = 2
-    THIRD = 3
-
-    @property
-    def other(self) -> "Box":
-        return Box.THIRD if self is Box.SECOND else Box.SECOND
+    def since(self, seconds: float) -> float:
+        # Whole milliseconds, so that a replay meets each limit exactly as the table did.
+        return round(self.seconds - seconds, 3)
 
 
 class Sight(StrEnum):
@@ -29,38 +34,46 @@ class Sight(StrEnum):
     def is_occupied(self) -> bool:
         return self not in (Sight.EMPTY, Sight.FAULT)
 
+    @property
+    def public(self) -> "Sight":
+        """The same for a card that was read and one that was not."""
+        return Sight.CARD if self is Sight.UNIDENTIFIED else self
+
+
+PICTURE, TAG_READS = "image/jpeg", "application/json"
+
 
 @dataclass(frozen=True)
-class Identity:
-    """One physical card. Only tags tell which deck it is from."""
+class Evidence:
+    media_type: str
+    content: bytes = field(repr=False)
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a sensor says of its place, once repeated reads agree.
+
+    The shoe reports each card that is drawn, and is `EMPTY` whenever it starts to work.
+    """
+
+    place: Place
     # A secret stays out of repr, and so out of any log line or traceback.
-    card: Card = field(repr=False)
-    deck: str | None = field(default=None, repr=False)
-
-    def shares_deck(self, other: "Identity") -> bool:
-        return None in (self.deck, other.deck) or self.deck == other.deck
-
-    def matches(self, other: "Identity") -> bool:
-        return self.card == other.card and self.shares_deck(other)
-
-
-@dataclass(frozen=True)
-class Observation:
-    """What a sensor says, once repeated reads agree."""
-
-    sight: Sight
-    identity: Identity | None = None
+    sight: Sight = field(repr=False)
+    card: Card | None = field(default=None, repr=False)
+    evidence: Evidence | None = field(default=None, repr=False)
+    fault: str | None = None
 
     @classmethod
-    def of(cls, card: Card, deck: str | None = None) -> "Observation":
-        return cls(Sight.CARD, Identity(card, deck))
+    def of(cls, place: Place, card: Card, evidence: Evidence | None = None) -> "Report":
+        return cls(place, Sight.CARD, card, evidence)
 
-
-EMPTY = Observation(Sight.EMPTY)
-UNIDENTIFIED = Observation(Sight.UNIDENTIFIED)
-SEVERAL = Observation(Sight.SEVERAL)
-FAULT = Observation(Sight.FAULT)
+    @classmethod
+    def down(cls, place: Place, fault: str) -> "Report":
+        return cls(place, Sight.FAULT, fault=fault)
 
 
 class Button(StrEnum):
@@ -69,54 +82,54 @@ class Button(StrEnum):
     NO_FLOP = "noflop"
     END = "end"
 
-
-@dataclass(frozen=True)
-class Seen:
-    box: Box
-    observation: Observation
-    evidence: str | None = field(default=None, repr=False)
-    """The hash of the picture or tag reads behind it."""
-
-
-@dataclass(frozen=True)
-class Drawn:
-    """A card left the shoe."""
-
-    identity: Identity
-
-
-@dataclass(frozen=True)
-class ShoeHealth:
-    is_up: bool
-
-
-@dataclass(frozen=True)
-class Restarted:
-    """The power came back, and nothing is known of the boxes until their sensors report."""
-
-
-@dataclass(frozen=True)
-class HouseChanged:
-    """The house may now allow a hand that it could not before."""
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").capitalize()
 
 
 class Action(StrEnum):
     RESUME = "resume"
     VOID = "void"
     ENTER = "enter"
+    CORRECT = "correct"
     CLOSE = "close"
     OPEN = "open"
 
 
+LONGEST_REASON = 500
+
+
 @dataclass(frozen=True)
-class Ruling:
+class Order:
     """A supervisor's action. It names its hand, so that a late one cannot fall on the next."""
 
     action: Action
     hand: str | None
-    supervisor: str
     reason: str
     burns: tuple[Card, ...] = field(default=(), repr=False)
+    outcome: Outcome = Outcome.RESOLVED
+    """For a correction."""
 
 
-Input: TypeAlias = Button | Seen | Drawn | ShoeHealth | Restarted | HouseChanged | Ruling
+@dataclass(frozen=True)
+class Restart:
+    """The table is running again. It knows nothing of the boxes until their sensors report."""
+
+    off_seconds: float | None
+    """None if it cannot tell, as after a reboot."""
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Time has passed, or the house may now allow a hand that it could not before."""
+
+
+Happening: TypeAlias = Report | Button | Order | Restart | Tick
+
+
+@dataclass(frozen=True)
+class Input:
+    at: Moment
+    source: str
+    """A sensor's place, `dealer`, `table`, or a supervisor's name."""
+    what: Happening

@@ -1,6 +1,9 @@
-"""The phases of a hand, and what each cue does in each of them."""
+"""The phases of a hand, and what moves it from one to the next."""
 
 from enum import StrEnum
+from typing import TypeAlias
+
+from zotak_pi.game.inputs import Action, Button
 
 
 class Phase(StrEnum):
@@ -10,10 +13,12 @@ class Phase(StrEnum):
     TURN = "turn"
     RIVER = "river"
     PAID = "paid"
-    """The pot is paid, but the hand is held or a burn is not yet identified."""
+    """The pot is paid, but the hand is held or a box does not show its burn."""
     VOIDED = "voided"
-    """The wagers are returned, but the poker may still be going on."""
+    """The wagers are returned, but the hand's poker may still be going on."""
     ENDED = "ended"
+    SITTING_OUT = "sitting_out"
+    """Poker is being played without the side bet."""
     CLOSED = "closed"
 
 
@@ -23,73 +28,71 @@ UNDECIDED = (Phase.OPEN, *DEALT)
 
 
 class Cue(StrEnum):
-    DEAL = "Deal"
-    FLOP = "Flop"
-    NO_FLOP = "No flop"
-    END = "End"
+    """What the table notices for itself."""
+
     DRAW = "card drawn"
-    SECOND_BURN = "card in box 2"
-    THIRD_BURN = "card in box 3"
-    IDENTIFIED = "burns identified"
+    DEAL_MISSED = "Deal missed"
+    BURN_LAID = "burn laid"
+    BURNS_SHOWN = "both burns shown"
+    POKER_LIVE = "poker going on"
+    POKER_OVER = "poker over"
     CLEARED = "boxes empty"
-    RESUME = "resume"
-    VOID = "void"
-    ENTER = "enter"
-    CLOSE = "close"
-    OPEN = "open"
 
 
-class Reaction(StrEnum):
-    """What a cue does when it does not move the hand on."""
+Move: TypeAlias = Button | Action | Cue
 
-    HOLD = "hold"
-    PROMPT = "prompt"
-    REFUSE = "refuse"
-    NOTHING = "nothing"
-
-
-MOVES: dict[tuple[Phase, Cue], Phase] = {
-    (Phase.OPEN, Cue.DEAL): Phase.PREFLOP,
+MOVES: dict[tuple[Phase, Move], Phase] = {
+    (Phase.OPEN, Button.DEAL): Phase.PREFLOP,
     (Phase.OPEN, Cue.DRAW): Phase.PREFLOP,
-    (Phase.OPEN, Cue.CLOSE): Phase.CLOSED,
-    (Phase.PREFLOP, Cue.NO_FLOP): Phase.ENDED,
-    (Phase.PREFLOP, Cue.FLOP): Phase.FLOP,
-    (Phase.FLOP, Cue.SECOND_BURN): Phase.TURN,
-    (Phase.TURN, Cue.THIRD_BURN): Phase.RIVER,
-    (Phase.RIVER, Cue.END): Phase.PAID,
-    (Phase.PAID, Cue.IDENTIFIED): Phase.ENDED,
-    (Phase.PAID, Cue.ENTER): Phase.ENDED,
-    # A dead sensor never sees its burn, so the hand cannot reach the river.
-    (Phase.FLOP, Cue.ENTER): Phase.ENDED,
-    (Phase.TURN, Cue.ENTER): Phase.ENDED,
-    **{(phase, Cue.RESUME): phase for phase in UNDECIDED},
-    **{(phase, Cue.VOID): Phase.VOIDED for phase in UNDECIDED if phase is not Phase.PAID},
-    (Phase.PAID, Cue.VOID): Phase.ENDED,
-    (Phase.VOIDED, Cue.END): Phase.ENDED,
+    (Phase.OPEN, Cue.DEAL_MISSED): Phase.PREFLOP,
+    (Phase.OPEN, Action.CLOSE): Phase.CLOSED,
+    (Phase.PREFLOP, Button.NO_FLOP): Phase.ENDED,
+    (Phase.PREFLOP, Button.FLOP): Phase.FLOP,
+    (Phase.FLOP, Cue.BURN_LAID): Phase.TURN,
+    (Phase.TURN, Cue.BURN_LAID): Phase.RIVER,
+    (Phase.RIVER, Button.END): Phase.PAID,
+    (Phase.PAID, Cue.BURNS_SHOWN): Phase.ENDED,
+    **{(phase, Action.ENTER): Phase.ENDED for phase in DEALT},
+    **{(phase, Action.VOID): Phase.VOIDED for phase in UNDECIDED if phase is not Phase.PAID},
+    (Phase.PAID, Action.VOID): Phase.ENDED,
+    (Phase.VOIDED, Cue.POKER_OVER): Phase.ENDED,
+    (Phase.ENDED, Cue.POKER_LIVE): Phase.SITTING_OUT,
+    (Phase.SITTING_OUT, Cue.POKER_OVER): Phase.ENDED,
     (Phase.ENDED, Cue.CLEARED): Phase.OPEN,
-    (Phase.ENDED, Cue.CLOSE): Phase.CLOSED,
-    (Phase.CLOSED, Cue.OPEN): Phase.OPEN,
+    (Phase.ENDED, Action.CLOSE): Phase.CLOSED,
+    (Phase.SITTING_OUT, Action.CLOSE): Phase.CLOSED,
+    (Phase.CLOSED, Action.OPEN): Phase.ENDED,
 }
 
 
-def response(phase: Phase, cue: Cue) -> Phase | Reaction:
-    """The next phase, or else the reaction. Every pair of phase and cue has one."""
-    if (phase, cue) in MOVES:
-        return MOVES[phase, cue]
-    match cue:
-        case Cue.DEAL | Cue.FLOP | Cue.NO_FLOP:
-            return Reaction.HOLD if phase in UNDECIDED else Reaction.REFUSE
-        case Cue.END:
-            return Reaction.PROMPT if phase in UNDECIDED else Reaction.REFUSE
-        case Cue.SECOND_BURN | Cue.THIRD_BURN:
-            is_stray = phase in UNDECIDED and not is_laid(phase, cue)
-            return Reaction.PROMPT if is_stray else Reaction.NOTHING
-        case Cue.DRAW | Cue.IDENTIFIED | Cue.CLEARED:
-            return Reaction.NOTHING
-        case Cue.RESUME | Cue.VOID | Cue.ENTER | Cue.CLOSE | Cue.OPEN:
-            return Reaction.REFUSE
+class Reaction(StrEnum):
+    """What a button does when it does not move the hand on."""
+
+    DEAL_MISSED = "close betting, hold"
+    SECOND_DEAL = "second Deal"
+    SECOND_FLOP = "flop dealt again"
+    EARLY_END = "prompt"
+    HOLD = "hold"
+    LEAVE_BEHIND = "hold, leave behind"
+    POKER_LIVE = "sit out"
+    POKER_OVER = "poker over"
 
 
-def is_laid(phase: Phase, burn: Cue) -> bool:
-    """Whether this burn has been laid by this phase."""
-    return phase in (Phase.RIVER, Phase.PAID) or (phase, burn) == (Phase.TURN, Cue.SECOND_BURN)
+def reaction(phase: Phase, button: Button) -> Reaction:
+    """For a button that has no move from this phase."""
+    match phase, button:
+        case _, Button.DEAL | Button.FLOP if phase not in UNDECIDED:
+            return Reaction.POKER_LIVE
+        case _ if phase not in UNDECIDED or (phase, button) == (Phase.PAID, Button.END):
+            return Reaction.POKER_OVER
+        case _, Button.END:
+            return Reaction.EARLY_END
+        case Phase.OPEN, _:
+            return Reaction.DEAL_MISSED
+        case Phase.PREFLOP, Button.DEAL:
+            return Reaction.SECOND_DEAL
+        case Phase.FLOP, Button.FLOP:
+            return Reaction.SECOND_FLOP
+        case _, Button.NO_FLOP:
+            return Reaction.HOLD
+    return Reaction.LEAVE_BEHIND

@@ -1,56 +1,166 @@
-"""The one next thing for the dealer to do, in plain words."""
+"""The one next thing for the dealer to do.
+
+A prompt must lead to the right result when it is obeyed to the letter, whatever slip came before.
+The table cannot tell which slip that was, so the advice says what to do in each case.
+"""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-from zotak_pi.game.inputs import Box
-from zotak_pi.game.phases import Phase
-from zotak_pi.game.state import Hold, State
+from zotak_pi.game.inputs import Sight
+from zotak_pi.game.phases import UNDECIDED, Phase
+from zotak_pi.game.places import BOXES, Place
+from zotak_pi.game.state import Hand, Hold, Irregularity, State
+
+PATIENCE_SECONDS = 20
+"""How long after End the dealer is left to get the burns read."""
 
 HOLDS = {
-    Hold.CARD_CHANGED: "A box shows a different card from the one that was burnt.",
+    Hold.CARD_CHANGED: "A box has shown a different card from the one that was burnt.",
     Hold.SAME_CARD: "The same card has been in both boxes.",
     Hold.SEVERAL_CARDS: "A box holds more than one card.",
-    Hold.MIXED_DECKS: "The cards in the boxes are from different decks.",
+    Hold.MIXED_DECKS: "The cards are from different decks.",
+    Hold.BURN_OUT_OF_SIGHT: "A burn was out of sight before it had been read.",
     Hold.BUTTON_OUT_OF_TURN: "A button was pressed out of turn.",
     Hold.NO_FLOP_IN_DOUBT: "No flop was pressed, but a card has been in a box or a sensor is down.",
+    Hold.OUTAGE: "The table was off, and may have missed a deal.",
     Hold.DRAWN_TWICE: "A card has left the shoe twice in this hand.",
+    Hold.DRAWN_AFTER_END: "A card has left the shoe since End.",
     Hold.BURN_NOT_DRAWN: "A burn did not come from the shoe in this hand.",
     Hold.BURNS_OUT_OF_ORDER: "There was not exactly one card between the two burns.",
 }
-_NEXT = {
-    Phase.OPEN: "Press Deal before the first card",
-    Phase.PREFLOP: "Press Flop, or hold No flop",
-    Phase.FLOP: "Second burn in box 2",
-    Phase.TURN: "Third burn in box 3",
-    Phase.RIVER: "Hold End once the pot is paid",
-    Phase.PAID: "Turn the burns up, or lay them again",
-    Phase.VOIDED: "Hand void: hold End once the pot is paid",
-    Phase.ENDED: "Clear both boxes",
-    Phase.CLOSED: "Table closed",
-}
-_AFTER_EARLY_END = {
-    Phase.OPEN: "No hand has been dealt: press Deal",
-    Phase.PREFLOP: "No flop yet: hold No flop, or press Flop",
-    Phase.FLOP: "Second burn, muck the turn, third burn, no river, then End",
-    Phase.TURN: "Third burn, no river, then End",
-}
+DEAL_MISSED = "Deal was not pressed. If hole cards were out while betting was open, void the hand."
+DECK_IN_DOUBT = "A card could not be read: have the deck changed or checked."
 
 
 @dataclass(frozen=True)
 class Prompt:
     text: str
-    needs_attention: bool
+    advice: str = ""
+    needs_attention: bool = False
 
 
-def prompt(state: State) -> Prompt:
+class BoxSign(StrEnum):
+    """What the dealer is told of one box."""
+
+    EMPTY = "empty"
+    DUE = "due"
+    LAID = "laid"
+    UNREAD = "unread"
+    """Only after End."""
+    STRAY = "stray"
+    CARD = "card"
+    """Between hands."""
+    SEVERAL = "several"
+    FAULT = "fault"
+
+
+_BURN_OF = {Place.BOX_2: "second burn", Place.BOX_3: "third burn"}
+_ALREADY_DEALT = "If hole cards are already out, call a supervisor."
+_SAME_CARD = "If it is already off the deck, lay that same card."
+_MUCK = "Only if the poker is over: muck the turn card first, and deal no river."
+_WHEN_OVER = "Hold End once the pot is paid, or now if no hand is being played."
+_NEXT = {
+    Phase.OPEN: Prompt("Press Deal before the first card", _ALREADY_DEALT),
+    Phase.PREFLOP: Prompt(
+        "Press Flop once the flop is on the table", "If the hand ends without one, hold No flop."
+    ),
+    Phase.FLOP: Prompt("Second burn in box 2, before the turn card", _SAME_CARD),
+    Phase.TURN: Prompt("Third burn in box 3, after the turn card", f"{_SAME_CARD} {_MUCK}"),
+    Phase.RIVER: Prompt("Hold End once the pot is paid"),
+    Phase.VOIDED: Prompt("Hand void: betting is shut", _WHEN_OVER),
+    Phase.SITTING_OUT: Prompt("No side bet on this hand", _WHEN_OVER, needs_attention=True),
+    Phase.ENDED: Prompt("Clear both boxes"),
+    Phase.CLOSED: Prompt("Table closed"),
+}
+_HELD = Prompt("Hand held: call a supervisor", needs_attention=True)
+_SECOND_DEAL = Prompt(
+    "Deal was pressed twice",
+    "If this hand ends without a flop, hold No flop. Otherwise call a supervisor.",
+    needs_attention=True,
+)
+_IF_IT_IS_A_BURN = {
+    Phase.OPEN: _ALREADY_DEALT,
+    Phase.PREFLOP: "If the flop is on the table, press Flop, and then lay the same card again.",
+    Phase.FLOP: "If it is the second burn, lay the same card again, in box 2.",
+    Phase.TURN: "If it is the third burn, lay the same card again.",
+}
+
+
+def prompt(state: State, seconds: float) -> Prompt:
+    hand = state.hand
     if state.holds:
-        return Prompt("Hand held: call a supervisor", needs_attention=True)
-    for box in Box:
-        if state.has_stray(box):
-            return Prompt(f"Lift the card from box {box}", needs_attention=True)
-        matters = state.phase in (Phase.OPEN, Phase.ENDED, Phase.PAID) or box is state.awaited_box
-        if matters and state.is_down(box):
-            return Prompt(f"Box {box} sensor is down: call a supervisor", needs_attention=True)
-    if state.hand and state.hand.end_prompted and state.phase in _AFTER_EARLY_END:
-        return Prompt(_AFTER_EARLY_END[state.phase], needs_attention=True)
-    return Prompt(_NEXT[state.phase], needs_attention=state.phase is Phase.PAID)
+        return _HELD
+    if state.is_left_behind:
+        return _SECOND_DEAL
+    for box in BOXES:
+        if trouble := _trouble_in(state, box):
+            return trouble
+    if hand and state.phase is Phase.PAID:
+        return _after_end(state, hand, seconds)
+    usual = _NEXT[state.phase]
+    is_owed = hand and hand.deal_owed and Irregularity.DEAL_MISSED in hand.irregularities
+    if is_owed and state.phase is Phase.PREFLOP:
+        usual = Prompt("Betting is closed: press Deal")
+    if hand and hand.end_pressed_at is not None:
+        return Prompt(usual.text, f"It is too early for End. {usual.advice}", needs_attention=True)
+    if state.deck_in_doubt and state.phase in (Phase.ENDED, Phase.OPEN):
+        return Prompt(usual.text, f"{DECK_IN_DOUBT} {usual.advice}".strip(), needs_attention=True)
+    return usual
+
+
+def hold_reasons(state: State) -> tuple[str, ...]:
+    if not (hand := state.hand) or not hand.holds:
+        return ()
+    reasons: list[str] = []
+    for hold in hand.holds:
+        buttons = hand.out_of_turn if hold is Hold.BUTTON_OUT_OF_TURN else ()
+        reasons += [f"{each.label} was pressed out of turn." for each in buttons] or [HOLDS[hold]]
+    if Irregularity.DEAL_MISSED in hand.irregularities:
+        reasons.append(DEAL_MISSED)
+    return tuple(reasons)
+
+
+def box_sign(state: State, box: Place) -> BoxSign:
+    sight, burn = state.boxes[box], state.burns.get(box)
+    if sight in (Sight.FAULT, Sight.SEVERAL):
+        return BoxSign(sight)
+    if sight is Sight.EMPTY:
+        return BoxSign.DUE if burn or box is state.awaited_box else BoxSign.EMPTY
+    if not burn or state.is_left_behind:
+        return BoxSign.STRAY if state.phase in UNDECIDED else BoxSign.CARD
+    may_tell = state.phase is Phase.PAID and not state.poker_is_live
+    return BoxSign.UNREAD if may_tell and not burn.showing else BoxSign.LAID
+
+
+def _trouble_in(state: State, box: Place) -> Prompt | None:
+    if state.has_stray(box):
+        advice = _IF_IT_IS_A_BURN[state.phase]
+        return Prompt(f"Lift the card from box {box.number}", advice, needs_attention=True)
+    matters = state.phase in (Phase.OPEN, Phase.ENDED, Phase.PAID) or box is state.awaited_box
+    if matters and state.is_down(box):
+        return Prompt(f"Box {box.number} sensor is down: call a supervisor", needs_attention=True)
+    if box in state.burns and state.boxes[box] is Sight.EMPTY and state.phase is not Phase.PAID:
+        return _lay_back(box)
+    return None
+
+
+def _after_end(state: State, hand: Hand, seconds: float) -> Prompt:
+    box = next((box for box, burn in hand.burns.items() if not burn.showing), BOXES[0])
+    if seconds - (hand.end_pressed_at or 0) > PATIENCE_SECONDS or state.poker_is_live:
+        return Prompt("The burns are not read: call a supervisor", needs_attention=True)
+    if state.boxes[box] is Sight.EMPTY:
+        return _lay_back(box)
+    return Prompt(
+        f"Turn up the burn in box {box.number}, or lay it again",
+        "If it is still not read, call a supervisor.",
+        needs_attention=True,
+    )
+
+
+def _lay_back(box: Place) -> Prompt:
+    return Prompt(
+        f"The {_BURN_OF[box]} belongs in box {box.number}",
+        "Lay it back. If it is mucked, call a supervisor.",
+        needs_attention=True,
+    )

@@ -1,12 +1,19 @@
-"""What the game reports after an input. The feed turns each record into an event."""
+"""What the game has to tell after an input. The table turns each record into events."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from zotak_pi.game.inputs import Box, Ruling
+from zotak_pi.game.inputs import Button
 from zotak_pi.game.paytable import Odds
+from zotak_pi.game.places import Place
 from zotak_pi.game.results import Result
 from zotak_pi.game.state import Burn, Hold, Irregularity
+
+
+@dataclass(frozen=True)
+class SignOff:
+    supervisor: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -27,9 +34,9 @@ class FlopDealt:
 
 
 @dataclass(frozen=True)
-class BurnLocked:
+class BurnLaid:
     hand: str
-    box: Box
+    box: Place
     burn: Burn
 
 
@@ -37,42 +44,58 @@ class BurnLocked:
 class Held:
     hand: str
     cause: Hold
+    button: Button | None
 
 
 @dataclass(frozen=True)
 class Resumed:
     hand: str
-    ruling: Ruling
+    sign_off: SignOff
 
 
 @dataclass(frozen=True)
 class Decided:
     hand: str
     result: Result
-    released: dict[Box, Burn]
-    """The burns as they locked. Empty unless the hand is resolved."""
+    released: dict[Place, Burn]
+    """The burns that may now be shown. Empty unless the hand is resolved."""
+    closed_at: float
     irregularities: tuple[Irregularity | Hold, ...]
-    ruling: Ruling | None
+    sign_off: SignOff | None
+
+
+@dataclass(frozen=True)
+class Corrected:
+    hand: str
+    result: Result
+    sign_off: SignOff
+
+
+@dataclass(frozen=True)
+class SatOut:
+    pass
 
 
 @dataclass(frozen=True)
 class TableClosed:
-    ruling: Ruling
+    sign_off: SignOff
 
 
 @dataclass(frozen=True)
 class TableOpened:
-    ruling: Ruling
+    sign_off: SignOff
 
 
 Record: TypeAlias = (
     Opened
     | BetsClosed
     | FlopDealt
-    | BurnLocked
+    | BurnLaid
     | Held
     | Resumed
     | Decided
+    | Corrected
+    | SatOut
     | TableClosed
     | TableOpened
 )

@@ -1,12 +1,16 @@
-"""All that the table remembers about the hand in play. It holds the secrets."""
+"""All that the table remembers about the hand in play.
 
-from dataclasses import dataclass, field, replace
+The journal stores it, so a change to any field needs a migration. The secrets are in
+`Hand.burns`, `Hand.doubts`, `Hand.drawn` and `Hand.is_unproven`, and nowhere else.
+"""
+
+from dataclasses import dataclass, field
 from enum import StrEnum
 
-from zotak_pi.game.inputs import FAULT, Box, Identity, Observation, Sight
-from zotak_pi.game.phases import UNDECIDED, Cue, Phase, is_laid
-
-BURN_CUES = {Box.SECOND: Cue.SECOND_BURN, Box.THIRD: Cue.THIRD_BURN}
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Button, Moment, Sight
+from zotak_pi.game.phases import UNDECIDED, Phase
+from zotak_pi.game.places import BOXES, Place
 
 
 class Hold(StrEnum):
@@ -14,9 +18,12 @@ class Hold(StrEnum):
     SAME_CARD = "same_card"
     SEVERAL_CARDS = "several_cards"
     MIXED_DECKS = "mixed_decks"
+    BURN_OUT_OF_SIGHT = "burn_out_of_sight"
     BUTTON_OUT_OF_TURN = "button_out_of_turn"
     NO_FLOP_IN_DOUBT = "no_flop_in_doubt"
+    OUTAGE = "outage"
     DRAWN_TWICE = "drawn_twice"
+    DRAWN_AFTER_END = "drawn_after_end"
     BURN_NOT_DRAWN = "burn_not_drawn"
     BURNS_OUT_OF_ORDER = "burns_out_of_order"
 
@@ -24,69 +31,139 @@ class Hold(StrEnum):
 class Irregularity(StrEnum):
     STRAY_IN_BOX_2 = "stray_card_in_box_2"
     STRAY_IN_BOX_3 = "stray_card_in_box_3"
+    READ_LATE_IN_BOX_2 = "read_late_in_box_2"
+    READ_LATE_IN_BOX_3 = "read_late_in_box_3"
+    ENTERED_AGAINST_SENSOR = "entered_against_sensor"
+    DEAL_MISSED = "deal_missed"
+    FLOP_DEALT_AGAIN = "flop_dealt_again"
+    CLOSING_TIME_IN_DOUBT = "closing_time_in_doubt"
+    DECK_IN_DOUBT = "deck_in_doubt"
     SHOE_DOWN = "shoe_down"
 
 
 @dataclass(frozen=True)
+class Face:
+    """What a sensor made of a card."""
+
+    card: Card | None
+    evidence: str | None
+    """The digest of the picture or tag reads."""
+
+
+@dataclass(frozen=True, repr=False)
 class Burn:
-    identity: Identity
-    salt: str = field(repr=False)
-    evidence: str | None = field(default=None, repr=False)
-    """The hash of the picture or tag reads that identified it."""
+    salt: str
+    sealed: Face | None
+    """As it was when laid. None for a burn that release 0.1.0 took, which made no seals."""
+    card: Card | None = None
+    """Set once, when the burn locks."""
+    evidence: str | None = None
+    showing: Card | None = None
+    """The card that its box shows now."""
+    lifted_at: float | None = None
+    """When it went out of sight, if that was after End and it is unread."""
+    is_lost: bool = False
+    """It was out of sight while unread, so any card could have taken its place."""
+
+    @property
+    def is_shown(self) -> bool:
+        return self.card is not None and self.card.matches(self.showing)
 
 
 @dataclass
 class Hand:
     id: str
     odds: dict[str, int]
-    burns: dict[Box, Burn] = field(default_factory=dict)
+    closed_at: float | None = None
+    """When betting closed, as Unix time."""
+    burns: dict[Place, Burn] = field(default_factory=dict, repr=False)
     holds: tuple[Hold, ...] = ()
+    doubts: tuple[Hold, ...] = field(default=(), repr=False)
+    """Holds that wait for End, because they would tell that a burn was read."""
     irregularities: tuple[Irregularity | Hold, ...] = ()
+    out_of_turn: tuple[Button, ...] = ()
+    """The presses for which the hand is held."""
+    is_left_behind: bool = False
+    """The next hand may have begun, so this one takes no card."""
+    awaits_boxes: bool = False
+    """After an outage, the sensors have yet to say whether a card still lies in a burn's box."""
+    is_unproven: bool = field(default=False, repr=False)
+    """Since an outage, no box has shown its locked burn."""
     box_ready: bool = False
     """The box whose turn it is has been seen empty in that turn."""
     boxes_disturbed: bool = False
-    """A card has been in a box since Deal."""
-    end_prompted: bool = False
-    """End came too early. It changes the dealer's prompt, and nothing else."""
+    """A stray has been in a box: since Deal, or while betting has been open."""
+    end_pressed_at: float | None = None
+    """Before the river, it is forgotten when the hand moves on."""
     ended_blind: bool = False
     """End came while the sensor that should see the next burn was down, as it still is."""
     deal_owed: bool = False
-    """The shoe closed betting, so one press of Deal is still in turn."""
-    drawn: tuple[Identity, ...] = field(default=(), repr=False)
+    """Something else closed betting, so one press of Deal is still in turn."""
+    drawn: tuple[Card, ...] = field(default=(), repr=False)
 
 
 @dataclass
 class State:
     phase: Phase = Phase.ENDED
     hand: Hand | None = None
-    boxes: dict[Box, Observation] = field(default_factory=lambda: dict.fromkeys(Box, FAULT))
+    """The hand in play, or else the last one."""
+    boxes: dict[Place, Sight] = field(default_factory=lambda: dict.fromkeys(BOXES, Sight.FAULT))
+    """Never `UNIDENTIFIED`: whether a card was read is a secret."""
     shoe_up: bool = True
-    shrouded: tuple[Box, ...] = ()
+    poker_is_live: bool = False
+    """Hole cards may be out, whether or not the side bet rides on them."""
+    last_press: tuple[Button, float] | None = None
+    clock_reference: Moment | None = None
+    """When a hand last opened on a clock that had not gone back."""
+    void_cards_in: tuple[Place, ...] = ()
     """The boxes that may still hold a void hand's card, into which nobody may look."""
+    deck_in_doubt: bool = False
+    """A card of the last hand could not be read."""
 
     def copy(self) -> "State":
-        hand = self.hand and replace(self.hand, burns=dict(self.hand.burns))
-        return replace(self, hand=hand, boxes=dict(self.boxes))
+        state = State(**vars(self))
+        state.boxes = dict(self.boxes)
+        if self.hand:
+            state.hand = Hand(**vars(self.hand))
+            state.hand.burns = dict(self.hand.burns)
+        return state
 
     @property
     def holds(self) -> tuple[Hold, ...]:
         return self.hand.holds if self.hand else ()
 
     @property
-    def awaited_box(self) -> Box | None:
-        return {Phase.FLOP: Box.SECOND, Phase.TURN: Box.THIRD}.get(self.phase)
+    def burns(self) -> dict[Place, Burn]:
+        return self.hand.burns if self.hand else {}
+
+    @property
+    def is_left_behind(self) -> bool:
+        return self.hand is not None and self.hand.is_left_behind
+
+    @property
+    def live_hand(self) -> str | None:
+        """The hand whose secrets could still spoil the poker."""
+        is_live = self.phase in UNDECIDED or self.phase is Phase.VOIDED
+        return self.hand.id if self.hand and is_live else None
+
+    @property
+    def awaited_box(self) -> Place | None:
+        return _AWAITED.get(self.phase)
 
     @property
     def boxes_empty(self) -> bool:
-        return all(seen.sight is Sight.EMPTY for seen in self.boxes.values())
+        return all(sight is Sight.EMPTY for sight in self.boxes.values())
 
-    def is_down(self, box: Box) -> bool:
-        return self.boxes[box].sight is Sight.FAULT
+    @property
+    def takes_bets(self) -> bool:
+        return self.phase is Phase.OPEN and not self.holds and self.boxes_empty
 
-    def is_laid(self, box: Box) -> bool:
-        return is_laid(self.phase, BURN_CUES[box])
+    def is_down(self, box: Place) -> bool:
+        return self.boxes[box] is Sight.FAULT
 
-    def has_stray(self, box: Box) -> bool:
+    def has_stray(self, box: Place) -> bool:
         """Whether the box holds a card that is not its burn."""
-        occupied = self.boxes[box].sight.is_occupied
-        return occupied and self.phase in UNDECIDED and not self.is_laid(box)
+        return self.boxes[box].is_occupied and self.phase in UNDECIDED and box not in self.burns
+
+
+_AWAITED = {Phase.FLOP: Place.BOX_2, Phase.TURN: Place.BOX_3}

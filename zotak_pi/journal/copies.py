@@ -3,37 +3,53 @@
 import secrets
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from zotak_pi.game.inputs import FAULT, Box
-from zotak_pi.game.phases import UNDECIDED
+from zotak_pi.game.places import Place
+from zotak_pi.game.state import Hand
 from zotak_pi.journal import database
-from zotak_pi.journal.snapshot import SNAPSHOT, read_state
-from zotak_pi.journal.writer import forget_secrets
+from zotak_pi.journal.errors import explain
+from zotak_pi.journal.identity import TableIdentity
+from zotak_pi.journal.reader import JournalReader
+from zotak_pi.journal.snapshot import read_snapshot, snapshot_columns
+from zotak_pi.journal.writer import checked_head
 
-COPY_NAME = "backup.sqlite"
 
-
-def copy_without_secrets(state: Path) -> None:
-    """Copy the journal to `COPY_NAME`, less all that it knows of the cards of the hand in play."""
-    target = state / COPY_NAME
-    target.unlink(missing_ok=True)
+def copy_without_secrets(state: Path, target: Path) -> None:
+    """Copy the journal, less all that it knows of the cards of the hand in play."""
     target.touch(mode=0o600)
     with database.reading(state) as source, closing(sqlite3.connect(target)) as copy:
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
         copy.execute("PRAGMA secure_delete = ON")
-        snapshot = read_state(copy)
-        snapshot.boxes = dict.fromkeys(Box, FAULT)
         with copy:
-            if snapshot.hand and snapshot.phase in UNDECIDED:
-                snapshot.hand.burns, snapshot.hand.drawn = {}, ()
-                forget_secrets(copy, snapshot.hand.id)
-            copy.execute("UPDATE head SET snapshot = ?", (SNAPSHOT.dump_json(snapshot),))
+            _forget_live_hand(copy)
 
 
-def begin_new_epoch(path: Path) -> None:
+def begin_new_epoch(path: Path, table: TableIdentity) -> None:
     """The old table may have signed events that the backup lacks, so no number is reused."""
-    with closing(database.open_to_write(path)) as journal, journal:
-        query = "UPDATE head SET epoch = ?, sequence = 0, hash = hex(zeroblob(32))"
-        journal.execute(query, (secrets.token_hex(16),))
+    try:
+        with closing(database.open_to_write(path)) as copy, copy:
+            JournalReader(copy).check_soundness()
+            checked_head(JournalReader(copy), table)
+            read_snapshot(copy)
+            query = "UPDATE head SET epoch = ?, sequence = 0, hash = hex(zeroblob(32))"
+            copy.execute(query, (secrets.token_hex(16),))
+    except sqlite3.DatabaseError as error:
+        raise explain(error, Path(path.name)) from None
+
+
+def _forget_live_hand(copy: sqlite3.Connection) -> None:
+    snapshot = read_snapshot(copy)
+    state = snapshot.state
+    if not (hand := state.hand) or not state.live_hand:
+        return
+    state.hand = Hand(hand.id, hand.odds, hand.closed_at, irregularities=hand.irregularities)
+    copy.execute(
+        "UPDATE head SET snapshot = ?, checksum = ?, live_hand = ?",
+        snapshot_columns(replace(snapshot, stand_ins=())),
+    )
+    copy.execute("DELETE FROM inputs WHERE hand = ? AND source IN (?, ?, ?)", (hand.id, *Place))
+    for table in database.EVIDENCE_TABLES:
+        copy.execute(f"DELETE FROM {table} WHERE hand = ?", (hand.id,))

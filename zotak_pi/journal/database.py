@@ -4,15 +4,17 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from json import JSONDecodeError
 from pathlib import Path
 
-from zotak_pi.errors import ZotakError
+from zotak_pi.journal.errors import JournalError, explain
+from zotak_pi.journal.migrations import migrate
 
 FILE_NAME = "journal.sqlite"
-VERSION = 1
+VERSION = 2
 """Covers the snapshot's fields too."""
+EVIDENCE_TABLES = ("evidence", "unread_evidence")
 
 SCHEMA = f"""
 BEGIN;
@@ -29,17 +31,19 @@ CREATE TABLE events (
 CREATE INDEX events_of_hand ON events (hand) WHERE hand IS NOT NULL;
 CREATE INDEX hands ON events (position) WHERE type = 'zotak.hand.opened';
 
-CREATE TABLE inputs (
+CREATE TABLE inputs (  -- see entries.py
     position INTEGER PRIMARY KEY,
-    hand TEXT NOT NULL,
-    follows INTEGER NOT NULL,  -- the position of the newest event when the input came
+    hand TEXT,
+    follows INTEGER NOT NULL,
     time TEXT NOT NULL,
+    seconds REAL NOT NULL,
+    source TEXT NOT NULL,
     what TEXT NOT NULL,
-    card TEXT  -- erased unless the hand is resolved
+    details TEXT NOT NULL
 );
-CREATE INDEX inputs_of_hand ON inputs (hand);
+CREATE INDEX inputs_of_hand ON inputs (hand) WHERE hand IS NOT NULL;
 
-CREATE TABLE evidence (
+CREATE TABLE evidence (  -- what identified each burn
     hand TEXT NOT NULL,
     box INTEGER NOT NULL,
     time TEXT NOT NULL,
@@ -49,22 +53,30 @@ CREATE TABLE evidence (
 );
 CREATE INDEX pictures ON evidence (time) WHERE media_type = 'image/jpeg';
 
+CREATE TABLE unread_evidence (  -- what was sealed of a burn that was unread when laid
+    hand TEXT NOT NULL,
+    box INTEGER NOT NULL,
+    time TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (hand, box)
+);
+CREATE INDEX unread_pictures ON unread_evidence (time) WHERE media_type = 'image/jpeg';
+
 CREATE TABLE head (  -- one row
     epoch TEXT NOT NULL,
     sequence INTEGER NOT NULL,
     hash TEXT NOT NULL,
     position INTEGER NOT NULL,
     delivered INTEGER NOT NULL,
-    snapshot BLOB
+    snapshot BLOB,
+    checksum TEXT,
+    live_hand TEXT
 );
-INSERT INTO head VALUES (lower(hex(randomblob(16))), 0, hex(zeroblob(32)), 0, 0, NULL);
+INSERT INTO head VALUES (lower(hex(randomblob(16))), 0, hex(zeroblob(32)), 0, 0, NULL, NULL, NULL);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-
-
-class JournalError(ZotakError):
-    pass
 
 
 def lock(state: Path) -> int:
@@ -79,29 +91,41 @@ def lock(state: Path) -> int:
 
 
 def open_to_write(path: Path) -> sqlite3.Connection:
+    """Makes the journal if it is new, and migrates it if it is old."""
     if not path.exists():
         _create(path)
-    # The journal is opened by whoever wires the table up, and then used by its loop alone.
-    database = sqlite3.connect(path, check_same_thread=False)
-    _check_version(database, path)
-    database.execute("PRAGMA journal_mode = WAL")
-    # Anything less could lose a commit whose events are already published.
-    database.execute("PRAGMA synchronous = FULL")
-    database.execute("PRAGMA secure_delete = ON")
+    with ExitStack() as opened:
+        # The journal is opened by whoever wires the table up, and then used by its loop alone.
+        database = opened.enter_context(closing(sqlite3.connect(path, check_same_thread=False)))
+        version = _version(database, path)
+        database.execute("PRAGMA journal_mode = WAL")
+        # Anything less could lose a commit whose events are already published.
+        database.execute("PRAGMA synchronous = FULL")
+        database.execute("PRAGMA secure_delete = ON")
+        if version < VERSION:
+            migrate(database, version)
+        opened.pop_all()
     return database
 
 
 @contextmanager
 def reading(state: Path) -> Iterator[sqlite3.Connection]:
+    """Changes nothing. An old journal is read through a private, migrated copy."""
     path = state / FILE_NAME
     if not path.exists():
         raise JournalError(f"{state} holds no journal: check the path, or run the table first")
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-        _check_version(database, path)
+    with ExitStack() as opened:
+        address = f"{path.resolve().as_uri()}?mode=ro"
+        database = opened.enter_context(closing(sqlite3.connect(address, uri=True)))
+        version = _version(database, path)
         try:
+            if version < VERSION:
+                copy = opened.enter_context(closing(sqlite3.connect("")))
+                database.backup(copy)
+                migrate(database := copy, version)
             yield database
         except (sqlite3.DatabaseError, JSONDecodeError) as error:
-            raise JournalError(f"{path} is damaged ({error}): run `zotak verify`") from None
+            raise explain(error, path) from None
 
 
 def _create(path: Path) -> None:
@@ -113,13 +137,13 @@ def _create(path: Path) -> None:
     draft.replace(path)
 
 
-def _check_version(database: sqlite3.Connection, path: Path) -> None:
+def _version(database: sqlite3.Connection, path: Path) -> int:
     try:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
+        version: int = database.execute("PRAGMA user_version").fetchone()[0]
     except sqlite3.DatabaseError as error:
-        database.close()
-        raise JournalError(f"{path} cannot be read ({error}): restore a backup") from None
-    if version != VERSION:
-        database.close()
-        problem = "from a newer release: upgrade zotak-pi" if version else "empty: restore a backup"
-        raise JournalError(f"{path} is {problem}")
+        raise explain(error, path) from None
+    if version > VERSION:
+        raise JournalError(f"{path} is from a newer release: upgrade zotak-pi")
+    if version < 1:
+        raise JournalError(f"{path} is empty: restore a backup")
+    return version

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from zotak_pi import files
 from zotak_pi.errors import ZotakError
+from zotak_pi.feed.signing import Signer
 
 FILE_NAME = "identity.json"
 
@@ -17,6 +18,11 @@ class TableIdentity(BaseModel):
     table: str
     simulated: bool
     private_key: str = Field(pattern="^[0-9a-f]{64}$", repr=False)
+    keyid: str | None = None
+    """Shows up a damaged key before it has signed anything. Release 0.1.0 wrote none."""
+
+    def signer(self) -> Signer:
+        return Signer(self.table, bytes.fromhex(self.private_key), simulated=self.simulated)
 
 
 def read_identity(state: Path) -> TableIdentity:
@@ -25,7 +31,10 @@ def read_identity(state: Path) -> TableIdentity:
             f"{state} is not a table's state folder: check the path, "
             "or make one with `zotak init` or `zotak replay --state`"
         )
-    return files.load(state / FILE_NAME, TableIdentity)
+    identity = files.load(state / FILE_NAME, TableIdentity)
+    if identity.keyid not in (None, identity.signer().keyid):
+        raise ZotakError(f"the key in {state / FILE_NAME} is damaged: restore it from a backup")
+    return identity
 
 
 def claim_identity(state: Path, table: str, *, simulated: bool) -> TableIdentity:
@@ -35,6 +44,7 @@ def claim_identity(state: Path, table: str, *, simulated: bool) -> TableIdentity
             raise ZotakError(f"{state} has a journal but no {FILE_NAME}: restore it from a backup")
         state.mkdir(parents=True, exist_ok=True)
         fresh = TableIdentity(table=table, simulated=simulated, private_key=secrets.token_hex(32))
+        fresh.keyid = fresh.signer().keyid
         files.save(state / FILE_NAME, fresh)
     identity = check_identity(state, table, simulated=simulated)
     state.chmod(0o700)

@@ -1,14 +1,22 @@
 """Queries on a journal."""
 
 import sqlite3
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
-from zotak_pi.journal.database import JournalError
+from zotak_pi.game.inputs import PICTURE, Evidence, Sight
+from zotak_pi.journal import database
+from zotak_pi.journal.database import EVIDENCE_TABLES
+from zotak_pi.journal.entries import Entry
+from zotak_pi.journal.errors import JournalError
+
+_EVENT_ROW = "position, epoch, sequence, hand, type, time, CAST(body AS BLOB)"
+_ENTRY_ROW = "hand, follows, time, seconds, source, what, details"
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(NamedTuple):
     """The newest event."""
 
     epoch: str
@@ -18,18 +26,28 @@ class Head:
     """Counts events across every epoch."""
 
 
-@dataclass(frozen=True)
-class Evidence:
-    media_type: str
-    content: bytes
+class EventRow(NamedTuple):
+    """A signed event, with the columns by which the journal finds it."""
 
-    def __repr__(self) -> str:
-        return f"Evidence({self.media_type})"
+    position: int
+    epoch: str
+    sequence: int
+    hand: str | None
+    type: str
+    time: str
+    body: bytes
 
 
 class JournalReader:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.database = connection
+
+    @contextmanager
+    def at_one_moment(self) -> Iterator[None]:
+        """Several queries that must not straddle a running table's commit."""
+        self.database.execute("BEGIN")
+        with self.database:
+            yield
 
     def read_head(self) -> Head:
         row = self.database.execute("SELECT epoch, sequence, hash, position FROM head").fetchone()
@@ -37,16 +55,22 @@ class JournalReader:
             raise JournalError("the journal has lost its head record: restore a backup")
         return Head(*row)
 
-    def events_after(self, position: int, count: int) -> list[tuple[int, bytes]]:
-        query = (
-            "SELECT position, CAST(body AS BLOB) FROM events WHERE position > ? ORDER BY 1 LIMIT ?"
-        )
-        return self.database.execute(query, (position, count)).fetchall()
+    def live_hand(self) -> str | None:
+        """The hand whose reports are still secret."""
+        hand: str | None = self.database.execute("SELECT live_hand FROM head").fetchone()[0]
+        return hand
 
-    def rows_after(self, position: int, count: int) -> list[tuple[Any, ...]]:
-        query = """SELECT position, epoch, sequence, hand, type, time, CAST(body AS BLOB)
-            FROM events WHERE position > ? ORDER BY position LIMIT ?"""
-        return self.database.execute(query, (position, count)).fetchall()
+    def check_soundness(self) -> None:
+        """SQLite's own verdict on the file, its indexes included."""
+        if (verdict := self.database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise JournalError(f"the journal is damaged ({verdict}): restore a backup")
+
+    def events_after(self, position: int, count: int) -> list[EventRow]:
+        query = f"SELECT {_EVENT_ROW} FROM events WHERE position > ? ORDER BY position LIMIT ?"
+        return list(map(EventRow._make, self.database.execute(query, (position, count))))
+
+    def newest_event(self) -> EventRow | None:
+        return next(iter(self.events_after(self.read_head().position - 1, 1)), None)
 
     def events_from(self, epoch: str, first: int, count: int) -> list[bytes]:
         query = (
@@ -54,9 +78,9 @@ class JournalReader:
         )
         return [body for (body,) in self.database.execute(query, (epoch, first, count))]
 
-    def events_of(self, hand: str) -> list[tuple[int, bytes]]:
-        query = "SELECT position, body FROM events WHERE hand = ? ORDER BY position"
-        return self.database.execute(query, (hand,)).fetchall()
+    def events_of(self, hand: str) -> list[EventRow]:
+        query = f"SELECT {_EVENT_ROW} FROM events WHERE hand = ? ORDER BY position"
+        return list(map(EventRow._make, self.database.execute(query, (hand,))))
 
     def newest_of(self, hand: str, *types: str) -> bytes | None:
         """The hand's newest event of any of these types."""
@@ -83,16 +107,35 @@ class JournalReader:
         query = "SELECT DISTINCT hand FROM events WHERE hand >= ?1 AND hand < ?1 || 'g' LIMIT 2"
         return [hand for (hand,) in self.database.execute(query, (prefix,))]
 
-    def inputs_of(self, hand: str) -> list[tuple[int, str, str, str | None]]:
-        """With their cards, which are secret until the hand is resolved."""
-        query = "SELECT follows, time, what, card FROM inputs WHERE hand = ? ORDER BY position"
-        return self.database.execute(query, (hand,)).fetchall()
+    def entries_of(self, hand: str) -> list[Entry]:
+        query = f"SELECT {_ENTRY_ROW} FROM inputs WHERE hand = ? ORDER BY position"
+        return list(map(Entry.of_row, self.database.execute(query, (hand,))))
 
-    def evidence(self, hand: str, box: int) -> Evidence | None:
-        query = "SELECT media_type, CAST(content AS BLOB) FROM evidence WHERE hand = ? AND box = ?"
+    def newest_entry(self) -> Entry | None:
+        query = f"SELECT {_ENTRY_ROW} FROM inputs ORDER BY position DESC LIMIT 1"
+        return next(map(Entry.of_row, self.database.execute(query)), None)
+
+    def count_reports(self, hand: str, sight: Sight) -> int:
+        query = "SELECT count(*) FROM inputs WHERE hand = ? AND what = ?"
+        return int(self.database.execute(query, (hand, sight)).fetchone()[0])
+
+    def evidence(self, hand: str, box: int, *, of_unread: bool = False) -> Evidence | None:
+        query = f"""SELECT media_type, CAST(content AS BLOB) FROM {EVIDENCE_TABLES[of_unread]}
+            WHERE hand = ? AND box = ?"""
         row = self.database.execute(query, (hand, box)).fetchone()
         return Evidence(*row) if row else None
 
     def has_pictures_before(self, time: str) -> bool:
-        query = "SELECT 1 FROM evidence WHERE media_type = 'image/jpeg' AND time < ?"
-        return self.database.execute(query, (time,)).fetchone() is not None
+        return any(
+            self.database.execute(
+                f"SELECT 1 FROM {table} WHERE media_type = '{PICTURE}' AND time < ?", (time,)
+            ).fetchone()
+            for table in EVIDENCE_TABLES
+        )
+
+
+@contextmanager
+def read_journal(state: Path) -> Iterator[JournalReader]:
+    """For a table that is running or stopped."""
+    with database.reading(state) as connection:
+        yield JournalReader(connection)

@@ -1,18 +1,45 @@
-"""The hand as the journal stores it. Renaming a field of `State` needs a new journal version."""
+"""What a table needs to go on after a restart. A change to its fields needs a migration."""
 
+import hashlib
+import json
 import sqlite3
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
+from zotak_pi.game.cards import Card
 from zotak_pi.game.state import State
-from zotak_pi.journal.database import JournalError
-
-SNAPSHOT = TypeAdapter(State)
+from zotak_pi.journal.errors import JournalError
 
 
-def read_state(database: sqlite3.Connection) -> State:
-    (snapshot,) = database.execute("SELECT snapshot FROM head").fetchone()
-    try:
-        return SNAPSHOT.validate_json(snapshot) if snapshot else State()
-    except ValidationError:
-        raise JournalError("the journal's hand is damaged: restore a backup") from None
+@dataclass(frozen=True)
+class Snapshot:
+    state: State = field(default_factory=State)
+    faults: dict[str, str] = field(default_factory=dict)
+    """Those that have been announced, and have not yet recovered."""
+    stand_ins: tuple[Card, ...] = field(default=(), repr=False)
+    """The cards that the hand's entries number from 1."""
+
+
+_FORMAT = TypeAdapter(Snapshot)
+
+
+def snapshot_columns(snapshot: Snapshot) -> tuple[bytes, str, str | None]:
+    """The head's `snapshot`, `checksum` and `live_hand`."""
+    stored = _FORMAT.dump_json(snapshot)
+    return stored, hashlib.sha256(stored).hexdigest(), snapshot.state.live_hand
+
+
+def read_snapshot(database: sqlite3.Connection) -> Snapshot:
+    query = "SELECT CAST(snapshot AS BLOB), checksum, position FROM head"
+    stored, checksum, position = database.execute(query).fetchone()
+    if not stored and not position:
+        return Snapshot()
+    if stored and hashlib.sha256(stored).hexdigest() == checksum:
+        with suppress(ValueError):
+            snapshot = _FORMAT.validate_json(stored, strict=True)
+            # A field that was dropped, or filled in by a default, does not come back the same.
+            if _FORMAT.dump_python(snapshot, mode="json") == json.loads(stored):
+                return snapshot
+    raise JournalError("the journal's hand is damaged: restore a backup")

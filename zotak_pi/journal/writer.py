@@ -9,55 +9,64 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from zotak_pi.game.state import State
-from zotak_pi.journal import database
-from zotak_pi.journal.database import JournalError
-from zotak_pi.journal.identity import claim_identity
-from zotak_pi.journal.reader import Evidence, Head, JournalReader
-from zotak_pi.journal.snapshot import SNAPSHOT
+from zotak_pi.game.inputs import PICTURE, Evidence
+from zotak_pi.journal import database, identity
+from zotak_pi.journal.database import EVIDENCE_TABLES
+from zotak_pi.journal.entries import Entry
+from zotak_pi.journal.errors import JournalError, explain
+from zotak_pi.journal.identity import TableIdentity
+from zotak_pi.journal.reader import EventRow, Head, JournalReader
+from zotak_pi.journal.snapshot import Snapshot, read_snapshot, snapshot_columns
+from zotak_pi.journal.watermark import Watermark
 
 
-class EventRow(NamedTuple):
-    position: int
-    epoch: str
-    sequence: int
-    hand: str | None
-    type: str
-    time: str
-    body: bytes
-
-
-class InputRow(NamedTuple):
+class BurnEvidence(NamedTuple):
     hand: str
-    what: str
-    card: str | None
+    box: int
+    evidence: Evidence
+    is_unread: bool
 
 
 @dataclass
 class Change:
     time: str
     head: Head
-    state: State
-    input: InputRow | None = None
+    snapshot: Snapshot
+    entries: list[Entry] = field(default_factory=list)
     events: list[EventRow] = field(default_factory=list)
-    evidence: tuple[str, int, Evidence] | None = None
-    """With its hand and box."""
-    forget_secrets_of: str | None = None
+    keep: BurnEvidence | None = None
+    erase: list[tuple[str, int]] = field(default_factory=list)
+    """The hand and box of each burn whose evidence must go."""
+    drops_secrets: bool = False
+    """Something that must never be known is no longer in the snapshot or the evidence."""
     expire_pictures_before: str | None = None
 
 
 class Journal(JournalReader):
-    def __init__(self, folder: Path, table: str, *, simulated: bool) -> None:
+    def __init__(
+        self, folder: Path, table: str, *, simulated: bool, is_durable: bool = True
+    ) -> None:
+        """A journal that is thrown away after use need not be durable, and is quicker so."""
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         with ExitStack() as opened:
             opened.callback(os.close, database.lock(folder))
-            self.identity = claim_identity(folder, table, simulated=simulated)
-            super().__init__(database.open_to_write(folder / database.FILE_NAME))
-            opened.callback(self.database.close)
-            self.head = self._checked_head()
-            self.delivered: int = self.database.execute("SELECT delivered FROM head").fetchone()[0]
+            self.identity = identity.claim_identity(folder, table, simulated=simulated)
+            try:
+                super().__init__(database.open_to_write(folder / database.FILE_NAME))
+                opened.callback(self.database.close)
+                self.head = checked_head(self, self.identity)
+                self.snapshot = read_snapshot(self.database)
+                (self.delivered,) = self.database.execute("SELECT delivered FROM head").fetchone()
+            except sqlite3.DatabaseError as error:
+                raise explain(error, folder / database.FILE_NAME) from None
+            if not is_durable:
+                self.database.execute("PRAGMA synchronous = OFF")
+            self._watermark = Watermark(folder, self.head, is_durable=is_durable)
+            opened.callback(self._watermark.close)
             self._opened = opened.pop_all()
+        # The last run may have ended before it could scrub.
+        self._needs_scrub = True
 
     @property
     def newest(self) -> int:
@@ -72,18 +81,28 @@ class Journal(JournalReader):
                 self._write(change)
         except sqlite3.OperationalError as error:
             raise JournalError(f"the journal cannot be written ({error}): check the disk") from None
-        self.head = change.head
+        self.head, self.snapshot = change.head, change.snapshot
+        self._needs_scrub |= change.drops_secrets
+        if change.events:
+            self._watermark.raise_to(change.head)
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, where erased secrets linger. Never waits for a reader."""
-        with suppress(sqlite3.OperationalError):
-            self.database.execute("PRAGMA busy_timeout = 0")
-            self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Empty the write-ahead log if erased secrets linger there.
+
+        It never waits for a reader. If one is in the way, the next call tries again.
+        """
+        if self._needs_scrub:
+            with suppress(sqlite3.OperationalError):
+                self.database.execute("PRAGMA busy_timeout = 0")
+                checkpoint = self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self._needs_scrub = bool(checkpoint.fetchone()[0])
 
     def close(self) -> None:
         # If this is lost, a few events are sent twice, which subscribers expect.
-        with suppress(sqlite3.Error), self.database:
-            self.database.execute("UPDATE head SET delivered = ?", (self.delivered,))
+        with suppress(sqlite3.Error):
+            with self.database:
+                self.database.execute("UPDATE head SET delivered = ?", (self.delivered,))
+            self.scrub()
         self.abandon()
 
     def abandon(self) -> None:
@@ -97,44 +116,37 @@ class Journal(JournalReader):
         self.close()
 
     def _write(self, change: Change) -> None:
-        execute, head = self.database.execute, change.head
-        self.database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", change.events)
-        if change.input:
-            hand, what, card = change.input
-            row = (hand, self.newest, change.time, what, card)
-            execute("INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?)", row)
-        if change.evidence:
-            hand, box, evidence = change.evidence
-            row_of_evidence = (hand, box, change.time, evidence.media_type, evidence.content)
-            execute("INSERT INTO evidence VALUES (?, ?, ?, ?, ?)", row_of_evidence)
-        if change.forget_secrets_of:
-            forget_secrets(self.database, change.forget_secrets_of)
-        if before := change.expire_pictures_before:
-            execute("DELETE FROM evidence WHERE media_type = 'image/jpeg' AND time < ?", (before,))
+        execute, each, head = self.database.execute, self.database.executemany, change.head
+        each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", change.events)
+        each(
+            "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", map(Entry.row, change.entries)
+        )
+        if kept := change.keep:
+            row = (kept.hand, kept.box, change.time, *vars(kept.evidence).values())
+            execute(f"INSERT INTO {EVIDENCE_TABLES[kept.is_unread]} VALUES (?, ?, ?, ?, ?)", row)
+        for table in EVIDENCE_TABLES:
+            if change.erase:
+                each(f"DELETE FROM {table} WHERE hand = ? AND box = ?", change.erase)
+            if before := change.expire_pictures_before:
+                execute(
+                    f"DELETE FROM {table} WHERE media_type = '{PICTURE}' AND time < ?", [before]
+                )
         execute(
-            "UPDATE head SET sequence = ?, hash = ?, position = ?, delivered = ?, snapshot = ?",
-            (
-                head.sequence,
-                head.hash,
-                head.position,
-                self.delivered,
-                SNAPSHOT.dump_json(change.state),
-            ),
+            """UPDATE head SET sequence = ?, hash = ?, position = ?, delivered = ?,
+                snapshot = ?, checksum = ?, live_hand = ?""",
+            (*head[1:], self.delivered, *snapshot_columns(change.snapshot)),
         )
 
-    def _checked_head(self) -> Head:
-        """Check the end of the chain. The whole of it is for `zotak verify`: it grows."""
-        try:
-            head = self.read_head()
-            tail = self.events_after(head.position - 1, 2)
-        except sqlite3.DatabaseError as error:
-            raise JournalError(f"the journal is damaged ({error}): restore a backup") from None
-        hashes = [hashlib.sha256(body).hexdigest() for _, body in tail]
-        if head.sequence and hashes != [head.hash]:
-            raise JournalError("the journal's last event is altered or lost: run `zotak verify`")
-        return head
 
-
-def forget_secrets(connection: sqlite3.Connection, hand: str) -> None:
-    connection.execute("UPDATE inputs SET card = NULL WHERE hand = ?", (hand,))
-    connection.execute("DELETE FROM evidence WHERE hand = ?", (hand,))
+def checked_head(journal: JournalReader, table: TableIdentity) -> Head:
+    """Check the end of the chain, and that it is this table's. `zotak verify` checks the rest."""
+    head = journal.read_head()
+    tail = [row.body for row in journal.events_after(head.position - 1, 2)]
+    if head.sequence and [hashlib.sha256(body).hexdigest() for body in tail] != [head.hash]:
+        raise JournalError("the journal's last event is altered or lost: run `zotak verify`")
+    if tail and not table.signer().has_signed(tail[0]):
+        raise JournalError(
+            f"{identity.FILE_NAME} is damaged, or another table's: it is not the identity that "
+            "signed this journal. Restore it from a backup"
+        )
+    return head

@@ -6,18 +6,19 @@ FIRST_DAY = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 class SimulatedClock:
-    def __init__(self, start: datetime = FIRST_DAY) -> None:
-        self.start = start
-        self._elapsed = 0.0
+    def __init__(self, date: datetime = FIRST_DAY, seconds: float = 0) -> None:
+        self.date, self._seconds = date, seconds
+        self.is_set = True
 
     def advance(self, seconds: float) -> None:
-        self._elapsed += seconds
+        self._seconds += seconds
+        self.date += timedelta(seconds=seconds)
 
     def seconds(self) -> float:
-        return self._elapsed
+        return self._seconds
 
     def now(self) -> datetime:
-        return self.start + timedelta(seconds=self._elapsed)
+        return self.date
 
     def is_synchronised(self) -> bool:
-        return True
+        return self.is_set

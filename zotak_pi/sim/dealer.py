@@ -6,8 +6,9 @@ from functools import partial
 from random import Random
 
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.game.inputs import Box, Button
+from zotak_pi.game.inputs import Button
 from zotak_pi.game.phases import Phase
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.sim.stage import Stage
 from zotak_pi.table.view import View
 
@@ -20,7 +21,7 @@ class Dealer:
     ) -> None:
         self._stage, self._view, self._press = stage, view, press
         self._rng = Random()
-        self._laid: dict[Box, Card] = {}
+        self._laid: dict[Place, Card] = {}
         self._burns: dict[str | None, list[Card]] = {}
         self._is_dealing = True
 
@@ -28,7 +29,7 @@ class Dealer:
         moves: dict[str, Callable[[], None]] = {
             button.value: partial(self._press, button) for button in Button
         }
-        moves |= {f"box{box}": partial(self._lay_or_lift, box) for box in Box}
+        moves |= {box: partial(self._lay_or_lift, box) for box in BOXES}
         return {name: partial(self._by_visitor, move) for name, move in moves.items()} | {
             "auto": self._take_over
         }
@@ -43,30 +44,32 @@ class Dealer:
 
     def _next_move(self, view: View) -> None:
         due = {
-            Phase.FLOP: [Box.SECOND],
-            Phase.TURN: list(Box),
-            Phase.RIVER: list(Box),
-            Phase.PAID: list(Box),
+            Phase.FLOP: [Place.BOX_2],
+            Phase.TURN: list(BOXES),
+            Phase.RIVER: list(BOXES),
+            Phase.PAID: list(BOXES),
         }
-        if wrong := [box for box in Box if (box in self._laid) != (box in due.get(view.phase, []))]:
+        if wrong := [
+            box for box in BOXES if (box in self._laid) != (box in due.get(view.phase, []))
+        ]:
             for box in wrong:
                 self._lay_or_lift(box)
-        elif view.phase is Phase.OPEN and not view.needs_attention:
+        elif view.betting_open:
             self._press(Button.DEAL)
         elif view.phase is Phase.PREFLOP:
             has_flop = not view.recent or self._rng.random() < FLOP_CHANCE
             self._press(Button.FLOP if has_flop else Button.NO_FLOP)
-        elif view.phase in (Phase.RIVER, Phase.VOIDED):
+        elif view.phase in (Phase.RIVER, Phase.VOIDED, Phase.SITTING_OUT):
             self._press(Button.END)
 
-    def _lay_or_lift(self, box: Box) -> None:
+    def _lay_or_lift(self, box: Place) -> None:
         if self._laid.pop(box, None):
             self._stage.lay(box, None)
             return
         # A card that is lifted and laid again in one hand is the same card.
         if (hand := self._view().hand) not in self._burns:
             self._burns = {hand: self._rng.sample(DECK, 2)}
-        self._laid[box] = self._burns[hand][box - 2]
+        self._laid[box] = self._burns[hand][BOXES.index(box)]
         self._stage.lay(box, self._laid[box])
 
     def _by_visitor(self, move: Callable[[], None]) -> None:

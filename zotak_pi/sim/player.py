@@ -1,27 +1,26 @@
 """Plays steps through the real table, on a simulated clock."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 
-from zotak_pi.devices.reports import BoxReport
-from zotak_pi.feed.messages import Event
-from zotak_pi.game.inputs import EMPTY, FAULT, Box, Button, Drawn, Identity
+from zotak_pi.devices.camera import BoxCamera
+from zotak_pi.game.inputs import Action, Button, Order, Report, Sight
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.refusals import RefusedError
+from zotak_pi.game.state import State
 from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.clock import FIRST_DAY, SimulatedClock
-from zotak_pi.sim.scenario import Correct, Draw, Lay, Restart, Rule, Step, Wait
+from zotak_pi.sim.scenario import STEP_SECONDS
+from zotak_pi.sim.steps import Draw, Pace, PowerCut, ShowPicture, Step, Wait
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.loop import Table
-from zotak_pi.table.orders import Order
 from zotak_pi.table.settings import Settings
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import load_picture
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.region import Region
-from zotak_pi.vision.watcher import BoxWatcher
 
-STEP_SECONDS = 3
 FRAMES_A_SECOND = 30
 SUPERVISOR = "scenario"
 
@@ -29,75 +28,94 @@ SUPERVISOR = "scenario"
 class Player:
     def __init__(self, open_journal: Callable[[], Journal], settings: Settings) -> None:
         self._open_journal, self._settings = open_journal, settings
-        self._boxes = {box: Lay(box, EMPTY) for box in Box}
+        self._pace_seconds: float = STEP_SECONDS
         journal = open_journal()
         self.first_position = journal.newest
-        self.clock = SimulatedClock(_last_time(journal))
-        self._start(journal)
+        self.boxes: dict[Place, Report | ShowPicture] = {
+            box: _left_in(journal.snapshot.state, box) for box in BOXES
+        }
+        self.clock = _clock_after(journal)
+        self._start(journal, STEP_SECONDS)
 
     def play(self, step: Step) -> None:
         """Raises `RefusedError` if the table refuses the step. Time passes all the same."""
         try:
             self._take(step)
         finally:
-            self.clock.advance(STEP_SECONDS)
+            self.clock.advance(self._pace_seconds)
             self.table.step()
 
     def close(self) -> None:
         self.table.journal.close()
 
-    def _start(self, journal: Journal) -> None:
-        self.table = Table(journal, self._settings, self.clock, Inbox())
-        for lay in self._boxes.values():
-            self._show(lay)
+    def _start(self, journal: Journal, off_seconds: float) -> None:
+        self.table = Table(journal, self._settings, Inbox(self.clock), off_seconds)
+        for content in self.boxes.values():
+            self._show(content)
 
     def _take(self, step: Step) -> None:
         match step:
             case Button():
-                self.table.inbox.report(step)
-                self.table.step()
+                self._report(step)
                 if refusal := self.table.view.refusal:
                     raise RefusedError(refusal)
-            case Lay():
-                self._boxes[step.box] = step
+            case Report(place=Place.SHOE):
+                self._report(step)
+            case Report(place=box) | ShowPicture(box=box):
+                self.boxes[box] = step
                 self._show(step)
-            case Draw(cards):
-                for card in cards:
-                    self.table.inbox.report(Drawn(Identity(card)))
+            case Draw(reports):
+                self._report(*reports)
+            case Order():
+                answer = self.table.inbox.order(self._aimed(step), SUPERVISOR)
                 self.table.step()
+                answer.result()
             case Wait(seconds):
                 self.clock.advance(seconds)
-            case Restart():
+            case Pace(seconds):
+                self._pace_seconds = seconds
+            case PowerCut(seconds):
+                # The power went off just after the step before, so some of the time has passed.
+                self.clock.advance(max(seconds - self._pace_seconds, 0))
                 self.table.journal.abandon()
-                self._start(self._open_journal())
-            case Rule(action, reason, burns):
-                order = Order(action=action, hand=self.table.view.hand, reason=reason, burns=burns)
-                order.carry_out(self.table.recorder, SUPERVISOR)
-            case Correct(burns):
-                if not (recent := self.table.view.recent):
-                    raise RefusedError("no hand has a result to correct yet")
-                reason = "a step in a scenario"
-                order = Order(action="correct", hand=recent[0].hand, reason=reason, burns=burns)
-                order.carry_out(self.table.recorder, SUPERVISOR)
+                self._start(self._open_journal(), seconds)
 
-    def _show(self, lay: Lay) -> None:
-        if isinstance(lay.content, Path):
-            frame, watcher = load_picture(lay.content), BoxWatcher(self._recogniser, Region())
-            for count in range(STEP_SECONDS * FRAMES_A_SECOND):
-                if sighting := watcher.watch(frame, count / FRAMES_A_SECOND):
-                    report = BoxReport(lay.box, sighting.observation, picture=sighting.picture)
-                    self.table.inbox.report(report)
-        elif lay.content == FAULT:
-            self.table.inbox.report(BoxReport.down(lay.box, "the scenario says so"))
-        else:
-            self.table.inbox.report(BoxReport(lay.box, lay.content))
+    def _aimed(self, order: Order) -> Order:
+        view = self.table.view
+        if order.action is not Action.CORRECT:
+            return replace(order, hand=view.hand)
+        if not view.recent:
+            raise RefusedError("no hand has a result to correct yet")
+        return replace(order, hand=view.recent[0].hand)
+
+    def _report(self, *inputs: Report | Button) -> None:
+        for each in inputs:
+            self.table.inbox.report(each)
         self.table.step()
+
+    def _show(self, content: Report | ShowPicture) -> None:
+        if isinstance(content, Report):
+            self._report(content)
+            return
+        frame = load_picture(content.path)
+        camera = BoxCamera(content.box, Framing(), self._recogniser, self._report)
+        for count in range(STEP_SECONDS * FRAMES_A_SECOND):
+            camera.look(frame, count / FRAMES_A_SECOND, is_live=False)
 
     @cached_property
     def _recogniser(self) -> Recogniser:
         return Recogniser()
 
 
-def _last_time(journal: Journal) -> datetime:
-    newest = journal.events_after(journal.newest - 1, 1)
-    return Event.model_validate_json(newest[0][1]).time if newest else FIRST_DAY
+def _left_in(state: State, box: Place) -> Report:
+    """An earlier replay's burns stay in their boxes for as long as their hand is in play."""
+    burn = state.burns.get(box)
+    if not burn or not state.boxes[box].is_occupied:
+        return Report(box, Sight.EMPTY)
+    return Report.of(box, burn.showing) if burn.showing else Report(box, Sight.UNIDENTIFIED)
+
+
+def _clock_after(journal: Journal) -> SimulatedClock:
+    event, entry = journal.newest_event(), journal.newest_entry()
+    date = datetime.fromisoformat(event.time) if event else FIRST_DAY
+    return SimulatedClock(date, entry.seconds + 2 * STEP_SECONDS if entry else 0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from zotak_pi.devices.frames import Frame, Frames
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.game.inputs import Box
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.sim.rfid.pico import Pico
 from zotak_pi.vision import views
 from zotak_pi.vision.region import Region
@@ -20,13 +20,13 @@ from zotak_pi.vision.views import UNIT_SQUARE, Picture
 SHEET = Path(__file__).with_name("deck.webp")
 """The generated deck: thirteen ranks across, and four suits down."""
 WIDTH_PX, HEIGHT_PX, CARD_PX = 640, 480, 300
-REGIONS = {Box.SECOND: Region(right=0.5), Box.THIRD: Region(left=0.5)}
+REGIONS = {Place.BOX_2: Region(right=0.5), Place.BOX_3: Region(left=0.5)}
 FRAME_SECONDS = 1 / 20
 SLIDE_SECONDS = 0.3
 
 
 class Stage(Protocol):
-    def lay(self, box: Box, card: Card | None) -> None: ...
+    def lay(self, box: Place, card: Card | None) -> None: ...
 
 
 @cache
@@ -72,9 +72,9 @@ class StagedCamera:
 
     def __init__(self) -> None:
         self._rng = Random(1)
-        self._laid: dict[Box, tuple[Card, float, float] | None] = dict.fromkeys(Box)
+        self._laid: dict[Place, tuple[Card, float, float] | None] = dict.fromkeys(BOXES)
 
-    def lay(self, box: Box, card: Card | None) -> None:
+    def lay(self, box: Place, card: Card | None) -> None:
         self._laid[box] = (card, time.monotonic(), self._rng.uniform(-8, 8)) if card else None
 
     def frames(self) -> Frames:
@@ -85,7 +85,10 @@ class StagedCamera:
                 if laid:
                     card, since, degrees = laid
                     to_go = max(1 - (time.monotonic() - since) / SLIDE_SECONDS, 0)
-                    centre = (WIDTH_PX * (box / 2 - 0.75), HEIGHT_PX * (0.5 - 0.8 * to_go**2))
+                    centre = (
+                        WIDTH_PX * (box.number / 2 - 0.75),
+                        HEIGHT_PX * (0.5 - 0.8 * to_go**2),
+                    )
                     picture = lay_face(picture, card, centre, degrees)
             yield Frame(picture, None)
             time.sleep(FRAME_SECONDS)
@@ -98,5 +101,5 @@ def uid_of(card: Card) -> str:
 
 
 class StagedBridge(Pico):
-    def lay(self, box: Box, card: Card | None) -> None:
-        self.put(box - 2, *([uid_of(card)] if card else []))
+    def lay(self, box: Place, card: Card | None) -> None:
+        self.put(BOXES.index(box), *([uid_of(card)] if card else []))

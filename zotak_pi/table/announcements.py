@@ -1,42 +1,54 @@
 """Turns the game's records into public payloads. It is the only way that a card gets out."""
 
 import json
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from zotak_pi.feed import payloads
-from zotak_pi.feed.messages import commitment
+from zotak_pi.feed.messages import commitment, seal
 from zotak_pi.feed.payloads import Corrected, HandResult, Limits, Payload
 from zotak_pi.game import records
-from zotak_pi.game.inputs import Ruling
+from zotak_pi.game.records import SignOff
 from zotak_pi.game.results import Result
+from zotak_pi.game.state import Burn
 from zotak_pi.journal.reader import JournalReader
 
 
 def announce(
-    record: records.Record, journal: JournalReader, limits: Limits | None, time: str
-) -> tuple[str | None, Payload]:
-    """The record's hand, and its payload."""
+    record: records.Record, journal: JournalReader, limits: Limits | None
+) -> Iterator[tuple[str | None, Payload]]:
+    """Each of the record's events, as its hand and its payload."""
     match record:
         case records.Opened(hand, odds):
-            return hand, payloads.HandOpened(odds=dict(odds), limits=limits)
+            yield hand, payloads.HandOpened(odds=dict(odds), limits=limits)
         case records.BetsClosed(hand, by_shoe):
-            return hand, payloads.BetsClosed(by="shoe" if by_shoe else "dealer")
+            yield hand, payloads.BetsClosed(by="shoe" if by_shoe else "dealer")
         case records.FlopDealt(hand):
-            return hand, payloads.Flop()
-        case records.BurnLocked(hand, box, burn):
-            sealed = commitment(hand, box, str(burn.identity.card), burn.salt)
-            return hand, payloads.BurnLocked(box=box.value, commitment=sealed)
-        case records.Held(hand, cause):
-            return hand, payloads.Held(cause=cause)
-        case records.Resumed(hand, ruling):
-            return hand, payloads.Resumed(**_signed_off(ruling))
-        case records.Decided():
-            return record.hand, _result(record, journal, time)
-        case records.TableClosed(ruling):
-            return None, payloads.TableClosed(**_signed_off(ruling))
-        case records.TableOpened(ruling):
-            return None, payloads.TableOpened(**_signed_off(ruling))
+            yield hand, payloads.Flop()
+        case records.BurnLaid(hand, box, burn):
+            yield (
+                hand,
+                payloads.BurnLaid(box=box.number, seal=seal(hand, box.number, **_sealed(burn))),
+            )
+        case records.Held(hand, cause, button):
+            yield hand, payloads.Held(cause=cause, button=button)
+        case records.Resumed(hand, sign_off):
+            yield hand, payloads.Resumed(**vars(sign_off))
+        case records.Decided(hand):
+            result = _result(record)
+            for each in result.openings:
+                committed = commitment(hand, each.box, each.card, each.salt)
+                yield hand, payloads.BurnLocked(box=each.box, commitment=committed)
+            yield hand, result
+        case records.Corrected(hand, new_result, sign_off):
+            yield hand, _correction(journal, hand, new_result, sign_off)
+        case records.SatOut():
+            yield None, payloads.SittingOut()
+        case records.TableClosed(sign_off):
+            yield None, payloads.TableClosed(**vars(sign_off))
+        case records.TableOpened(sign_off):
+            yield None, payloads.TableOpened(**vars(sign_off))
 
 
 def result_fields(result: Result) -> dict[str, Any]:
@@ -53,33 +65,35 @@ def standing_result(journal: JournalReader, hand: str) -> HandResult | None:
     return HandResult.model_validate(json.loads(event)["data"]) if event else None
 
 
-def correction(standing: HandResult, result: Result, supervisor: str, reason: str) -> Corrected:
-    changes = {"revision": standing.revision + 1, "supervisor": supervisor, "reason": reason}
+def _result(decided: records.Decided) -> HandResult:
+    burns = decided.released.items()
+    return HandResult.model_validate(
+        result_fields(decided.result)
+        | (vars(decided.sign_off) if decided.sign_off else {"supervisor": None, "reason": None})
+        | {
+            "revision": 1,
+            "bets_closed_at": datetime.fromtimestamp(decided.closed_at, UTC),
+            "openings": [
+                {"box": box.number, "card": str(b.card), "salt": b.salt, "evidence": b.evidence}
+                for box, b in burns
+                if b.card
+            ],
+            "seals": [{"box": box.number} | _sealed(burn) for box, burn in burns if burn.sealed],
+            "irregularities": list(decided.irregularities),
+        }
+    )
+
+
+def _correction(journal: JournalReader, hand: str, result: Result, sign_off: SignOff) -> Corrected:
+    standing = standing_result(journal, hand)
+    assert standing
+    changes = {"revision": standing.revision + 1, "openings": [], "seals": []}
     return Corrected.model_validate(
-        standing.model_dump() | result_fields(result) | changes | {"openings": []}
+        standing.model_dump() | result_fields(result) | vars(sign_off) | changes
     )
 
 
-def _result(decided: records.Decided, journal: JournalReader, time: str) -> HandResult:
-    closed = journal.newest_of(decided.hand, payloads.BetsClosed.TYPE)
-    openings = [
-        payloads.Opening(
-            box=box.value,
-            card=str(burn.identity.card),
-            salt=burn.salt,
-            evidence=burn.evidence,
-        )
-        for box, burn in sorted(decided.released.items())
-    ]
-    return HandResult(
-        **result_fields(decided.result),
-        **_signed_off(decided.ruling),
-        revision=1,
-        bets_closed_at=datetime.fromisoformat(json.loads(closed)["time"] if closed else time),
-        openings=openings,
-        irregularities=list(decided.irregularities),
-    )
-
-
-def _signed_off(ruling: Ruling | None) -> dict[str, Any]:
-    return {"supervisor": ruling and ruling.supervisor, "reason": ruling and ruling.reason}
+def _sealed(burn: Burn) -> dict[str, Any]:
+    assert burn.sealed
+    card = burn.sealed.card
+    return {"card": card and str(card), "evidence": burn.sealed.evidence, "salt": burn.salt}

@@ -1,8 +1,8 @@
 """What the lamps say about the table."""
 
 from zotak_pi.devices.gpio import Lamp
-from zotak_pi.game.inputs import Sight
 from zotak_pi.game.phases import DEALT, Phase
+from zotak_pi.game.prompts import BoxSign
 from zotak_pi.table.view import View
 
 BLINK_SECONDS = 0.4
@@ -10,15 +10,14 @@ BLINK_SECONDS = 0.4
 
 def lit_lamps(view: View, seconds: float) -> set[Lamp]:
     blink = int(seconds / BLINK_SECONDS) % 2 == 0
+    awaits_end = view.phase in (Phase.VOIDED, Phase.SITTING_OUT)
     lit = {
         Lamp.BETTING: view.betting_open,
-        Lamp.HAND: view.phase in DEALT or (view.phase is Phase.VOIDED and blink),
+        Lamp.HAND: view.phase in DEALT or (awaits_end and blink),
         Lamp.ATTENTION: bool(view.holds)
         or (blink and (view.needs_attention or bool(view.refusal))),
     }
-    for lamp, box, its_turn in ((Lamp.BOX2, 2, Phase.FLOP), (Lamp.BOX3, 3, Phase.TURN)):
-        wants_dealer = view.phase is its_turn or view.boxes[box] is not Sight.EMPTY
-        lit[lamp] = box in view.locked or (
-            wants_dealer and blink and view.phase is not Phase.CLOSED
-        )
+    for lamp, sign in zip((Lamp.BOX2, Lamp.BOX3), view.signs.values(), strict=True):
+        wants_dealer = sign is not BoxSign.EMPTY and view.phase is not Phase.CLOSED
+        lit[lamp] = sign is BoxSign.LAID or (wants_dealer and blink)
     return {lamp for lamp, is_lit in lit.items() if is_lit}

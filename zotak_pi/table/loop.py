@@ -2,24 +2,25 @@
 
 import logging
 import time
+from concurrent.futures import Future
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from zotak_pi.clock import Clock, timestamp
-from zotak_pi.devices.reports import BoxReport, Report, ShoeReport
+from zotak_pi.clock import timestamp
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed import payloads
 from zotak_pi.feed.link import Link
-from zotak_pi.feed.messages import digest, sequence_text
-from zotak_pi.feed.publisher import Publisher
-from zotak_pi.game.inputs import HouseChanged, Seen, ShoeHealth
+from zotak_pi.feed.messages import sequence_text
+from zotak_pi.game.inputs import Button, Input, Moment, Report, Restart, Tick
 from zotak_pi.game.phases import Phase
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.refusals import RefusedError
-from zotak_pi.journal.database import JournalError
-from zotak_pi.journal.reader import Evidence
+from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.writer import Change, Journal
 from zotak_pi.table.announcements import standing_result
-from zotak_pi.table.inbox import Inbox
+from zotak_pi.table.inbox import TABLE, Inbox, Waiting
+from zotak_pi.table.publisher import Publisher
 from zotak_pi.table.recorder import Recorder, mint
 from zotak_pi.table.settings import Settings
 from zotak_pi.table.startup import start_up
@@ -35,19 +36,24 @@ LOW_DISK = "the disk is nearly full, so no new hand will open: free some space"
 
 
 class Table:
-    def __init__(self, journal: Journal, settings: Settings, clock: Clock, inbox: Inbox) -> None:
+    def __init__(
+        self, journal: Journal, settings: Settings, inbox: Inbox, off_seconds: float | None
+    ) -> None:
+        """`off_seconds` is how long the table has not been running, if that is known."""
         self.journal, self.inbox = journal, inbox
-        self._settings, self._clock = settings, clock
-        self.recorder = Recorder(journal, settings, clock, self._committed)
+        self._settings, self._clock = settings, inbox.clock
+        self.recorder = Recorder(journal, settings, self._committed)
         self.publisher: Publisher | None = None
-        self._faults: dict[str, str] = {}
+        self._journal_fault: str | None = None
+        self._box_reports: dict[Place, Report] = {}
+        self._orders_done: list[Future[None]] = []
         self._refusal, self._refusal_until = "", 0.0
         self._housekeeping_at = 0.0
-        self._is_synchronised = clock.is_synchronised()
+        self._is_synchronised = self._clock.is_synchronised()
         self._recent = {
             hand: standing_result(journal, hand) for _, hand in journal.hands(RECENT_HANDS)
         }
-        start_up(journal, self.recorder, settings)
+        start_up(journal, self.recorder, settings, inbox.now(), Restart(off_seconds))
         self.view = self._current_view()
 
     def connect(self, link: Link) -> Publisher:
@@ -59,19 +65,21 @@ class Table:
         seconds = self._clock.seconds()
         try:
             self._keep_house(seconds)
-            self._take_reports(seconds)
-            if self.publisher:
-                self._set_fault("feed", self.publisher.fault)
-            self._set_fault("journal", None)
+            self._take_inputs()
+            self._watch_parts()
         except JournalError as error:
-            # Reports stay in the inbox, in order, until they can be committed.
-            if "journal" not in self._faults:
-                log.error("%s", error)
-            self._faults["journal"] = str(error)
+            self._wait_for_journal(error)
         self._take_calls()
+        self.journal.scrub()
         self._publish_view()
+        while self._orders_done:
+            self._orders_done.pop().set_result(None)
         if self.publisher:
             self.publisher.step(seconds)
+
+    def note(self, payload: payloads.Payload) -> None:
+        """Sign one of the table's own events. Other threads must go through `Inbox.call`."""
+        self.recorder.note(payload, self.inbox.now())
 
     def say_goodbye(self, patience_seconds: float) -> None:
         """Send what is still unsent, if the broker takes it soon, and then the offline status."""
@@ -85,69 +93,100 @@ class Table:
                 time.sleep(0.01)
                 publisher.step(self._clock.seconds())
 
-    def _take_reports(self, seconds: float) -> None:
-        while self.inbox.reports:
+    def _take_inputs(self) -> None:
+        inputs = self.inbox.inputs
+        while inputs:
+            happened, answer = waiting = inputs.popleft()
             try:
-                self._take(self.inbox.reports[0])
-            except RefusedError as refusal:
-                log.warning("refused: %s", refusal)
-                self._refusal, self._refusal_until = str(refusal), seconds + REFUSAL_SECONDS
-            self.inbox.reports.popleft()
+                self._obey(happened, answer) if answer else self._take(happened)
+            except JournalError:
+                inputs.appendleft(waiting)
+                raise
+        # Only these phases can change with time alone.
+        if self.recorder.state.phase in (Phase.PAID, Phase.ENDED):
+            self._play(Input(self.inbox.now(), TABLE, Tick()))
 
-    def _take(self, report: Report) -> None:
-        match report:
-            case BoxReport(box, observation, fault):
-                self._set_fault(f"box{box}", fault)
-                evidence = _evidence(report)
-                seen = Seen(box, observation, digest(evidence.content) if evidence else None)
-                self.recorder.play(seen, evidence)
-            case ShoeReport(fault):
-                self._set_fault("shoe", fault)
-                self.recorder.play(ShoeHealth(is_up=not fault))
-            case _:
-                self.recorder.play(report)
+    def _take(self, happened: Input) -> None:
+        if isinstance(report := happened.what, Report):
+            self._set_fault(report.place, report.fault, happened.at)
+            self._box_reports |= {report.place: report} if report.place in BOXES else {}
+        try:
+            self._play(happened)
+        except RefusedError as refusal:
+            log.warning("refused: %s", refusal)
+            self._refusal = str(refusal)
+            self._refusal_until = self._clock.seconds() + REFUSAL_SECONDS
+        else:
+            if isinstance(happened.what, Button):
                 self._refusal_until = 0
+
+    def _obey(self, happened: Input, answer: Future[None]) -> None:
+        if answer.set_running_or_notify_cancel():
+            try:
+                self._play(happened)
+                self._orders_done.append(answer)
+            except (RefusedError, JournalError) as error:
+                answer.set_exception(error)
+
+    def _play(self, happened: Input) -> None:
+        if self.recorder.play(happened).asks_again:
+            # Sensors report only changes, so the table answers for them.
+            for box, report in sorted(self._box_reports.items(), reverse=True):
+                self.inbox.inputs.appendleft(Waiting(Input(happened.at, box, report)))
+
+    def _watch_parts(self) -> None:
+        # A link that is still connecting has no fault, but it has not recovered either.
+        if (publisher := self.publisher) and (publisher.fault or publisher.is_connected):
+            self._set_fault("feed", publisher.fault)
+        if self._journal_fault:
+            self.recorder.note_fault("journal", None, self.inbox.now())
+            self._journal_fault = None
+            log.info("journal works again")
+
+    def _wait_for_journal(self, error: JournalError) -> None:
+        """Reports and presses stay in the inbox, in order. A supervisor is told at once."""
+        if not self._journal_fault:
+            log.error("%s", error)
+        self._journal_fault = str(error)
+        for waiting in [each for each in self.inbox.inputs.copy() if each.answer]:
+            self.inbox.inputs.remove(waiting)
+            if waiting.answer and waiting.answer.set_running_or_notify_cancel():
+                waiting.answer.set_exception(error)
 
     def _take_calls(self) -> None:
         while self.inbox.calls:
-            call = self.inbox.calls.popleft()
-            if not call.future.set_running_or_notify_cancel():
+            function, answer = self.inbox.calls.popleft()
+            if not answer.set_running_or_notify_cancel():
                 continue
             try:
-                if problem := self._faults.get("journal"):
-                    raise JournalError(problem)
-                answer = call.function()
-                self._publish_view()
-                call.future.set_result(answer)
+                if self._journal_fault:
+                    raise JournalError(self._journal_fault)
+                answer.set_result(function())
             except ZotakError as error:
-                call.future.set_exception(error)
+                answer.set_exception(error)
 
     def _keep_house(self, seconds: float) -> None:
         if seconds < self._housekeeping_at:
             return
         self._is_synchronised = self._clock.is_synchronised()
         has_room = self.journal.free_bytes() >= self._settings.least_free_megabytes * 10**6
-        self.recorder.allows_new_hands = has_room
+        if has_room != self.recorder.house.allows_new_hands:
+            self.recorder.house = replace(self.recorder.house, allows_new_hands=has_room)
         self._set_fault("disk", None if has_room else LOW_DISK)
-        if self.recorder.state.phase is Phase.ENDED:
-            self.recorder.play(HouseChanged())
         # Whole days at a time, and never by a clock that may be wrong.
         oldest = self._clock.now() - timedelta(days=self._settings.keep_pictures_days)
         oldest = oldest.replace(hour=0, minute=0, second=0, microsecond=0)
         if self._is_synchronised and self.journal.has_pictures_before(timestamp(oldest)):
-            self.recorder.note(payloads.PicturesExpired(before=oldest))
+            self.note(payloads.PicturesExpired(before=oldest))
         self._housekeeping_at = seconds + HOUSEKEEPING_SECONDS
 
-    def _set_fault(self, part: str, fault: str | None) -> None:
-        if fault == self._faults.get(part):
+    def _set_fault(self, part: str, fault: str | None, at: Moment | None = None) -> None:
+        if fault == self.recorder.faults.get(part):
             return
+        self.recorder.note_fault(str(part), fault, at or self.inbox.now())
         if fault:
-            self.recorder.note(payloads.Fault(part=part, fault=fault))
-            self._faults[part] = fault
             log.warning("%s: %s", part, fault)
         else:
-            self.recorder.note(payloads.Recovered(part=part))
-            del self._faults[part]
             log.info("%s works again", part)
 
     def _committed(self, change: Change) -> None:
@@ -166,12 +205,14 @@ class Table:
             self.publisher.beat_soon()
 
     def _current_view(self) -> View:
-        publisher = self.publisher
+        publisher, seconds = self.publisher, self._clock.seconds()
+        stuck = {"journal": self._journal_fault} if self._journal_fault else {}
+        faults = self.recorder.faults | stuck
         return View(
             table=self.journal.identity.table,
             simulated=self.journal.identity.simulated,
-            **public_part(self.recorder.state, self._settings, self._faults),
-            refusal=self._refusal if self._clock.seconds() < self._refusal_until else None,
+            **public_part(self.recorder.state, self._settings, faults, seconds),
+            refusal=self._refusal if seconds < self._refusal_until else None,
             recent=tuple(PastHand(hand, result) for hand, result in self._recent.items() if result),
             connected=bool(publisher and publisher.is_connected),
             backlog=publisher.backlog if publisher else 0,
@@ -186,9 +227,3 @@ class Table:
             "sequence": sequence_text(head.sequence),
             "hash": head.hash,
         }
-
-
-def _evidence(report: BoxReport) -> Evidence | None:
-    if report.picture:
-        return Evidence("image/jpeg", report.picture)
-    return Evidence("application/json", report.tag_reads) if report.tag_reads else None

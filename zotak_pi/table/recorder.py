@@ -2,28 +2,28 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 
-from zotak_pi.clock import Clock, timestamp
+from zotak_pi.clock import timestamp
+from zotak_pi.feed import payloads
 from zotak_pi.feed.messages import digest, sequence_text
-from zotak_pi.feed.payloads import Payload, PicturesExpired
-from zotak_pi.feed.signing import Signer
+from zotak_pi.feed.payloads import Payload
 from zotak_pi.game import records
-from zotak_pi.game.cards import Card
-from zotak_pi.game.hand import House, advance
-from zotak_pi.game.inputs import Button, Input, Seen
+from zotak_pi.game.hand import advance
+from zotak_pi.game.inputs import Action, Input, Moment, Order, Report, Sight, Tick
+from zotak_pi.game.paytable import Odds
 from zotak_pi.game.phases import UNDECIDED
-from zotak_pi.game.refusals import RefusedError, check_burns, check_correction
-from zotak_pi.game.results import Outcome, resolve, return_wagers
-from zotak_pi.journal.identity import TableIdentity
-from zotak_pi.journal.reader import Evidence, Head
-from zotak_pi.journal.snapshot import read_state
-from zotak_pi.journal.writer import Change, EventRow, InputRow, Journal
-from zotak_pi.table.announcements import announce, correction, standing_result
+from zotak_pi.game.places import Place
+from zotak_pi.game.play import House, Play
+from zotak_pi.game.refusals import RefusedError
+from zotak_pi.game.state import State
+from zotak_pi.journal.entries import Details, Entry, What
+from zotak_pi.journal.reader import EventRow, Head
+from zotak_pi.journal.writer import BurnEvidence, Change, Journal
+from zotak_pi.table.announcements import announce, standing_result
+from zotak_pi.table.entries import describe, describe_played
 from zotak_pi.table.settings import Settings
-
-
-def signer_for(identity: TableIdentity) -> Signer:
-    return Signer(identity.table, bytes.fromhex(identity.private_key), simulated=identity.simulated)
 
 
 def mint() -> str:
@@ -32,72 +32,98 @@ def mint() -> str:
 
 class Recorder:
     def __init__(
-        self,
-        journal: Journal,
-        settings: Settings,
-        clock: Clock,
-        committed: Callable[[Change], None],
+        self, journal: Journal, settings: Settings, committed: Callable[[Change], None]
     ) -> None:
-        self._journal, self._settings, self._clock = journal, settings, clock
-        self._committed = committed
-        self.signer = signer_for(journal.identity)
-        self.state = read_state(journal.database)
-        self.allows_new_hands = True
+        self._journal, self._limits, self._committed = journal, settings.limits, committed
+        self.signer = journal.identity.signer()
+        self.house = House(
+            settings.odds,
+            mint,
+            self._odds_paid,
+            has_shoe=settings.has_shoe,
+            reads_tags=settings.reads_tags,
+            is_simulated=journal.identity.simulated,
+        )
 
-    def play(
-        self, happened: Input, evidence: Evidence | None = None, notes: Sequence[Payload] = ()
-    ) -> None:
-        """Play an input, together with any of the table's own events that it brings."""
-        settings = self._settings
-        house = House(settings.odds, mint, settings.has_shoe, self.allows_new_hands)
-        state, reported = advance(self.state, happened, house)
-        if state == self.state and not notes:
-            return
-        change = self._change(notes)
-        change.state, change.input = state, self._input_row(happened)
-        for record in reported:
-            self._append(change, *announce(record, self._journal, settings.limits, change.time))
-            if isinstance(record, records.BurnLocked) and evidence:
-                change.evidence = (record.hand, record.box, evidence)
-            if isinstance(record, records.Decided) and not record.released:
-                change.forget_secrets_of = record.hand
-        was = self.state.hand
-        self._commit(change)
-        is_decided = any(isinstance(record, records.Decided) for record in reported)
-        if was and is_decided and (was.drawn or (was.burns and change.forget_secrets_of)):
-            self._journal.scrub()
+    @property
+    def state(self) -> State:
+        return self._journal.snapshot.state
 
-    def note(self, payload: Payload) -> None:
-        change = self._change([payload])
-        if isinstance(payload, PicturesExpired):
+    @property
+    def faults(self) -> dict[str, str]:
+        return self._journal.snapshot.faults
+
+    def play(self, happened: Input, notes: Sequence[Payload] = ()) -> Play:
+        """Play an input, with any of the table's own events that it brings.
+
+        Raises `RefusedError` if the game refuses it, once that too is in the journal.
+        """
+        try:
+            play = advance(self.state, happened, self.house)
+        except RefusedError as refusal:
+            what, details = describe(happened.what)
+            change = self._change(happened.at, notes)
+            self._enter(change, happened, what, details | {"ignored": str(refusal)})
+            self._commit(change)
+            raise
+        # Cards compare equal across decks, so a state that has taken one may not look changed.
+        is_news = play.state != self.state or play.took_face
+        if is_news or not isinstance(happened.what, Report | Tick):
+            self._commit(self._played(happened, play, notes))
+        return play
+
+    def note(self, payload: Payload, at: Moment) -> None:
+        change = self._change(at, [payload])
+        if isinstance(payload, payloads.PicturesExpired):
             change.expire_pictures_before = timestamp(payload.before)
         self._commit(change)
 
-    def correct(
-        self, hand: str, outcome: Outcome, burns: tuple[Card, ...], supervisor: str, reason: str
-    ) -> None:
-        if not (standing := standing_result(self._journal, hand)):
-            raise RefusedError("no hand with that id has a result to correct: check the history")
-        check_correction(self.state, hand)
-        odds = {square.id: square.odds for square in standing.squares}
-        if outcome is Outcome.RESOLVED:
-            check_burns(burns)
-            result = resolve(burns[0], burns[1], odds)
-        elif burns:
-            raise RefusedError(f"a {outcome} hand has no burns: leave the cards out")
-        else:
-            result = return_wagers(outcome, odds)
-        change = self._change([])
-        self._append(change, hand, correction(standing, result, supervisor, reason))
+    def note_fault(self, part: str, fault: str | None, at: Moment) -> None:
+        """With no fault, the part has recovered."""
+        payload = payloads.Fault(part=part, fault=fault) if fault else payloads.Recovered(part=part)
+        faults = {each: text for each, text in (self.faults | {part: fault}).items() if text}
+        change = self._change(at, [payload])
+        change.snapshot = replace(change.snapshot, faults=faults)
         self._commit(change)
 
-    def _change(self, notes: Sequence[Payload]) -> Change:
-        change = Change(timestamp(self._clock.now()), self._journal.head, self.state)
-        for payload in notes:
-            self._append(change, None, payload)
+    def _played(self, happened: Input, play: Play, notes: Sequence[Payload]) -> Change:
+        change, seen = self._change(happened.at, notes), list(self._journal.snapshot.stand_ins)
+        self._enter(change, happened, *describe_played(happened.what, play, seen))
+        report, hand = happened.what, self.state.hand
+        if play.took_evidence and hand and isinstance(report, Report) and report.evidence:
+            box, is_unread = report.place.number, not report.card
+            change.keep = BurnEvidence(hand.id, box, report.evidence, is_unread)
+        for record in play.records:
+            for subject, payload in announce(record, self._journal, self._limits):
+                self._sign(change, subject, payload)
+            if isinstance(record, records.Decided):
+                withheld = self.state.burns.keys() - record.released.keys()
+                change.erase = [(record.hand, box.number) for box in withheld]
+                change.drops_secrets = bool(withheld or set(seen) - set(record.result.burns))
+                seen = []
+            elif isinstance(record, records.Opened) and self.house.has_shoe:
+                # A replay of the hand has to know how the shoe stood as it began.
+                sight = Sight.EMPTY if play.state.shoe_up else Sight.FAULT
+                moment = (change.head.position, change.time, happened.at.seconds)
+                change.entries.append(Entry(record.hand, *moment, Place.SHOE, sight, {}))
+        change.snapshot = replace(change.snapshot, state=play.state, stand_ins=tuple(seen))
         return change
 
-    def _append(self, change: Change, hand: str | None, payload: Payload) -> None:
+    def _change(self, at: Moment, notes: Sequence[Payload]) -> Change:
+        time = timestamp(datetime.fromtimestamp(at.time, UTC))
+        change = Change(time, self._journal.head, self._journal.snapshot)
+        for payload in notes:
+            self._sign(change, None, payload)
+        return change
+
+    def _enter(self, change: Change, happened: Input, what: What, details: Details) -> None:
+        hand = self.state.hand.id if self.state.hand and self.state.phase in UNDECIDED else None
+        if isinstance(order := happened.what, Order) and order.action is Action.CORRECT:
+            hand = order.hand
+        moment = (change.head.position, change.time, happened.at.seconds)
+        change.entries.append(Entry(hand, *moment, happened.source, what, details))
+
+    def _sign(self, change: Change, hand: str | None, payload: Payload) -> None:
         head = change.head
         sequence = sequence_text(head.sequence + 1)
         body = self.signer.sign(
@@ -121,18 +147,8 @@ class Recorder:
 
     def _commit(self, change: Change) -> None:
         self._journal.commit(change)
-        self.state = change.state
         self._committed(change)
 
-    def _input_row(self, happened: Input) -> InputRow | None:
-        """What the hand's timeline shows. Cards drawn from the shoe are never written there."""
-        hand = self.state.hand
-        if not hand or self.state.phase not in UNDECIDED:
-            return None
-        match happened:
-            case Button():
-                return InputRow(hand.id, f"pressed {happened}", None)
-            case Seen(box, observation):
-                card = str(observation.identity.card) if observation.identity else None
-                return InputRow(hand.id, f"box {box}: {observation.sight}", card)
-        return None
+    def _odds_paid(self, hand: str) -> Odds | None:
+        standing = standing_result(self._journal, hand)
+        return {square.id: square.odds for square in standing.squares} if standing else None

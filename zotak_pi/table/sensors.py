@@ -6,16 +6,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from zotak_pi.config.calibration import box_views
+from zotak_pi.config.calibration import framings
 from zotak_pi.config.model import Bridge, CameraConfig, Config, ReaderConfig, Ribbon, Usb, Video
-from zotak_pi.devices.camera import BoxView, CameraSensor
+from zotak_pi.devices.camera import CameraSensor
 from zotak_pi.devices.frames import FrameSource, RibbonCamera, UsbCamera, VideoFile
-from zotak_pi.devices.reports import Reporter
 from zotak_pi.devices.rfid import bridge, decks, pn532
 from zotak_pi.devices.rfid.scans import Driver
-from zotak_pi.devices.rfid.sensor import SHOE, Place, RfidSensor
+from zotak_pi.devices.rfid.sensor import RfidSensor
+from zotak_pi.devices.sensor import Reporter, Sensor
 from zotak_pi.errors import ZotakError
-from zotak_pi.game.inputs import Box, Identity
+from zotak_pi.game.cards import Card
+from zotak_pi.game.places import Place
+from zotak_pi.vision.framing import Framing
 
 log = logging.getLogger(__name__)
 
@@ -45,16 +47,16 @@ class Sensors:
     ) -> None:
         self._state = config.state
         self._decks_changed_at = self._decks_stamp()
-        self._identities = decks.load_decks(config.state).identities()
+        self._cards = decks.load_decks(config.state).cards()
 
-        views: dict[FrameSource, dict[Box, BoxView]] = defaultdict(dict)
-        for box, view in box_views(config).items():
+        sources: dict[FrameSource, dict[Place, Framing]] = defaultdict(dict)
+        for box, framing in framings(config).items():
             if isinstance(camera := config.boxes[box], CameraConfig):
-                views[source_for(camera)][box] = view
-        self.cameras = [CameraSensor(source, each, report) for source, each in views.items()]
+                sources[source_for(camera)][box] = framing
+        self.cameras = [CameraSensor(source, each, report) for source, each in sources.items()]
 
         antennas: dict[tuple[Driver, Path], dict[int, Place]] = defaultdict(dict)
-        places: list[tuple[Place, object]] = [*config.boxes.items(), (SHOE, config.shoe)]
+        places: list[tuple[Place, object]] = [*config.boxes.items(), (Place.SHOE, config.shoe)]
         for place, reader in places:
             if isinstance(reader, Bridge):
                 antennas[bridge.scans, reader.port][reader.antenna] = place
@@ -63,7 +65,7 @@ class Sensors:
         self.readers = [
             RfidSensor(*port, each, self.identify, report) for port, each in antennas.items()
         ]
-        self._all: list[CameraSensor | RfidSensor] = [*self.cameras, *self.readers]
+        self._all: list[Sensor] = [*self.cameras, *self.readers]
 
     def __enter__(self) -> Self:
         for sensor in self._all:
@@ -78,21 +80,21 @@ class Sensors:
     def are_running(self) -> bool:
         return all(sensor.is_running for sensor in self._all)
 
-    def camera_of(self, box: Box) -> CameraSensor | None:
-        return next((camera for camera in self.cameras if box in camera.views), None)
+    def camera_of(self, box: Place) -> CameraSensor | None:
+        return next((camera for camera in self.cameras if box in camera.framings), None)
 
-    def identify(self, uid: str) -> Identity | None:
-        return self._identities.get(uid)
+    def identify(self, uid: str) -> Card | None:
+        return self._cards.get(uid)
 
     def reload_decks(self) -> None:
         """Take up any change to the decks. Call it only between hands."""
         if (stamp := self._decks_stamp()) != self._decks_changed_at:
             self._decks_changed_at = stamp
             try:
-                self._identities = decks.load_decks(self._state).identities()
+                self._cards = decks.load_decks(self._state).cards()
             except (ZotakError, OSError) as error:
                 # A deck may just have been retired, so none is trusted.
-                self._identities = {}
+                self._cards = {}
                 log.error("%s", error)
 
     def _decks_stamp(self) -> tuple[int, int] | None:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from zotak_pi.feed.payloads import HandResult, Limits
-from zotak_pi.game.inputs import Box, Sight
+from zotak_pi.game.inputs import Action, Sight
 from zotak_pi.game.phases import UNDECIDED, Phase
-from zotak_pi.game.prompts import HOLDS, Prompt, prompt
+from zotak_pi.game.places import BOXES
+from zotak_pi.game.prompts import BoxSign, Prompt, box_sign, hold_reasons, prompt
+from zotak_pi.game.refusals import allowed_actions
 from zotak_pi.game.state import State
 from zotak_pi.table.settings import Settings
 
@@ -26,12 +28,15 @@ class View:
     betting_open: bool
     holds: tuple[str, ...]
     """Why the hand is held, in plain words."""
+    allowed: tuple[Action, ...]
+    """What a supervisor may order now."""
     prompt: str
+    advice: str
     needs_attention: bool
     refusal: str | None
     """Why the dealer's last press did nothing, for a few seconds."""
     boxes: dict[int, Sight]
-    locked: tuple[int, ...]
+    signs: dict[int, BoxSign]
     odds: dict[str, int]
     limits: Limits | None
     recent: tuple[PastHand, ...]
@@ -59,25 +64,30 @@ class View:
         }
 
 
-def public_part(state: State, settings: Settings, faults: dict[str, str]) -> dict[str, Any]:
+def public_part(
+    state: State, settings: Settings, faults: dict[str, str], seconds: float
+) -> dict[str, Any]:
     """The fields of a view that come from the hand."""
-    hand, next_step, is_stuck = state.hand, prompt(state), "journal" in faults
+    hand, next_step, is_stuck = state.hand, prompt(state, seconds), "journal" in faults
     if is_stuck or (state.phase is Phase.ENDED and "disk" in faults):
-        next_step = Prompt("The table's disk has failed or is full: call a supervisor", True)
-    is_down = {f"box{box}": state.is_down(box) for box in Box}
+        failed = "The table's disk has failed or is full: call a supervisor"
+        next_step = Prompt(failed, needs_attention=True)
+    is_down = {box.value: state.is_down(box) for box in BOXES}
     if settings.has_shoe:
         is_down["shoe"] = not state.shoe_up
     return {
         "phase": state.phase,
         "hand": hand.id if hand else None,
-        "betting_open": state.phase is Phase.OPEN and not state.holds and not is_stuck,
-        "holds": tuple(HOLDS[hold] for hold in state.holds),
+        "betting_open": state.takes_bets and not is_stuck,
+        "holds": hold_reasons(state),
+        "allowed": allowed_actions(state),
         "prompt": next_step.text,
+        "advice": next_step.advice,
         "needs_attention": next_step.needs_attention,
-        "boxes": {box.value: seen.sight for box, seen in state.boxes.items()},
-        "locked": tuple(sorted(hand.burns)) if hand else (),
+        "boxes": {box.number: sight for box, sight in state.boxes.items()},
+        "signs": {box.number: box_sign(state, box) for box in BOXES},
         "odds": dict(hand.odds if hand and state.phase in UNDECIDED else settings.odds),
         "limits": settings.limits,
         "sensors": {part: "fault" if down else "ok" for part, down in is_down.items()},
-        "faults": dict(faults),
+        "faults": faults,
     }

@@ -7,9 +7,9 @@ import numpy as np
 
 from zotak_pi.vision import views
 from zotak_pi.vision.region import Region
-from zotak_pi.vision.views import UNIT_SQUARE, Photo, Picture, Quad, View
+from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Picture, Quad
 
-FACE = View(0.03, 0.03, 0.97, 0.97, 160, 224)
+FACE = Cutout(0.03, 0.03, 0.97, 0.97, 160, 224)
 ENOUGH_PX = 180
 SHARP = 0.33
 """The share of the step from paper to ink that an edge must make within one pixel of `FACE`."""

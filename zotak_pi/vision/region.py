@@ -1,11 +1,12 @@
 """Where a box lies in a camera's picture."""
 
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
-import cv2
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from zotak_pi.vision.views import Picture
+# Every configuration holds regions, and reading one must not load OpenCV.
+if TYPE_CHECKING:
+    from zotak_pi.vision.views import Picture
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
@@ -28,12 +29,11 @@ class Region(BaseModel):
             raise ValueError("left must be well under right, and top well under bottom")
         return self
 
-    def crop(self, frame: Picture, *, mirror: bool = False) -> Picture:
+    def crop(self, frame: "Picture") -> "Picture":
         height, width = frame.shape[:2]
         top, left = int(self.top * height), int(self.left * width)
         bottom, right = round(self.bottom * height), round(self.right * width)
-        part = frame[top : max(bottom, top + 1), left : max(right, left + 1)]
-        return cv2.flip(part, 1) if mirror else part
+        return frame[top : max(bottom, top + 1), left : max(right, left + 1)]
 
     def overlap(self, other: "Region") -> float:
         """The share of the smaller region that lies in both."""

@@ -18,7 +18,7 @@ BEYOND_THE_PICTURE = (96, 96, 96)
 
 
 @dataclass(frozen=True)
-class View:
+class Cutout:
     """A window on a quad, in fractions of its sides, and the size it is shown at."""
 
     left: float
@@ -33,10 +33,10 @@ class View:
         return project(UNIT_SQUARE * size + (self.left, self.top), UNIT_SQUARE, quad)
 
 
-SCENE = View(0, 0, 1, 1, 128, 128)
-SURROUNDINGS = View(-0.3, -0.22, 1.3, 1.22, 96, 112)
-BODY = View(0.04, 0.02, 0.96, 0.98, 96, 128)
-INDEX = View(-0.035, -0.025, 0.315, 0.455, 56, 96)
+SCENE = Cutout(0, 0, 1, 1, 128, 128)
+SURROUNDINGS = Cutout(-0.3, -0.22, 1.3, 1.22, 96, 112)
+BODY = Cutout(0.04, 0.02, 0.96, 0.98, 96, 128)
+INDEX = Cutout(-0.035, -0.025, 0.315, 0.455, 56, 96)
 
 
 def project(points: NDArray[Any], source: Quad, target: Quad) -> Quad:
@@ -79,10 +79,10 @@ class Photo:
         size = np.array([self.width_px, self.height_px])
         return square_around(size / 2, size.max())
 
-    def cut(self, view: View, quad: Quad) -> Picture:
-        window = view.corners(quad)
-        size = (view.width_px, view.height_px)
-        shrink = sides_px(window)[1] / view.height_px
+    def cut(self, cutout: Cutout, quad: Quad) -> Picture:
+        window = cutout.corners(quad)
+        size = (cutout.width_px, cutout.height_px)
+        shrink = sides_px(window)[1] / cutout.height_px
         picture = self._halved(int(np.log2(max(shrink * 1.2, 1))))
         scale = (picture.shape[1] / self.width_px, picture.shape[0] / self.height_px)
         # Quads run along pixel edges, but OpenCV counts from pixel centres.

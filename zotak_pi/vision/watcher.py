@@ -1,134 +1,143 @@
-"""Turns a camera's frames of one box into observations. Only a card that lies still counts."""
+"""Turns a camera's frames of one box into settled readings. Only a card that lies still counts."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.game.inputs import EMPTY, SEVERAL, UNIDENTIFIED, Observation, Sight
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import views
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Reading, Recogniser
-from zotak_pi.vision.region import Region
-from zotak_pi.vision.views import Photo, Picture, Quad, View
+from zotak_pi.vision.views import Cutout, Photo, Picture, Quad
 
 AGREEING_READS = 4
-CARD_SECONDS = 0.12
-UNIDENTIFIED_SECONDS = 0.7
-SEVERAL_SECONDS = 1.2
-EMPTY_SECONDS = 0.3
+AGREEING_SECONDS = {Sight.CARD: 0.12, Sight.UNIDENTIFIED: 0.7, Sight.SEVERAL: 1.2, Sight.EMPTY: 0.3}
 HIDDEN_SECONDS = 2.0
 """How long a box that shows no card, yet does not look as it did when empty, may hide one."""
+WAVERING_SECONDS = 1.8
+"""Reads that keep changing their mind for this long still show that something lies there."""
 STILL = 0.012
-"""How far a still card's outline may wander, as a share of its length."""
+"""How far the outline of a card that is being read may wander, as a share of its length."""
+ROUGHLY_STILL = 4 * STILL
+"""The same for any other outline, such as that of a back or a heap, which is found less exactly."""
 SIZE_TOLERANCE = 0.1
 """A card held above the window looks smaller than one that lies on it."""
 CHANGED_LEVELS = 9
 SECOND_LOOK_SECONDS = 2.0
-EVIDENCE = View(-0.06, -0.05, 1.06, 1.05, 240, 330)
+EVIDENCE = Cutout(-0.06, -0.05, 1.06, 1.05, 240, 330)
 
-
-@dataclass(frozen=True)
-class Sighting:
-    observation: Observation
-    reading: Reading = field(repr=False)
-    picture: bytes | None = field(default=None, repr=False)
+Answer: TypeAlias = tuple[Sight, Card | None]
 
 
 @dataclass
-class _Spell:
-    """A run of frames in which the cards stayed where they were, or stayed away."""
+class _Run:
+    """Frames in which the cards stayed where they were, or stayed away."""
 
     since: float
     quads: tuple[Quad, ...]
-    agreed: Observation = EMPTY
-    agreed_since: float = 0
-    agreeing: int = 0
-    is_reported: bool = False
+    answer: Answer | None = None
+    frames: int = 1
 
 
 class BoxWatcher:
-    def __init__(self, recogniser: Recogniser, region: Region, *, mirror: bool = False) -> None:
-        self._recogniser, self._region, self._mirror = recogniser, region, mirror
-        self._reported: Observation | None = None
-        self._spell: _Spell | None = None
+    def __init__(
+        self, recogniser: Recogniser, framing: Framing, *, arrival_seconds: float | None = None
+    ) -> None:
+        """With `arrival_seconds`, a card is first told of when it has lain still for that long.
+
+        Without it, a card that is read is told of sooner than one that is not.
+        """
+        self._recogniser, self._framing = recogniser, framing
+        self._arrival_seconds = arrival_seconds
+        self._told: Answer | None = None
+        self._borne_out_at = 0.0
+        self._at_rest: _Run | None = None
+        self._agreeing: _Run | None = None
         self._last_read: NDArray[Any] | None = None
         self._last_read_at = 0.0
         self._when_empty: NDArray[Any] | None = None
         self._is_settled = False
 
-    def watch(self, frame: Picture, seconds: float) -> Sighting | None:
+    def watch(self, frame: Picture, seconds: float) -> Reading | None:
         """Take one frame. Returns what the box now holds, if that is news."""
-        thumbnail = _thumbnail(self._region.crop(frame))
+        thumbnail = _thumbnail(self._framing.region.crop(frame))
         unchanged = self._last_read is not None and not _differ(thumbnail, self._last_read)
         if unchanged and self._is_settled and seconds - self._last_read_at < SECOND_LOOK_SECONDS:
             return None
         self._last_read, self._last_read_at = thumbnail, seconds
 
-        picture = self._region.crop(frame, mirror=self._mirror)
-        reading = self._recogniser.read(picture, search=False)
+        reading = self._recogniser.read(self._framing.picture_in(frame), search=False)
         if is_adrift := not self._lies_in_box(reading, frame):
             reason = "the card is not the calibrated size, so it may not be lying in the box"
             reading = Reading(Sight.UNIDENTIFIED, reason, reading.quads)
-        spell = self._follow(reading, seconds)
-        if is_adrift and seconds - spell.since < HIDDEN_SECONDS:
+        rested_seconds = self._time_rest(reading, seconds)
+        self._is_settled = self._is_agreed(reading, thumbnail, seconds)
+        if is_adrift and rested_seconds < HIDDEN_SECONDS:
             self._is_settled = False
             return None
-        observation = self._conclude(spell, thumbnail, seconds)
-        self._is_settled = observation is not None
-        if observation is None:
-            return None
-        spell.is_reported = True
-        if observation == EMPTY:
+        if self._is_settled and reading.sight is Sight.EMPTY:
             self._when_empty = thumbnail
-        if observation == self._reported:
+        return self._news(reading, rested_seconds, seconds)
+
+    def evidence(self, frame: Picture, reading: Reading) -> bytes:
+        """A JPEG of the card that was read, or of the whole box if it holds several."""
+        picture = self._framing.picture_in(frame)
+        if len(reading.quads) == 1:
+            picture = Photo(picture).cut(EVIDENCE, reading.quads[0])
+        return jpeg(picture, EVIDENCE.height_px)
+
+    def _news(self, reading: Reading, rested_seconds: float, seconds: float) -> Reading | None:
+        if (reading.sight, reading.card) == self._told:
+            self._borne_out_at = seconds
             return None
-        self._reported = observation
-        if not observation.identity:
-            is_wavering = reading.sight is not observation.sight
-            doubt = Reading(observation.sight, "the frames do not agree", reading.quads)
-            return Sighting(observation, doubt if is_wavering else reading)
-        card = Photo(picture).cut(EVIDENCE, reading.quads[0])
-        return Sighting(observation, reading, jpeg(card, EVIDENCE.height_px))
+        was_empty = not (self._told and self._told[0].is_occupied)
+        if reading.quads and was_empty and self._arrival_seconds is not None:
+            if rested_seconds < self._arrival_seconds:
+                self._is_settled = False
+                return None
+        elif not self._is_settled:
+            wavered_seconds = min(rested_seconds, seconds - self._borne_out_at)
+            if not reading.quads or wavered_seconds <= WAVERING_SECONDS:
+                return None
+        if not self._is_settled and reading.sight is not Sight.UNIDENTIFIED:
+            reading = Reading(Sight.UNIDENTIFIED, "the frames do not agree", reading.quads)
+        before, self._told = self._told, (reading.sight, reading.card)
+        return None if before == self._told else reading
 
     def _lies_in_box(self, reading: Reading, frame: Picture) -> bool:
-        if not self._region.card_size or not reading.quads or reading.sight is Sight.SEVERAL:
+        card_size = self._framing.region.card_size
+        if not card_size or not reading.quads or reading.sight is Sight.SEVERAL:
             return True
         size = views.sides_px(reading.quads[0])[1] / frame.shape[0]
-        return bool(abs(size / self._region.card_size - 1) <= SIZE_TOLERANCE)
+        return bool(abs(size / card_size - 1) <= SIZE_TOLERANCE)
 
-    def _follow(self, reading: Reading, seconds: float) -> _Spell:
-        spell = self._spell
-        # The outline of a heap of cards is too rough to judge closely.
-        tolerance = STILL if reading.sight is Sight.CARD else STILL * 4
-        if not spell or not _same_places(spell.quads, reading.quads, tolerance):
-            spell = self._spell = _Spell(seconds, reading.quads, agreed_since=seconds)
-        seen = Observation.of(reading.card) if reading.card else Observation(reading.sight)
-        if seen != spell.agreed:
-            spell.agreed, spell.agreed_since, spell.agreeing = seen, seconds, 0
-        spell.agreeing += 1
-        return spell
+    def _time_rest(self, reading: Reading, seconds: float) -> float:
+        """How long the cards have lain still, judged alike whether or not they can be read."""
+        run = self._at_rest
+        if not run or not _same_places(run.quads, reading.quads, ROUGHLY_STILL):
+            run = self._at_rest = _Run(seconds, reading.quads)
+        return seconds - run.since
 
-    def _conclude(
-        self, spell: _Spell, thumbnail: NDArray[Any], seconds: float
-    ) -> Observation | None:
-        if spell.agreed == EMPTY:
-            needed = EMPTY_SECONDS if self._looks_empty(thumbnail) else HIDDEN_SECONDS
-        elif spell.agreed == SEVERAL:
-            needed = SEVERAL_SECONDS
+    def _is_agreed(self, reading: Reading, thumbnail: NDArray[Any], seconds: float) -> bool:
+        """Whether enough frames, over a long enough time, have given this same reading."""
+        run, answer = self._agreeing, (reading.sight, reading.card)
+        tolerance = STILL if reading.card else ROUGHLY_STILL
+        if run and run.answer == answer and _same_places(run.quads, reading.quads, tolerance):
+            run.frames += 1
         else:
-            needed = UNIDENTIFIED_SECONDS if spell.agreed == UNIDENTIFIED else CARD_SECONDS
-        if spell.agreeing >= AGREEING_READS and seconds - spell.agreed_since >= needed:
-            return spell.agreed
-        # Reads that keep changing their mind still show that something lies there.
-        has_wavered = spell.quads and seconds - spell.since > SEVERAL_SECONDS * 1.5
-        return UNIDENTIFIED if has_wavered and not spell.is_reported else None
+            run = self._agreeing = _Run(seconds, reading.quads, answer)
+        may_hide = reading.sight is Sight.EMPTY and not self._looks_empty(thumbnail)
+        needed = HIDDEN_SECONDS if may_hide else AGREEING_SECONDS[reading.sight]
+        return run.frames >= AGREEING_READS and seconds - run.since >= needed
 
     def _looks_empty(self, thumbnail: NDArray[Any]) -> bool:
         if self._when_empty is None:
-            return self._reported is None
+            return self._told is None
         gain = (self._when_empty.mean() + 1) / (thumbnail.mean() + 1)
         change = np.abs(thumbnail * gain - self._when_empty)
         return bool(0.6 < gain < 1.6 and (change.max(axis=2) > 14).mean() < 0.12)

@@ -1,8 +1,17 @@
 import { $, card, element, follow, oddsText, post, sentence } from "./table.js";
 
 const PHASES = { open: "Bets", preflop: "Preflop", flop: "Flop", turn: "Turn", river: "River", ended: "Settle" };
-const OTHER_PHASES = { paid: "Pot paid", voided: "Void", closed: "Closed" };
-const SIGHTS = { empty: "Empty", unidentified: "Card not read", card: "Card", several: "Several cards", fault: "Sensor down" };
+const OTHER_PHASES = { paid: "Pot paid", voided: "Void", sitting_out: "Sitting out", closed: "Closed" };
+const SIGNS = {
+  empty: ["", "Empty"],
+  due: ["due", "Empty"],
+  laid: ["laid", "Burn laid ✓"],
+  unread: ["trouble", "Burn not read"],
+  stray: ["trouble", "Card out of turn"],
+  card: ["", "Card"],
+  several: ["trouble", "Several cards"],
+  fault: ["trouble", "Sensor down"],
+};
 const BUTTONS = { deal: "Deal", flop: "Flop", noflop: "No flop", box2: "box 2", box3: "box 3", end: "End", auto: "Auto-deal" };
 
 function showPhases({ phase }) {
@@ -13,25 +22,19 @@ function showPhases({ phase }) {
 }
 
 function box(view, number) {
-  const sight = view.boxes[number];
-  const isOver = ["ended", "voided", "closed"].includes(view.phase);
-  let [style, text] = ["", SIGHTS[sight]];
-  if (sight === "fault" || sight === "several") style = "trouble";
-  else if (view.locked.includes(number)) [style, text] = ["locked", "Burn read ✓"];
-  else if (sight !== "empty") [style, text] = isOver ? ["", "Card"] : ["trouble", text];
-  else if (view.phase === { 2: "flop", 3: "turn" }[number]) style = "due";
+  const [style, text] = SIGNS[view.signs[number]];
   return element("div", `box ${style}`, element("b", "", number), text);
 }
 
 // The burns are often cleared before the wagers are paid, so the result stays until the next Deal.
 function showResult(view) {
-  const result = ["ended", "open", "voided"].includes(view.phase) && !view.holds.length && view.recent[0]?.result;
+  const result = ["ended", "open", "voided", "sitting_out"].includes(view.phase) && !view.holds.length && view.recent[0]?.result;
   $("result").hidden = !result;
   if (!result) return false;
   const winners = result.squares.filter((square) => square.result === "win");
   const names = Object.fromEntries(view.squares.map(({ id, name }) => [id, name]));
   const verdict = result.outcome !== "resolved" ? "return every wager" : winners.length ? "pay, left to right" : "no square wins";
-  const prefix = result.revision > 1 ? "Corrected: " : view.phase === "open" ? "Last hand: " : "";
+  const prefix = result.revision > 1 ? "Corrected: " : ["open", "sitting_out"].includes(view.phase) ? "Last hand: " : "";
   $("burns").replaceChildren(...result.burns.map(card));
   $("total").textContent = result.total ? `Total ${result.total}` : "";
   $("verdict").textContent = sentence(prefix + verdict);
@@ -60,7 +63,7 @@ follow((view) => {
   showPhases(view);
   showControls(view);
   $("prompt").textContent = view.prompt;
-  $("detail").textContent = [...view.holds, sentence(view.refusal)].filter(Boolean).join("\n");
+  $("detail").textContent = [...view.holds, view.advice, sentence(view.refusal)].filter(Boolean).join("\n");
   $("boxes").replaceChildren(box(view, 2), box(view, 3));
   $("main").classList.toggle("with-result", showResult(view));
   $("main").classList.toggle("attention", view.needs_attention || Boolean(view.refusal));

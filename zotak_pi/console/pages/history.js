@@ -23,12 +23,12 @@ function row(hand) {
 
 function evidence({ box, card, kind, jpeg, deck, reads }) {
   const picture = jpeg ? [Object.assign(new Image(), { src: `data:image/jpeg;base64,${jpeg}`, alt: `Burn ${box}` })] : [];
-  const note = { tag: `, tag of deck ${deck}, heard ${reads} times`, expired: ", picture expired" }[kind] ?? "";
-  return element("figure", "", ...picture, element("figcaption", "", `Box ${box}: ${cardName(card)}${note}`));
+  const note = { tag: `, tag of ${deck ? `deck ${deck}` : "no deck in use"}, heard ${reads} times`, expired: ", picture expired" }[kind] ?? "";
+  return element("figure", "", ...picture, element("figcaption", "", `Box ${box}: ${card ? cardName(card) : "unread when laid"}${note}`));
 }
 
 async function showHand(id) {
-  const hand = await ask("records/hand", { hand: (chosen = id) });
+  const hand = await ask("hand", { hand: (chosen = id) });
   if (chosen !== id) return;
   const correct = Object.assign(element("button", "", "Correct"), { disabled: !hand.outcome });
   correct.onclick = () => startOrder("correct", id);
@@ -41,7 +41,7 @@ async function showHand(id) {
 }
 
 async function load(before) {
-  const hands = await ask("records/recent", { count: PAGE, before });
+  const hands = await ask("history", { count: PAGE, before });
   oldest = hands.at(-1)?.position ?? oldest;
   $("older").hidden = hands.length < PAGE;
   return hands.filter((hand) => hand.has_begun).map(row);

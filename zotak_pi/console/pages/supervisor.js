@@ -3,13 +3,6 @@ import { startOrder } from "./orders.js";
 import "./setup.js";
 import { $, element, follow, sentence } from "./table.js";
 
-const ALLOWED = {
-  resume: (view) => view.holds.length > 0,
-  enter: ({ phase, boxes }) => phase === "paid" || boxes[{ flop: 2, turn: 3 }[phase]] === "fault",
-  void: ({ phase }) => !["voided", "ended", "closed"].includes(phase),
-  close: (view) => ["open", "ended"].includes(view.phase) && !view.holds.length,
-  open: ({ phase }) => phase === "closed",
-};
 const PARTS = { box2: "Box 2", box3: "Box 3", shoe: "Shoe", feed: "Feed", disk: "Disk", journal: "Journal", clock: "Clock" };
 
 function showHealth(view) {
@@ -31,12 +24,12 @@ function showHealth(view) {
 
 let listed = "";
 follow((view) => {
-  $("phase").textContent = `Table ${view.table}: ${view.phase}`;
-  $("prompt").textContent = `The dealer sees: ${view.prompt}`;
+  $("phase").textContent = `Table ${view.table}: ${view.phase.replace("_", " ")}`;
+  $("prompt").textContent = `The dealer sees: ${view.prompt}. ${view.advice}`;
   $("holds").replaceChildren(...view.holds.map((hold) => element("li", "", sentence(hold))));
   $("setup").hidden = view.phase !== "closed";
   for (const button of $("actions").children) {
-    button.disabled = !ALLOWED[button.value](view);
+    button.disabled = !view.allowed.includes(button.value);
     button.onclick = () => startOrder(button.value, view.hand);
   }
   showHealth(view);

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +11,6 @@ from pydantic import BaseModel, Field
 from zotak_pi import files
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.game.inputs import Identity
 
 FILE_NAME = "decks.json"
 UID_BYTES = (4, 7, 8, 10)
@@ -47,10 +47,10 @@ class Decks(BaseModel):
             raise ZotakError(f"there is no deck named {name!r}: `zotak deck list` shows them")
         return self.decks[name]
 
-    def identities(self) -> dict[str, Identity]:
+    def cards(self) -> dict[str, Card]:
         """By UID, for the decks that are in use."""
         return {
-            uid: Identity(Card.parse(card), name)
+            uid: replace(Card.parse(card), deck=name)
             for name, deck in self.decks.items()
             if deck.standing == "in use"
             for uid, card in deck.tags.items()

@@ -8,25 +8,16 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Final, Literal, TypeAlias
+from typing import TypeAlias
 
-from zotak_pi.devices.reports import BoxReport, Reporter, ShoeReport
 from zotak_pi.devices.rfid.presence import REMEMBERED_SCANS, Presence
 from zotak_pi.devices.rfid.scans import Driver, ReaderError, Scan
-from zotak_pi.game.inputs import (
-    EMPTY,
-    SEVERAL,
-    UNIDENTIFIED,
-    Box,
-    Drawn,
-    Identity,
-    Observation,
-    Sight,
-)
+from zotak_pi.devices.sensor import Reporter
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import TAG_READS, Evidence, Report, Sight
+from zotak_pi.game.places import Place
 
-SHOE: Final = "shoe"
-Place: TypeAlias = Box | Literal["shoe"]
-Lookup: TypeAlias = Callable[[str], Identity | None]
+Lookup: TypeAlias = Callable[[str], Card | None]
 
 REOPEN_SECONDS = 0.5
 UNSCANNED_SECONDS = 2
@@ -35,38 +26,35 @@ SHOE_SCANS = 8
 
 
 class BoxAntenna:
-    def __init__(self, box: Box, lookup: Lookup, report: Reporter) -> None:
+    def __init__(self, box: Place, lookup: Lookup, report: Reporter) -> None:
         self._box, self._lookup, self._report = box, lookup, report
         self._presence = Presence()
-        self._reported: Observation | str | None = None
+        self._reported: object = None
         self.uids: list[str] = []
 
     def hear(self, uids: tuple[str, ...]) -> None:
         if (present := self._presence.hear(uids)) is None:
             return
         self.uids = present
-        identity = self._lookup(present[0]) if len(present) == 1 else None
-        if identity:
-            observation = Observation(Sight.CARD, identity)
-        else:
-            observation = (EMPTY, UNIDENTIFIED, SEVERAL)[min(len(present), 2)]
-        if observation != self._reported:
-            self._reported = observation
-            reads = self._tag_reads(present[0], identity) if identity else None
-            self._report(BoxReport(self._box, observation, tag_reads=reads))
+        card = self._lookup(present[0]) if len(present) == 1 else None
+        by_count = (Sight.EMPTY, Sight.UNIDENTIFIED, Sight.SEVERAL)[min(len(present), 2)]
+        sight = Sight.CARD if card else by_count
+        if (heard := (sight, card, card and card.deck)) != self._reported:
+            self._reported = heard
+            evidence = self._tag_reads(present[0], card) if len(present) == 1 else None
+            self._report(Report(self._box, sight, card, evidence))
 
     def fail(self, fault: str) -> None:
         self._presence, self.uids = Presence(), []
         if fault != self._reported:
             self._reported = fault
-            self._report(BoxReport.down(self._box, fault))
+            self._report(Report.down(self._box, fault))
 
-    def _tag_reads(self, uid: str, identity: Identity) -> bytes:
+    def _tag_reads(self, uid: str, card: Card | None) -> Evidence:
+        reads = {"uid": uid, "deck": card and card.deck, "reads": self._presence.reads(uid)}
         # This is hashed in public. Without the nonce, a UID could be tested against the hash.
-        reads = {"uid": uid, "deck": identity.deck, "reads": self._presence.reads(uid)}
-        return json.dumps(
-            reads | {"scans": REMEMBERED_SCANS, "nonce": secrets.token_hex(16)}
-        ).encode()
+        reads |= {"scans": REMEMBERED_SCANS, "nonce": secrets.token_hex(16)}
+        return Evidence(TAG_READS, json.dumps(reads).encode())
 
 
 class ShoeAntenna:
@@ -75,25 +63,25 @@ class ShoeAntenna:
     def __init__(self, lookup: Lookup, report: Reporter) -> None:
         self._lookup, self._report = lookup, report
         self._recent: deque[tuple[str, ...]] = deque(maxlen=SHOE_SCANS)
-        self._reported: ShoeReport | None = None
+        self._health: Report | None = None
 
     def hear(self, uids: tuple[str, ...]) -> None:
         # A tag that is there from the start was not drawn just now.
         if len(self._recent) == SHOE_SCANS:
-            self._tell(ShoeReport(None))
+            self._tell_health(Report(Place.SHOE, Sight.EMPTY))
             for uid in uids:
                 is_new = not any(uid in scan for scan in self._recent)
-                if is_new and (identity := self._lookup(uid)):
-                    self._report(Drawn(identity))
+                if is_new and (card := self._lookup(uid)):
+                    self._report(Report.of(Place.SHOE, card))
         self._recent.append(uids)
 
     def fail(self, fault: str) -> None:
         self._recent.clear()
-        self._tell(ShoeReport(fault))
+        self._tell_health(Report.down(Place.SHOE, fault))
 
-    def _tell(self, report: ShoeReport) -> None:
-        if report != self._reported:
-            self._reported = report
+    def _tell_health(self, report: Report) -> None:
+        if report != self._health:
+            self._health = report
             self._report(report)
 
 
@@ -108,9 +96,9 @@ class RfidSensor:
     ) -> None:
         self._driver, self._port = driver, port
         self.antennas = {
-            number: BoxAntenna(place, lookup, report)
-            if isinstance(place, Box)
-            else ShoeAntenna(lookup, report)
+            number: ShoeAntenna(lookup, report)
+            if place is Place.SHOE
+            else BoxAntenna(place, lookup, report)
             for number, place in places.items()
         }
         self._places = dict(places)
@@ -121,7 +109,7 @@ class RfidSensor:
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def uids_in(self, box: Box) -> list[str]:
+    def uids_in(self, box: Place) -> list[str]:
         """They are secret unless the table is closed."""
         antennas = (self.antennas[n] for n, place in self._places.items() if place is box)
         return [uid for each in antennas if isinstance(each, BoxAntenna) for uid in each.uids]

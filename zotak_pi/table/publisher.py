@@ -1,14 +1,17 @@
 """The table's side of the feed: sends the journal's events, heartbeats and replays."""
 
+import secrets
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, Link, Received
+from zotak_pi.feed.broker import Broker
+from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, Link, MqttLink, Received
 from zotak_pi.feed.messages import HEARTBEAT_SECONDS, Status
-from zotak_pi.feed.replays import Archive, Replays
 from zotak_pi.feed.signing import Signer
 from zotak_pi.feed.topics import Topic
+from zotak_pi.journal.reader import EventRow
+from zotak_pi.table.replays import Archive, Replays
 
 LIVE_WINDOW = 10
 REPLAY_WINDOW = 5
@@ -20,6 +23,13 @@ TWIN_SECONDS = 30
 TWIN = "duplicate_table: another table uses this id. Give each table its own"
 
 
+def table_link(broker: Broker, table: str, wake: Callable[[], None]) -> MqttLink:
+    """The table also hears its own status topic, so that it notices a clone."""
+    # Clones that shared a client id would evict each other, and never be heard.
+    client_id = f"zotak-{table}-{secrets.token_hex(4)}"
+    return MqttLink(broker, client_id, [Topic.REPLAY.of(table), Topic.STATUS.of(table)], wake)
+
+
 class Outbox(Archive, Protocol):
     delivered: int
     """The position up to which the broker has acknowledged every event."""
@@ -27,7 +37,7 @@ class Outbox(Archive, Protocol):
     @property
     def newest(self) -> int: ...
 
-    def events_after(self, position: int, count: int) -> list[tuple[int, bytes]]: ...
+    def events_after(self, position: int, count: int) -> list[EventRow]: ...
 
 
 @dataclass(frozen=True)
@@ -86,9 +96,9 @@ class Publisher:
         room = LIVE_WINDOW - (self._sent - self._outbox.delivered)
         is_due = self._sent < self._outbox.newest and seconds >= self._send_at
         if self.is_connected and is_due and room > 0:
-            for position, event in self._outbox.events_after(self._sent, room):
-                self._send(Topic.EVENTS, event, seconds, position)
-                self._sent = position
+            for event in self._outbox.events_after(self._sent, room):
+                self._send(Topic.EVENTS, event.body, seconds, event.position)
+                self._sent = event.position
 
     def beat_soon(self) -> None:
         self._beat_at = 0

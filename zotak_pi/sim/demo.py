@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,9 +14,8 @@ from zotak_pi.console.accounts import set_account
 from zotak_pi.daemon.service import Daemon
 from zotak_pi.devices.rfid.decks import editing_decks
 from zotak_pi.game.cards import DECK
-from zotak_pi.game.inputs import Box
+from zotak_pi.game.places import BOXES
 from zotak_pi.sim.dealer import Dealer
-from zotak_pi.sim.fingers import press
 from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.sim.stage import REGIONS, Stage, StagedBridge, StagedCamera, uid_of
 
@@ -44,13 +42,13 @@ def demo_table(port: int, *, rfid: bool = False) -> Iterator[Demo]:
         camera = StagedCamera()
         stage: Stage = camera
         boxes: dict[str, Any] = {
-            f"box{box}": {"kind": "video", "file": "staged", "region": REGIONS[box]} for box in Box
+            box: {"kind": "video", "file": "staged", "region": REGIONS[box]} for box in BOXES
         }
         if rfid:
             stage = opened.enter_context(StagedBridge(folder / "bridge"))
             boxes = {
-                f"box{box}": {"kind": "bridge", "port": folder / "bridge", "antenna": box - 2}
-                for box in Box
+                box: {"kind": "bridge", "port": folder / "bridge", "antenna": BOXES.index(box)}
+                for box in BOXES
             }
             with editing_decks(state) as decks:
                 for card in DECK:
@@ -68,7 +66,7 @@ def demo_table(port: int, *, rfid: bool = False) -> Iterator[Demo]:
             | boxes
         )
         daemon = opened.enter_context(Daemon(config, lambda _: camera))
-        dealer = Dealer(stage, lambda: daemon.table.view, partial(press, daemon.panel))
+        dealer = Dealer(stage, lambda: daemon.table.view, daemon.panel.press_mock_pin)
         daemon.controls |= dealer.controls()
         loop = threading.Thread(target=daemon.run, name="table")
         loop.start()

@@ -1,0 +1,59 @@
+import pytest
+
+from tests.footage import picture_of, picture_of_a_back, save
+from tests.support import CLEAR, RESULT_FIELDS, RIVER, data_of, json_lines, zotak
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.paytable import USUAL_ODDS
+from zotak_pi.sim.scenario import parse_step, settings_for
+
+
+def results_of(events):
+    results = data_of(events) + data_of(events, "hand.corrected")
+    return [[each[field] for field in RESULT_FIELDS] for each in results]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "close",
+        "deal; noflop; correct 2s 2d; correct void",
+        f"{RIVER}; box2 Ac; box2 9h; end; enter 9h Ac",
+        f"{RIVER}; box3 2c; end; void swapped # by\tmistake",
+        "deal; flop; box2 9h; box3 9h; void x; end",
+        "deal; flop; box2 9h@1; box3 Kc@2; end; box3 Kc@1; resume",
+        "pace 0.2; deal; deal; flop; box2 unreadable; box3 Kc; end; box2 empty; wait 9.6; box2 9h",
+        "deal; flop; box2 unreadable; box3 Kc; end; box2 empty; wait 4.1; box2 9h; resume",
+        "deal; flop; box2 9h; box2 fault; restart 40; box3 Kc; box2 9h; end",
+        "deal; restart 40; flop; box2 2c; box3 2d; end; close; enter 2c 2d",
+        f"{RIVER}; deal; {CLEAR}; box2 9h; box3 Kc; end; resume",
+        "draw As Ah; flop; draw 9h 5d 6d Kc; box2 9h; box3 Kc; end; resume",
+        "draw As Ah; shoe fault; flop; box2 9h; box3 Kc; end",
+        "deal; draw As Ah 2c 3c As 4c; noflop; void x",
+        "draw As@1 Ah@1 2c@2; void x; end",
+        "deal; flop; box2 back.png; box3 card.png; end; box2 9h",
+    ],
+)
+def test_a_finished_hand_replays_to_the_same_result(new_table, tmp_path, steps):
+    save(tmp_path / "card.png", picture_of("Kc"))
+    save(tmp_path / "back.png", picture_of_a_back())
+    table = new_table(has_shoe="draw" in steps, odds=USUAL_ODDS | {"both_red": 2}).steps(steps)
+    lines = [line.partition("#")[0].strip() for line in table.scenario(table.hands[0])]
+    settings = settings_for([parse_step(line, tmp_path) for line in lines if line])
+    replay = new_table("replay", **vars(settings)).scenario_lines(lines)
+    assert results_of(replay.events) == results_of(table.events) != []
+    assert replay.view.betting_open and replay.refusals == []
+
+
+def test_show_prints_the_scenario(table, tmp_path):
+    table.steps("deal; box3 5d; box3 empty; flop; box2 9h; box3 Qs; box3 Kc; end; enter 9h Kc")
+    printed = zotak("show", table.hands[0][:8], "--state", table.state, "--scenario").stdout
+    assert "box2 9h\nwait 3\nbox3 x1\nwait 3\nbox3 Kc\n" in printed
+    (tmp_path / "hand").write_text(printed)
+    replayed = json_lines(zotak("replay", tmp_path / "hand", "--json").stdout)
+    assert results_of(replayed) == results_of(table.events)
+
+
+@pytest.mark.parametrize("steps", ["deal", RIVER, f"{RIVER}; void x"])
+def test_a_hand_whose_poker_may_be_going_on_has_no_scenario(table, steps):
+    with pytest.raises(ZotakError, match="still being played"):
+        table.steps(steps).scenario(table.hands[0])

@@ -1,0 +1,50 @@
+import pytest
+
+from tests.support import RIVER
+
+UNREAD = "deal; flop; box2 9h; box3 unreadable; end"
+
+
+@pytest.mark.parametrize(
+    ("steps", "prompt", "advice", "needs_attention"),
+    [
+        ("wait 1", "Press Deal before", "already out, call a supervisor", False),
+        ("deal", "Press Flop once the flop is on the table", "No flop", False),
+        ("deal; box2 9h", "Lift the card from box 2", "lay the same card again", True),
+        ("deal; box2 9h; flop", "Lift the card from box 2", "lay the same card again", True),
+        ("deal; box2 9h; box2 empty; flop", "Second burn in box 2", "that same card", False),
+        ("deal; flop; end", "Second burn in box 2", "too early for End", True),
+        ("deal; flop; end; box2 9h", "Third burn in box 3", "Only if the poker is over", False),
+        ("deal; flop; box2 9h; end", "Third burn in box 3", "Only if the poker is over", True),
+        ("deal; flop; box2 9h; box2 empty", "The second burn belongs in box 2", "Lay it", True),
+        ("deal; flop; box2 fault", "Box 2 sensor is down", "", True),
+        ("deal; wait 60; deal", "Deal was pressed twice", "hold No flop", True),
+        (RIVER, "Hold End once the pot is paid", "", False),
+        (f"{RIVER}; box3 empty; end", "The third burn belongs in box 3", "supervisor", True),
+        (UNREAD, "Turn up the burn in box 3", "supervisor", True),
+        (f"{UNREAD}; wait 30", "The burns are not read: call a supervisor", "", True),
+        (f"{RIVER}; end", "Clear both boxes", "", False),
+        (f"{RIVER}; end; deal", "No side bet on this hand", "Hold End", True),
+        ("flop", "Hand held: call a supervisor", "", True),
+    ],
+)
+def test_the_dealer_is_told_the_next_thing_to_do(table, steps, prompt, advice, needs_attention):
+    view = table.steps(steps).view
+    assert view.prompt.startswith(prompt) and advice in view.advice
+    assert view.needs_attention == needs_attention and "muck" not in view.prompt
+
+
+@pytest.mark.parametrize(
+    ("steps", "signs"),
+    [
+        ("deal; flop", ["due", "empty"]),
+        ("deal; box3 9h", ["empty", "stray"]),
+        ("deal; flop; box2 unreadable; box3 9h Kc", ["laid", "several"]),
+        (f"{RIVER}; box2 empty; box3 fault", ["due", "fault"]),
+        (UNREAD, ["laid", "unread"]),
+        (f"{UNREAD}; deal", ["stray", "stray"]),
+        (f"{RIVER}; end", ["card", "card"]),
+    ],
+)
+def test_each_box_has_its_sign(table, steps, signs):
+    assert list(table.steps(steps).view.signs.values()) == signs

@@ -1,0 +1,35 @@
+"""A stand-in for `rpicam-vid`."""
+
+import sys
+
+import cv2
+
+# It sends the camera's frames round and round, in uneven pieces, and dies if they are taken away.
+PROGRAM = f"""#!{sys.executable}
+import itertools, os, pathlib, sys, time
+folder = pathlib.Path(__file__).parent
+(folder / "arguments").write_text(" ".join(sys.argv[1:]))
+camera = folder / ("camera" + sys.argv[sys.argv.index("--camera") + 1])
+paths, started = sorted(camera.glob("*.jpg")), time.monotonic()
+os.write(1, b"junk")
+for number, path in enumerate(itertools.cycle(paths)):
+    time.sleep(max(started + number / 30 - time.monotonic(), 0))
+    frame = path.read_bytes()
+    for piece in (frame[:9001], frame[9001:]):
+        sys.stdout.buffer.write(piece)
+        sys.stdout.flush()
+"""
+
+
+def install_rpicam(folder):
+    (folder / "rpicam-vid").write_text(PROGRAM)
+    (folder / "rpicam-vid").chmod(0o755)
+
+
+def show_frames(folder, camera, pictures):
+    (frames := folder / f"camera{camera}").mkdir(exist_ok=True)
+    for number, picture in enumerate(pictures):
+        (draft := frames / "draft").write_bytes(
+            cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
+        )
+        draft.replace(frames / f"{number}.jpg")

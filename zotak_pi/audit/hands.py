@@ -1,0 +1,126 @@
+"""What staff can learn of a hand from the journal. No answer holds a secret."""
+
+import json
+from base64 import b64encode
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from zotak_pi.audit.timeline import CORRECTED, HELD, RESULT, Line, timeline
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.inputs import PICTURE, Sight
+from zotak_pi.journal.reader import EventRow, JournalReader
+
+
+@dataclass(frozen=True)
+class HandSummary:
+    position: int
+    """That of the event that opened it."""
+    hand: str
+    opened: str
+    ended: str | None
+    has_begun: bool
+    outcome: str | None
+    revision: int | None
+    total: int | None
+    supervisor: str | None
+    reason: str | None
+    burns: list[str]
+    winners: list[str]
+    holds: list[str]
+    irregularities: list[str]
+    unsure_reads: int
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One piece of a burn's evidence."""
+
+    box: int
+    card: str | None
+    """None for what was sealed of a burn that was unread when laid."""
+    sha256: str
+    kind: Literal["picture", "tag", "expired"]
+    jpeg: str | None = None
+    """In base64."""
+    deck: str | None = None
+    reads: int | None = None
+
+
+@dataclass(frozen=True)
+class HandDetail(HandSummary):
+    timeline: list[Line]
+    evidence: list[Exhibit]
+
+
+def find_hand(journal: JournalReader, start_of_id: str) -> str:
+    matches = journal.hands_starting(start_of_id.strip().lower())
+    if len(matches) != 1:
+        problem = "more than one hand starts with" if matches else "no hand has the id"
+        raise ZotakError(f"{problem} {start_of_id!r:.70}: `zotak history` lists the ids")
+    return matches[0]
+
+
+def summarise_hands(journal: JournalReader, hands: list[tuple[int, str]]) -> list[HandSummary]:
+    """For hands as `JournalReader.hands` lists them."""
+    with journal.at_one_moment():
+        live = journal.live_hand()
+        return [_summary(journal, journal.events_of(hand), hand, live) for _, hand in hands]
+
+
+def hand_detail(journal: JournalReader, hand: str) -> HandDetail:
+    with journal.at_one_moment():
+        events, live = journal.events_of(hand), journal.live_hand()
+        results = [_data(event) for event in events if event.type == RESULT]
+        return HandDetail(
+            **vars(_summary(journal, events, hand, live)),
+            timeline=timeline(events, journal.entries_of(hand), is_live=hand == live),
+            evidence=_exhibits(journal, hand, results[0]) if results else [],
+        )
+
+
+def _summary(
+    journal: JournalReader, events: list[EventRow], hand: str, live: str | None
+) -> HandSummary:
+    results = [event for event in events if event.type in (RESULT, CORRECTED)]
+    result = _data(results[-1]) if results else {}
+    return HandSummary(
+        position=events[0].position,
+        hand=hand,
+        opened=events[0].time,
+        ended=results[0].time if results else None,
+        has_begun=len(events) > 1,
+        **{
+            key: result.get(key) for key in ("outcome", "revision", "total", "supervisor", "reason")
+        },
+        burns=result.get("burns", []),
+        winners=[each["id"] for each in result.get("squares", []) if each["result"] == "win"],
+        holds=[_data(event)["cause"] for event in events if event.type == HELD],
+        irregularities=result.get("irregularities", []),
+        unsure_reads=0 if hand == live else journal.count_reports(hand, Sight.UNIDENTIFIED),
+    )
+
+
+def _exhibits(journal: JournalReader, hand: str, result: dict[str, Any]) -> list[Exhibit]:
+    unread = [each for each in result.get("seals", []) if not each["card"]]
+    return [
+        _exhibit(journal, hand, opening)
+        for opening in sorted([*unread, *result["openings"]], key=lambda each: each["box"])
+        if opening["evidence"]
+    ]
+
+
+def _exhibit(journal: JournalReader, hand: str, opening: dict[str, Any]) -> Exhibit:
+    signed = (opening["box"], opening["card"], opening["evidence"])
+    evidence = journal.evidence(hand, opening["box"], of_unread=not opening["card"])
+    if not evidence:
+        return Exhibit(*signed, kind="expired")
+    if evidence.media_type == PICTURE:
+        return Exhibit(*signed, kind="picture", jpeg=b64encode(evidence.content).decode())
+    # The UID is left out: with its card, it is a line of the secret table of tags.
+    reads = json.loads(evidence.content)
+    return Exhibit(*signed, kind="tag", deck=reads["deck"], reads=reads["reads"])
+
+
+def _data(event: EventRow) -> dict[str, Any]:
+    data: dict[str, Any] = json.loads(event.body)["data"]
+    return data

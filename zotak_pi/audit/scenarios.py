@@ -1,0 +1,110 @@
+"""Writes a finished hand's inputs as a scenario that replays to the same result."""
+
+import json
+from collections.abc import Iterator
+from itertools import pairwise
+
+from zotak_pi.audit.timeline import published_cards
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.cards import DECK
+from zotak_pi.game.inputs import Action, Button, Sight
+from zotak_pi.game.paytable import USUAL_ODDS
+from zotak_pi.game.phases import Phase
+from zotak_pi.game.places import Place
+from zotak_pi.game.results import Outcome
+from zotak_pi.game.state import Hold
+from zotak_pi.journal.entries import Entry, Passage
+from zotak_pi.journal.reader import JournalReader
+
+UNKNOWN_OUTAGE_SECONDS = 3600
+ANY_CARD = "x52"
+_TO_NEXT_HAND = {Phase.VOIDED: "end", Phase.SITTING_OUT: "end", Phase.CLOSED: "open"}
+
+
+def scenario_of(journal: JournalReader, hand: str) -> list[str]:
+    with journal.at_one_moment():
+        if hand == journal.live_hand():
+            raise ZotakError("that hand is still being played: ask again after End")
+        odds = json.loads(journal.events_of(hand)[0].body)["data"]["odds"]
+        entries = journal.entries_of(hand)
+    played = [entry for entry in entries if entry.what is not Action.CORRECT]
+    corrections = [entry for entry in entries if entry.what is Action.CORRECT]
+    leaves = {entry.details.get("leaves") for entry in played}
+    names = _card_names(played)
+    return [
+        f"# Hand {hand}",
+        *(f"odds {square} {pays}" for square, pays in odds.items() if pays != USUAL_ODDS[square]),
+        "pace 0",
+        *_timed_steps(played, names),
+        "",
+        "# Ready for another hand",
+        "pace 3",
+        *(step for phase, step in _TO_NEXT_HAND.items() if phase in leaves),
+        *(_step(entry, names) for entry in corrections),
+        "box2 empty",
+        "box3 empty",
+    ]
+
+
+def _card_names(entries: list[Entry]) -> dict[int, str]:
+    """The published burns by name, and each other card as one that says nothing about it."""
+    published = published_cards(entries)
+    entered = {card for entry in entries for card in entry.details.get("burns", [])}
+    taken = {*published.values(), *entered}
+    spare = (f"x{number}" for number, card in enumerate(DECK, start=1) if str(card) not in taken)
+    stand_ins = sorted({entry.details.get("stand_in", 0) for entry in entries} - {0})
+    return {number: published.get(number) or next(spare) for number in stand_ins}
+
+
+def _timed_steps(entries: list[Entry], names: dict[int, str]) -> Iterator[str]:
+    entries = [entry for entry in entries if entry.what is not Passage.TICK]
+    for before, entry in pairwise(entries[:1] + entries):
+        gap = entry.seconds - before.seconds
+        if entry.what is Passage.RESTART:
+            # After a reboot the seconds count afresh, so the gap means nothing.
+            off_seconds = entry.details["off_seconds"]
+            gap = 0 if off_seconds is None else gap - off_seconds
+        if round(gap, 3) > 0:
+            yield f"wait {_seconds(gap)}"
+        if entry.what is Passage.RESTART:
+            # Otherwise the replay's sensors would report at once, and the table's did not.
+            yield from ("box2 fault", "box3 fault")
+        yield _step(entry, names)
+
+
+def _step(entry: Entry, names: dict[int, str]) -> str:
+    details = entry.details
+    if "ignored" in details:
+        return f"# {entry.what} was ignored: {details['ignored']}"
+    match entry.what:
+        case Button():
+            return entry.what
+        case Sight():
+            return _report_step(entry, names)
+        case Action.CORRECT if details["outcome"] != Outcome.RESOLVED:
+            return f"correct {details['outcome']}"
+        case Action.ENTER | Action.CORRECT:
+            return " ".join([entry.what, *details["burns"]])
+        case Action():
+            return " ".join([entry.what, *(details["reason"].replace("#", " ").split() or ["-"])])
+    if (off_seconds := details["off_seconds"]) is None:
+        return f"restart {UNKNOWN_OUTAGE_SECONDS}  # in truth, for an unknown time"
+    return f"restart {_seconds(off_seconds)}"
+
+
+def _report_step(entry: Entry, names: dict[int, str]) -> str:
+    card = names.get(entry.details.get("stand_in", 0))
+    if card and "deck" in entry.details:
+        card += f"@{entry.details['deck']}"
+    if entry.source != Place.SHOE:
+        is_unnamed = entry.what in (Sight.CARD, Sight.UNIDENTIFIED)
+        return f"{entry.source} {card or ('unreadable' if is_unnamed else entry.what)}"
+    if entry.what is Sight.CARD:
+        # Once the next hand may have begun no card is kept, so one with the same effect stands in.
+        alike = {Hold.DRAWN_TWICE.value: names.get(1), Hold.MIXED_DECKS.value: f"{ANY_CARD}@0"}
+        return f"draw {card or alike.get(entry.details.get('holds', ''), ANY_CARD)}"
+    return "shoe fault" if entry.what is Sight.FAULT else "shoe ok"
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3f}".rstrip("0").rstrip(".")

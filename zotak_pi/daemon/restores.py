@@ -1,0 +1,92 @@
+"""Makes this machine the table that a backup holds."""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from zotak_pi import files
+from zotak_pi.config import calibration
+from zotak_pi.config.loading import parse_config
+from zotak_pi.config.model import Config
+from zotak_pi.console import accounts
+from zotak_pi.daemon.backups import CONFIGURATION, MANIFEST, STATE_FILES, VERSION, credentials
+from zotak_pi.devices.rfid import decks
+from zotak_pi.errors import ZotakError
+from zotak_pi.journal import copies, database, identity
+
+_IS_ENCRYPTED = 1
+_BROKEN = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError)
+
+
+def restore(backup: Path, config_path: Path) -> Config:
+    """Overwrites nothing, and puts nothing in place until all of the backup has been checked."""
+    try:
+        with zipfile.ZipFile(backup) as archive:
+            config = _read_configuration(archive, backup, config_path)
+            contents = _files_outside_state(archive, config, config_path)
+            _check_room(config.state, contents)
+            config.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=config.state) as scratch:
+                names = [name for name in STATE_FILES if name in archive.namelist()]
+                archive.extractall(scratch, names)
+                _make_ready(Path(scratch), config, backup)
+                _put_in_place(config.state, [Path(scratch, name) for name in names], contents)
+    except (*_BROKEN, NotImplementedError):
+        raise ZotakError(f"{backup} is not a whole backup of a table: use another") from None
+    return config
+
+
+def _read_configuration(archive: zipfile.ZipFile, backup: Path, config_path: Path) -> Config:
+    if any(member.flag_bits & _IS_ENCRYPTED for member in archive.infolist()):
+        raise ZotakError(f"{backup} is encrypted: give the file as `zotak backup` wrote it")
+    if json.loads(archive.read(MANIFEST))["version"] > VERSION:
+        raise ZotakError(f"{backup} is from a newer release: upgrade zotak-pi")
+    return parse_config(archive.read(CONFIGURATION).decode("utf-8-sig"), config_path)
+
+
+def _files_outside_state(
+    archive: zipfile.ZipFile, config: Config, config_path: Path
+) -> dict[Path, bytes]:
+    places = {CONFIGURATION: config_path} | credentials(config)
+    contents = {places[name]: archive.read(name) for name in places if name in archive.namelist()}
+    if (authority := config.broker.ca_file) and authority.exists():
+        contents.pop(authority, None)  # It may be the system's own, and newer.
+    return contents
+
+
+def _check_room(state: Path, contents: dict[Path, bytes]) -> None:
+    if any((state / name).exists() for name in (*STATE_FILES, f"{database.FILE_NAME}-wal")):
+        raise ZotakError(f"{state} already holds a table: move all its files away first")
+    for path, content in contents.items():
+        if path.exists() and path.read_bytes() != content:
+            raise ZotakError(f"{path} exists, and differs from the backup's: move it away first")
+
+
+def _make_ready(unpacked: Path, config: Config, backup: Path) -> None:
+    """Open each file as the table would, and give the journal its new epoch."""
+    if not (unpacked / identity.FILE_NAME).exists():
+        raise ZotakError(f"{backup} lacks the table's key, {identity.FILE_NAME}: use another")
+    try:
+        table = identity.check_identity(unpacked, config.table, simulated=config.simulated)
+        decks.load_decks(unpacked).cards()
+        accounts.account_names(unpacked)
+        calibration.load_calibration(unpacked)
+        if (unpacked / database.FILE_NAME).exists():
+            copies.begin_new_epoch(unpacked / database.FILE_NAME, table)
+    except ZotakError as error:
+        problem = str(error).replace(f"{unpacked}/", "").replace(str(unpacked), "it")
+        raise ZotakError(f"nothing was restored from {backup}. In that backup, {problem}") from None
+
+
+def _put_in_place(state: Path, unpacked: list[Path], contents: dict[Path, bytes]) -> None:
+    for path, content in contents.items():
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            files.write_privately(path, content)
+    for path in unpacked:
+        path.chmod(0o600)
+        files.sync(path)
+        files.give_to_folder_owner(path.replace(state / path.name))
+    files.sync(state)

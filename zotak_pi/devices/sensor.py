@@ -1,0 +1,18 @@
+"""What every sensor offers, whichever places it watches."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeAlias
+
+from zotak_pi.game.inputs import Report
+
+Reporter: TypeAlias = Callable[[Report], None]
+"""Called on the sensor's own thread, once for each change."""
+
+
+class Sensor(Protocol):
+    @property
+    def is_running(self) -> bool: ...
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None: ...

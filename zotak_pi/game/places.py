@@ -1,0 +1,24 @@
+"""The places on the table that a sensor can watch."""
+
+from enum import StrEnum
+from typing import Literal
+
+
+class Place(StrEnum):
+    BOX_2 = "box2"
+    BOX_3 = "box3"
+    SHOE = "shoe"
+
+    @property
+    def number(self) -> Literal[2, 3]:
+        """The number that is printed in a box."""
+        assert self is not Place.SHOE
+        return 2 if self is Place.BOX_2 else 3
+
+
+BOXES = (Place.BOX_2, Place.BOX_3)
+"""In the order in which they take their burns."""
+
+
+def box_numbered(number: int) -> Place:
+    return Place(f"box{number}")

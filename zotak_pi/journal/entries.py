@@ -1,0 +1,65 @@
+"""An input as the journal stores it.
+
+No entry holds a card that a sensor saw. A stand-in number tells the hand's cards apart, and only
+the entry that decides the hand says which numbers were its published burns. So there is nothing
+to erase here, whatever becomes of the hand.
+"""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Self, TypeAlias, TypedDict
+
+from zotak_pi.game.inputs import Action, Button, Sight
+
+
+class Passage(StrEnum):
+    """The inputs that only say that time has passed."""
+
+    RESTART = "restart"
+    TICK = "tick"
+
+
+What: TypeAlias = Button | Sight | Action | Passage
+
+_BY_NAME: dict[str, What] = {each.value: each for each in (*Button, *Sight, *Action, *Passage)}
+
+
+class Details(TypedDict, total=False):
+    stand_in: int
+    deck: int
+    """Numbers the decks that the hand's tags came from."""
+    holds: str
+    """For a draw that holds the hand: the cause. Its card may be the next hand's."""
+    reason: str
+    burns: list[str]
+    outcome: str
+    off_seconds: float | None
+    ignored: str
+    """Why the input changed nothing."""
+    published: dict[str, int]
+    """In the entry that decides a hand: the stand-in of each published burn."""
+    leaves: str
+    """In the entry that decides a hand: the phase in which it leaves the table."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    hand: str | None
+    """None between hands."""
+    follows: int
+    """The position of the newest event when the input came."""
+    time: str
+    seconds: float
+    source: str
+    what: What
+    details: Details
+
+    def row(self) -> tuple[Any, ...]:
+        *columns, details = vars(self).values()
+        return (*columns, json.dumps(details) if details else "{}")
+
+    @classmethod
+    def of_row(cls, row: tuple[Any, ...]) -> Self:
+        hand, follows, time, seconds, source, what, details = row
+        return cls(hand, follows, time, seconds, source, _BY_NAME[what], json.loads(details))

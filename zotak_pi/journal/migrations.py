@@ -1,0 +1,188 @@
+"""Brings an old journal up to date, in one transaction.
+
+A migration speaks only SQL and JSON, never today's classes, which will change after it is written.
+"""
+
+import hashlib
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from zotak_pi.journal.errors import JournalError
+
+Json = dict[str, Any]
+
+
+def migrate(database: sqlite3.Connection, version: int) -> None:
+    migrations = (_from_1,)
+    database.execute("BEGIN IMMEDIATE")
+    try:
+        with database:
+            for migration in migrations[version - 1 :]:
+                migration(database)
+            database.execute(f"PRAGMA user_version = {len(migrations) + 1}")
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise JournalError("the journal's hand is damaged: restore a backup") from None
+
+
+_TABLES_2 = """
+DROP INDEX inputs_of_hand;
+ALTER TABLE inputs RENAME TO inputs_1;
+CREATE INDEX inputs_1_of_hand ON inputs_1 (hand);
+CREATE TABLE inputs (
+    position INTEGER PRIMARY KEY, hand TEXT, follows INTEGER NOT NULL, time TEXT NOT NULL,
+    seconds REAL NOT NULL, source TEXT NOT NULL, what TEXT NOT NULL, details TEXT NOT NULL);
+CREATE INDEX inputs_of_hand ON inputs (hand) WHERE hand IS NOT NULL;
+CREATE TABLE unread_evidence (
+    hand TEXT NOT NULL, box INTEGER NOT NULL, time TEXT NOT NULL, media_type TEXT NOT NULL,
+    content BLOB NOT NULL, PRIMARY KEY (hand, box));
+CREATE INDEX unread_pictures ON unread_evidence (time) WHERE media_type = 'image/jpeg';
+ALTER TABLE head ADD COLUMN checksum TEXT;
+ALTER TABLE head ADD COLUMN live_hand TEXT
+"""
+_LIVE_1 = ("preflop", "flop", "turn", "river", "voided")
+_LAID_1 = {"turn": "2", "river": "23", "paid": "23"}
+
+
+def _from_1(database: sqlite3.Connection) -> None:
+    for statement in _TABLES_2.split(";"):
+        database.execute(statement)
+    seen: list[str] = []
+    query = "SELECT hand FROM events WHERE type = 'zotak.hand.opened' ORDER BY position"
+    for (hand,) in database.execute(query).fetchall():
+        rows = _entries_2(database, hand, seen := [])
+        database.executemany("INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+    database.execute("DROP TABLE inputs_1")
+
+    stored, position = database.execute("SELECT snapshot, position FROM head").fetchone()
+    if not stored and not position:
+        return
+    state = _state_2(database, json.loads(stored))
+    is_undecided = state["phase"] not in ("voided", "ended", "closed")
+    stand_ins = [{"rank": rank, "suit": suit, "deck": None} for rank, suit in map(list, seen)]
+    snapshot = json.dumps(
+        {"state": state, "faults": _open_faults(database), "stand_ins": stand_ins * is_undecided}
+    ).encode()
+    live_hand = state["hand"]["id"] if is_undecided or state["phase"] == "voided" else None
+    database.execute(
+        "UPDATE head SET snapshot = ?, checksum = ?, live_hand = ?",
+        (snapshot, hashlib.sha256(snapshot).hexdigest(), live_hand),
+    )
+
+
+def _entries_2(database: sqlite3.Connection, hand: str, seen: list[str]) -> list[tuple[Any, ...]]:
+    """Version 1 kept presses and reports as prose, and orders only as their events."""
+    entries: list[tuple[int, str, str, str, Json]] = []
+    query = "SELECT follows, time, what, card FROM inputs_1 WHERE hand = ? ORDER BY position"
+    for follows, time, prose, card in database.execute(query, (hand,)):
+        source = "dealer" if prose.startswith("pressed") else f"box{prose[4]}"
+        seen += [card] if card and card not in seen else []
+        details = {"stand_in": seen.index(card) + 1} if card else {}
+        entries.append((follows, time, source, prose.split()[-1], details))
+
+    query = """SELECT position, time, body FROM events WHERE hand = ?
+        AND type IN ('zotak.hand.resumed', 'zotak.hand.result', 'zotak.hand.corrected')"""
+    for position, time, body in database.execute(query, (hand,)):
+        event = json.loads(body)
+        for source, what, details in _order_behind(event["type"], event["data"]):
+            entries.append((position - 1, time, source, what, details))
+        if event["type"] == "zotak.hand.result" and entries:
+            burns = [card for card in event["data"]["burns"] if card in seen]
+            entries[-1][-1]["published"] = {card: seen.index(card) + 1 for card in burns}
+    return [
+        (hand, follows, time, _unix(time), source, what, json.dumps(details))
+        for follows, time, source, what, details in sorted(entries, key=lambda entry: entry[0])
+    ]
+
+
+def _order_behind(kind: str, data: Json) -> Iterator[tuple[str, str, Json]]:
+    if not data["supervisor"]:
+        return
+    details: Json = {key: data[key] for key in ("reason", "burns", "outcome") if key in data}
+    action = {"zotak.hand.resumed": "resume", "zotak.hand.corrected": "correct"}.get(kind)
+    if not action:
+        action = {"resolved": "enter", "void": "void", "returned": "close"}[data["outcome"]]
+        details["leaves"] = {"enter": "ended", "void": "voided", "close": "closed"}[action]
+    yield data["supervisor"], action, details
+
+
+def _state_2(database: sqlite3.Connection, old: Json) -> Json:
+    # Version 1 has two shapes. The earlier one has `was_voided` in place of two other fields.
+    if old["hand"] and old["hand"].pop("was_voided", None) is not None:
+        old["hand"].setdefault("ended_blind", False)
+        old.setdefault("shrouded", [2, 3])
+    phase, hand, boxes, shoe_up, shrouded = _exactly(old, "phase hand boxes shoe_up shrouded")
+    return {
+        "phase": phase,
+        "hand": hand and _hand_2(database, hand, phase, boxes),
+        "boxes": {f"box{box}": boxes[box]["sight"].replace("unidentified", "card") for box in "23"},
+        "shoe_up": shoe_up,
+        "poker_is_live": phase in _LIVE_1,
+        "last_press": None,
+        "clock_reference": None,
+        "void_cards_in": [f"box{box}" for box in shrouded],
+        "deck_in_doubt": False,
+    }
+
+
+def _hand_2(database: sqlite3.Connection, old: Json, phase: str, boxes: Json) -> Json:
+    kept = "id odds holds irregularities box_ready boxes_disturbed ended_blind deal_owed"
+    burns, end_prompted, drawn, *values = _exactly(old, f"burns end_prompted drawn {kept}")
+    query = "SELECT time FROM events WHERE hand = ? AND type = 'zotak.hand.bets_closed'"
+    closed = database.execute(query, (old["id"],)).fetchone()
+    return dict(zip(kept.split(), values, strict=True)) | {
+        "closed_at": closed and _unix(closed[0]),
+        "burns": {
+            f"box{box}": _burn_2(burns.get(box), boxes[box]) for box in _LAID_1.get(phase, "")
+        },
+        "doubts": [],
+        "out_of_turn": [],
+        "is_left_behind": "button_out_of_turn" in old["holds"],
+        "awaits_boxes": False,
+        "is_unproven": False,
+        "end_pressed_at": 0.0 if end_prompted else None,
+        "drawn": [_card_2(each) for each in drawn],
+    }
+
+
+def _burn_2(old: Json | None, box: Json) -> Json:
+    """Version 1 did not note whether an unread burn had stayed in sight."""
+    unread = (None, secrets.token_hex(16), None)
+    identity, salt, evidence = _exactly(old, "identity salt evidence") if old else unread
+    return {
+        "salt": salt,
+        "sealed": None,
+        "card": _card_2(identity),
+        "evidence": evidence,
+        "showing": _card_2(box["identity"]),
+        "lifted_at": None,
+        "is_lost": not old,
+    }
+
+
+def _card_2(identity: Json | None) -> Json | None:
+    if not identity:
+        return None
+    card, deck = _exactly(identity, "card deck")
+    return {**card, "deck": deck}
+
+
+def _open_faults(database: sqlite3.Connection) -> dict[str, str]:
+    query = """SELECT body FROM events
+        WHERE type IN ('zotak.table.fault', 'zotak.table.recovered') ORDER BY position"""
+    changes = (json.loads(body)["data"] for (body,) in database.execute(query))
+    latest = {change["part"]: change.get("fault") for change in changes}
+    return {part: fault for part, fault in latest.items() if fault}
+
+
+def _exactly(fields: Json, names: str) -> list[Any]:
+    if fields.keys() != set(names.split()):
+        raise ValueError("a field is unknown or missing")
+    return [fields[name] for name in names.split()]
+
+
+def _unix(time: str) -> float:
+    return datetime.fromisoformat(time).timestamp()

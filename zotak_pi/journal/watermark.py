@@ -1,0 +1,70 @@
+"""How far the table has signed, kept outside the journal so that it can tell on the journal.
+
+SQLite takes a damaged write-ahead log for one that a power cut tore, and silently drops its last
+commits. The table would then sign other events under numbers that it has already published.
+"""
+
+import os
+import zlib
+from pathlib import Path
+
+from zotak_pi import files
+from zotak_pi.journal.errors import JournalError
+from zotak_pi.journal.reader import Head
+
+FILE_NAME = "watermark"
+VERSION = 1
+_NEW_EPOCH = (
+    "Run `zotak backup`, move the state folder away, and run `zotak restore`, "
+    "which starts a new epoch"
+)
+
+
+class Watermark:
+    def __init__(self, folder: Path, head: Head, *, is_durable: bool) -> None:
+        check_watermark(folder, stored := read_watermark(folder), head)
+        if stored != (head.epoch, head.sequence):
+            files.write_privately(folder / FILE_NAME, _line(head.epoch, head.sequence))
+        self._file = os.open(folder / FILE_NAME, os.O_WRONLY)
+        self._is_durable = is_durable
+
+    def raise_to(self, head: Head) -> None:
+        """Call it after each commit of events, and before any of them is shown or sent."""
+        # Every line has one length and fits one sector, so this needs no room and cannot tear.
+        os.pwrite(self._file, _line(head.epoch, head.sequence), 0)
+        if self._is_durable:
+            os.fdatasync(self._file)
+
+    def close(self) -> None:
+        os.close(self._file)
+
+
+def read_watermark(folder: Path) -> tuple[str, int] | None:
+    """The epoch and the sequence number. A folder that has never been run has none."""
+    if not (path := folder / FILE_NAME).exists():
+        return None
+    stored = path.read_bytes()
+    try:
+        _, epoch, sequence, _ = stored.decode().split()
+        if stored == _line(epoch, int(sequence)):
+            return epoch, int(sequence)
+    except ValueError:
+        pass
+    raise JournalError(f"{path} is damaged, so the journal may have gone back. {_NEW_EPOCH}")
+
+
+def check_watermark(folder: Path, watermark: tuple[str, int] | None, head: Head) -> None:
+    if not watermark:
+        return
+    epoch, sequence = watermark
+    # An epoch that has signed nothing can repeat no number.
+    if head.sequence < sequence if head.epoch == epoch else head.sequence > 0:
+        raise JournalError(
+            f"the journal in {folder} has gone back: it has lost events that the table signed, "
+            f"up to number {sequence}. {_NEW_EPOCH}"
+        )
+
+
+def _line(epoch: str, sequence: int) -> bytes:
+    fields = f"{VERSION} {epoch} {sequence:012}".encode()
+    return b"%b %08x\n" % (fields, zlib.crc32(fields))

@@ -1,0 +1,48 @@
+"""What a scenario can ask for, beyond the table's own presses and reports."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from zotak_pi.game.inputs import Button, Order, Report
+from zotak_pi.game.places import Place
+
+
+@dataclass(frozen=True)
+class ShowPicture:
+    box: Place
+    path: Path
+
+
+@dataclass(frozen=True)
+class Draw:
+    reports: tuple[Report, ...]
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How long passes after each step, from this one on."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
+class PowerCut:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SetOdds:
+    """For the whole scenario."""
+
+    square: str
+    odds: int
+
+
+Step: TypeAlias = Button | Report | Order | ShowPicture | Draw | Wait | Pace | PowerCut | SetOdds
+"""An order names no hand: the player aims it at the current one, or at the last result."""

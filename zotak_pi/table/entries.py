@@ -1,0 +1,59 @@
+"""Words an input for the journal, leaving out every card that may not be stored there."""
+
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Action, Button, Happening, Order, Report, Restart
+from zotak_pi.game.places import Place
+from zotak_pi.game.play import Play
+from zotak_pi.game.records import Decided, Held
+from zotak_pi.journal.entries import Details, Passage, What
+
+
+def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[What, Details]:
+    """`seen` holds the cards that the hand's entries number, and gains any that is new."""
+    what, details = describe(happened)
+    is_draw = isinstance(happened, Report) and happened.place is Place.SHOE
+    match happened:
+        case Button() if play.is_repeat:
+            details["ignored"] = "a repeat"
+        case Report(sight=sight, card=card) if play.took_face:
+            what = sight
+            if card:
+                details = _stand_in(card, seen)
+        case Order(action=Action.ENTER | Action.CORRECT):
+            details |= {"burns": list(map(str, happened.burns)), "outcome": happened.outcome}
+    for record in play.records:
+        if isinstance(record, Held) and is_draw:
+            details["holds"] = record.cause
+        if isinstance(record, Decided):
+            burns = [card for card in record.result.burns if card in seen]
+            details["published"] = {str(card): _number(card, seen) for card in burns}
+            details["leaves"] = play.state.phase
+    return what, details
+
+
+def describe(happened: Happening) -> tuple[What, Details]:
+    """As much as is safe whatever the game made of the input."""
+    match happened:
+        case Button():
+            return happened, {}
+        case Report():
+            return happened.sight.public, {}
+        case Order():
+            return happened.action, {"reason": happened.reason}
+        case Restart():
+            return Passage.RESTART, {"off_seconds": happened.off_seconds}
+    return Passage.TICK, {}
+
+
+def _stand_in(card: Card, seen: list[Card]) -> Details:
+    if not any((each, each.deck) == (card, card.deck) for each in seen):
+        seen.append(card)
+    details: Details = {"stand_in": _number(card, seen)}
+    if card.deck:
+        details["deck"] = list(dict.fromkeys(each.deck for each in seen)).index(card.deck) + 1
+    return details
+
+
+def _number(card: Card, seen: list[Card]) -> int:
+    """The same card from two decks has one number."""
+    return list(dict.fromkeys(seen)).index(card) + 1
