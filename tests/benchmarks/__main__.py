@@ -5,7 +5,7 @@ from importlib import import_module
 
 NAMES = (
     "photographs pictures decks clips speed daemon "
-    "replay latency fleet journal rfid simulation kills"
+    "replay latency fleet journal rfid slips floor simulation kills"
 )
 
 results = []

@@ -1,0 +1,121 @@
+"""The product, as the simulated room drives it."""
+
+import re
+from dataclasses import asdict
+from functools import cache, cached_property
+from itertools import count
+from types import SimpleNamespace
+
+from tests.floor.room import ACT_SECONDS
+from tests.support import Played
+from zotak_pi.game.hand import advance
+from zotak_pi.game.inputs import Input, Moment, Order, Report, Restart, Tick
+from zotak_pi.game.paytable import USUAL_ODDS
+from zotak_pi.game.phases import Phase
+from zotak_pi.game.play import House
+from zotak_pi.game.records import Decided, Opened
+from zotak_pi.game.refusals import RefusedError
+from zotak_pi.game.state import State
+from zotak_pi.sim.scenario import parse_step
+from zotak_pi.sim.steps import Wait
+from zotak_pi.table.announcements import announce
+from zotak_pi.table.settings import Settings
+from zotak_pi.table.view import public_part
+
+CARD = re.compile(r"(?<![\w-])[2-9TJQKA][cdhs](?![\w-])")
+SETTINGS = Settings()
+step_of = cache(lambda text: parse_step(text, None))
+
+
+class WholeTable:
+    """The loop, the journal, the signed events and the history."""
+
+    def __init__(self, state):
+        self.table, self._position = Played(state).steps(f"pace {ACT_SECONDS}"), 0
+        self._events = []
+
+    @property
+    def view(self):
+        return self.table.view
+
+    def play(self, step):
+        self.table.steps(step)
+
+    def restart(self, seconds, sights):
+        self.table.boxes = {box: step_of(f"{box} {sight}") for box, sight in sights.items()}
+        self.play(f"restart {seconds}")
+
+    def new_events(self):
+        self._events = self.table.events[self._position :]
+        self._position += len(self._events)
+        return [(event["type"], event["subject"], event["data"]) for event in self._events]
+
+    def cards_shown(self):
+        """Each card that anything public names now, with the hand whose records name it."""
+        view = self.view
+        texts = [(event["subject"] or view.hand, repr(event["data"])) for event in self._events]
+        texts += [(hand, repr(asdict(self.table.detail(hand)))) for hand in self.table.hands[-2:]]
+        texts.append((view.hand, repr(vars(view) | {"recent": None})))
+        return [(hand, card) for hand, text in texts for card in CARD.findall(text)]
+
+
+class GameAlone:
+    """The rules, the screen and the results, without the journal. It is twenty times quicker."""
+
+    def __init__(self):
+        self._house = House(USUAL_ODDS, (f"{n:032}" for n in count()).__next__, lambda _: None)
+        self._state, self._seconds = State(), 0
+        self._reports, self._events, self._shown = {}, [], []
+        self.restart(0, {"box2": "empty", "box3": "empty"})
+
+    @cached_property
+    def view(self):
+        return SimpleNamespace(**public_part(self._state, SETTINGS, {}, self._seconds))
+
+    def play(self, text):
+        match step := step_of(text):
+            case Wait(seconds):
+                self._seconds += seconds
+            case Order(action, _, reason, burns):
+                self._take(Order(action, self._state.hand.id, reason, burns))
+            case _:
+                self._take(step)
+        self._seconds += ACT_SECONDS
+        if self._state.phase is Phase.PAID:
+            self._take(Tick())
+
+    def restart(self, seconds, sights):
+        self._seconds += seconds
+        self._reports.clear()
+        self._take(Restart(seconds))
+        for box, sight in sights.items():
+            self._take(step_of(f"{box} {sight}"))
+
+    def new_events(self):
+        events, self._events = self._events, []
+        return events
+
+    def cards_shown(self):
+        shown, self._shown = self._shown, []
+        return shown
+
+    def _take(self, what):
+        if isinstance(what, Report):
+            self._reports[what.place] = what
+        at = Moment(self._seconds, self._seconds, is_synchronised=True)
+        try:
+            play = advance(self._state, Input(at, "supervisor", what), self._house)
+        except RefusedError:
+            return
+        self._state = play.state
+        vars(self).pop("view", None)
+        for record in play.records:
+            if isinstance(record, Opened):
+                self._events.append(("zotak.hand.opened", record.hand, {}))
+            elif isinstance(record, Decided):
+                *_, (hand, result) = announce(record, None, None)
+                self._events.append((result.TYPE, hand, vars(result)))
+                named = [*result.burns, *(each.card for each in result.openings + result.seals)]
+                self._shown += [(hand, card) for card in named if card]
+        for box in sorted(self._reports) if play.asks_again else ():
+            self._take(self._reports[box])

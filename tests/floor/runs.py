@@ -1,0 +1,109 @@
+"""Runs of hands with slips in them: every one, every pair, or at random."""
+
+from collections import Counter
+from functools import cache
+from itertools import combinations
+from random import Random
+
+from tests.floor.controllers import GameAlone
+from tests.floor.judge import faults_of, is_regular, looks_harmless
+from tests.floor.room import Room
+from tests.floor.script import acts_of, slips_in, with_slips
+from tests.floor.staff import heed_screen, supervise
+
+THREE_HANDS = ((True, True, False), (False, False, True))
+"""Between them, a hand with a flop or without follows one of either kind."""
+DEALERS = ("obeys", "looks between hands", "plays on")
+RANDOM_HANDS = 8
+
+
+def run(hands, slips, dealer, controller=None, rng=None):
+    """One more hand follows the given ones, for the slips to run into."""
+    rng, hands = rng or Random(1), (*hands, True)
+    room = Room(controller or GameAlone(), hands, rng)
+    for act in with_slips(acts_of(hands), slips):
+        room.act(*act)
+        if _looks(dealer, act, room, rng):
+            heed_screen(room)
+        elif dealer == "plays on" and act[:2] == ("lay", "box2") and room.has_power:
+            _supervise_old_hand(room)
+    _tidy_up(room)
+    return room
+
+
+@cache
+def slips_of(hands):
+    return slips_in(acts_of((*hands, True)), len(acts_of(hands)))
+
+
+def single_slips():
+    for hands in THREE_HANDS:
+        for slip in slips_of(hands):
+            for dealer in DEALERS:
+                yield hands, (slip,), dealer
+
+
+def pairs_of_slips():
+    for hands in THREE_HANDS:
+        for slips in combinations(slips_of(hands), 2):
+            for dealer in ("obeys", "plays on"):
+                yield hands, slips, dealer
+
+
+def random_run(seed, controller=None):
+    """About one slip in two hands, under a dealer who looks at the screen now and then."""
+    rng = Random(seed)
+    hands = tuple(rng.random() < 0.6 for _ in range(RANDOM_HANDS - 1))
+    slips = rng.sample(slips_of(hands), rng.randint(0, RANDOM_HANDS))
+    return run(hands, slips, rng.choice((0.05, 0.3, 0.8)), controller, rng), slips
+
+
+def verdict(room, slips):
+    """`clean`, `unseen` or `unseen but for a harmless slip`. Any other fault raises."""
+    faults = faults_of(room)
+    for fault, side_bet in faults:
+        if not side_bet or not looks_harmless(side_bet):
+            inputs = (
+                side_bet.inputs if side_bet else [each.inputs for each in room.side_bets.values()]
+            )
+            raise AssertionError(
+                f"the table {fault} after {[slip[:2] for slip in slips]}: {inputs}"
+            )
+    if not faults:
+        return "clean"
+    is_unseen = all(is_regular(side_bet) for _, side_bet in faults)
+    return "unseen" if is_unseen else "unseen but for a harmless slip"
+
+
+def tally(runs):
+    return Counter(verdict(run(*each), each[1]) for each in runs)
+
+
+def _looks(dealer, act, room, rng):
+    if act[0] in ("stage", "glare", "spoil"):
+        return False
+    if dealer == "looks between hands":
+        return act[0] == "wait" and not room.poker.is_live
+    return dealer == "obeys" or (dealer != "plays on" and rng.random() < dealer)
+
+
+def _supervise_old_hand(room):
+    """The supervisor comes at the worst time, with the next hand's burn in its box."""
+    view = room.controller.view
+    side_bet = room.side_bets.get(view.hand)
+    if side_bet and side_bet.poker is not room.poker and view.needs_attention:
+        supervise(room)
+
+
+def _tidy_up(room):
+    while not room.has_power:
+        room.act("on")
+    for box in sorted(room.down):
+        room.act("up", box)
+    room.act("stage", "betting")
+    for _ in range(3):
+        room.act("wait", 30)
+        heed_screen(room)
+        if not room.controller.view.betting_open:
+            supervise(room)
+            heed_screen(room)
