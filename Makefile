@@ -12,7 +12,7 @@ apt = missing=$$(for name in $(1); do \
 	[ -z "$$missing" ] || { $(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $$missing; }
 
-.PHONY: demo test lint benchmarks docs drawings train pins
+.PHONY: demo test lint benchmarks mutants docs drawings train pins
 
 demo: $(VENV)/.installed
 	@$(call apt,mosquitto)
@@ -31,6 +31,10 @@ lint: $(VENV)/.installed-test
 benchmarks: $(VENV)/.installed-test
 	@$(call apt,mosquitto kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+mutants: $(VENV)/.installed-mutants
+	$(BIN)/mutmut run $(ARGS)
+	$(BIN)/mutmut results
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m docs.generate

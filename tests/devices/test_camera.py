@@ -63,10 +63,10 @@ class Webcam:
 
 @pytest.fixture
 def watched(monkeypatch, tmp_path, opened):
-    def watch(views):
+    def watch(framings, seconds=time.monotonic):
         webcam, reports = Webcam(), []
         monkeypatch.setattr(frames.cv2, "VideoCapture", lambda *_: webcam)
-        sensor = CameraSensor(UsbCamera(tmp_path, 640, 480, 30), views, reports.append)
+        sensor = CameraSensor(UsbCamera(tmp_path, 640, 480, 30), framings, reports.append, seconds)
         sensor.start()
         opened.callback(sensor.stop)
         return webcam, reports
@@ -95,6 +95,20 @@ def test_a_failing_camera_is_a_fault_and_recovers_by_itself(watched, failure, wo
     eventually(lambda: reports[-1].card)
     assert {report.sight for report in reports} == {"card", "fault"}
     assert webcam.settings[cv2.CAP_PROP_FOURCC] == cv2.VideoWriter.fourcc(*"MJPG")
+
+
+@pytest.mark.parametrize(
+    ("failure", "words"), [("unplugged", "no frames"), ("blocked", "silent"), ("resized", "x 240")]
+)
+def test_a_camera_that_stops_is_a_fault_within_two_seconds(watched, failure, words):
+    stops_at = [float("inf")]
+    webcam, reports = watched({Place.BOX_2: Framing()}, lambda: min(time.monotonic(), *stops_at))
+    eventually(lambda: reports)
+    webcam.failure = failure
+    # The camera's clock goes no further, so however slow this machine is, no later fault counts.
+    stops_at.append(time.monotonic() + 2)
+    eventually(lambda: any(words in (report.fault or "") for report in reports))
+    webcam.mended.set()
 
 
 def test_one_camera_cannot_see_both_boxes_in_one_place(watched):

@@ -12,7 +12,7 @@ UNREAD = "deal; flop; box2 9h; box3 unreadable; end"
         ("deal", "Press Flop once the flop is on the table", "No flop", False),
         ("deal; box2 9h", "Lift the card from box 2", "lay the same card again", True),
         ("deal; box2 9h; flop", "Lift the card from box 2", "lay the same card again", True),
-        ("deal; box2 9h; box2 empty; flop", "Second burn in box 2", "that same card", False),
+        ("deal; box2 9h; box2 empty; flop", "Second burn in box 2", "lay the same card", False),
         ("deal; flop; end", "Second burn in box 2", "too early for End", True),
         ("deal; flop; end; box2 9h", "Third burn in box 3", "Only if the poker is over", False),
         ("deal; flop; box2 9h; end", "Third burn in box 3", "Only if the poker is over", True),

@@ -57,7 +57,7 @@ class BoxSign(StrEnum):
 
 _BURN_OF = {Place.BOX_2: "second burn", Place.BOX_3: "third burn"}
 _ALREADY_DEALT = "If hole cards are already out, call a supervisor."
-_SAME_CARD = "If it is already off the deck, lay that same card."
+_SAME_CARD = "If that burn is already off the deck, lay the same card."
 _MUCK = "Only if the poker is over: muck the turn card first, and deal no river."
 _WHEN_OVER = "Hold End once the pot is paid, or now if no hand is being played."
 _NEXT = {
