@@ -48,6 +48,13 @@ def test_a_backup_that_would_not_start_is_not_restored(site, members, tmp_path):
     restore(tmp_path / "whole.zip", site.config)
 
 
+def test_no_backup_is_made_with_another_tables_key(site, new_table, tmp_path):
+    new_table("site/state").close()
+    shutil.copy(new_table("other").state / "identity.json", site.state)
+    with pytest.raises(ZotakError, match="not the identity that signed"):
+        back_up(site.config, tmp_path / "t1.zip")
+
+
 def test_an_encrypted_backup_is_refused_in_words(site, members, tmp_path):
     with zipfile.ZipFile(zipped(tmp_path / "locked.zip", members), "a") as archive:
         archive.comment = b"rewritten"

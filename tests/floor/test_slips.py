@@ -94,7 +94,7 @@ def without_custody(monkeypatch):
 
 def without_care_for_unread_burns(monkeypatch):
     monkeypatch.setattr(
-        boxes, "lose_sight", lambda play, box, _: play.change_burn(box, showing=None)
+        boxes, "lose_sight", lambda play, box, **_: play.change_burn(box, showing=None)
     )
 
 
@@ -109,7 +109,7 @@ def without_sitting_out(monkeypatch):
 
 
 def without_care_for_outages(monkeypatch):
-    monkeypatch.setattr(outages, "OUTAGE_SECONDS", 10**6)
+    monkeypatch.setattr(outages, "_outage", lambda _: None)
 
 
 def without_doubting_a_second_deal(monkeypatch):

@@ -20,7 +20,7 @@ UNREAD = "deal; flop; box2 9h; box3 unreadable"
         (f"{UNREAD}; end; wait 600; box3 empty; box3 Kc", ["read_late_in_box_3"]),
         (f"{UNREAD}; end; box3 empty; wait 4; box3 Kc", ["read_late_in_box_3"]),
         (f"{UNREAD}; end; box3 empty; box3 unreadable; wait 60; box3 Kc", ["read_late_in_box_3"]),
-        (f"{UNREAD}; end; restart; box3 Kc", ["read_late_in_box_3"]),
+        ("deal; restart 9; restart 9; flop; restart 9; restart 9; box2 9h; box3 Kc; end", []),
         (
             "deal; flop; box2 unreadable; box3 unreadable; end; box2 empty; box2 9h; "
             "box3 empty; box3 Kc",
@@ -68,6 +68,9 @@ def test_a_hand_waits_until_both_boxes_show_the_cards_that_locked(table, steps):
         (f"{UNREAD}; box3 fault; box3 9d; end", "burn_out_of_sight"),
         (f"{UNREAD}; restart; end; box3 9d", "burn_out_of_sight"),
         (f"{UNREAD}; end; restart 40; box3 9d", "burn_out_of_sight"),
+        (f"{UNREAD}; end; restart; box3 9d", "burn_out_of_sight"),
+        (f"{UNREAD}; end; box3 fault; box3 9d", "burn_out_of_sight"),
+        (f"deal; {'restart 9; ' * 4}flop; box2 2c; box3 2d; end", "outage"),
         ("deal; restart 40; flop; box2 2c; box3 2d; end", "outage"),
         ("deal; restart 10.5; flop; box2 2c; box3 2d; end", "outage"),
         ("deal; flop; restart 40; box2 2c; box3 2d; end", "outage"),
@@ -200,10 +203,20 @@ def test_after_an_outage_betting_waits_for_a_supervisor(table):
     assert table.steps("close; open").view.betting_open
 
 
-@pytest.mark.parametrize("trouble", ["box2 fault", "box3 9h"])
-def test_no_bets_are_invited_unless_both_boxes_are_seen_empty(table, trouble):
-    assert not table.steps(trouble).view.betting_open
+def test_no_bets_are_invited_while_a_sensor_is_down(table):
+    assert not table.steps("box2 fault").view.betting_open
     assert table.steps(CLEAR).view.betting_open
+
+
+def test_no_more_bets_are_invited_once_a_card_has_been_in_a_box(table):
+    assert not table.steps(f"box2 9h; {CLEAR}").view.betting_open
+    assert table.steps("deal; noflop").view.betting_open
+
+
+def test_no_flop_does_not_end_the_poker_of_a_void_hand_that_had_a_flop(table):
+    table.steps("deal; flop; void fouled; noflop")
+    assert (table.view.phase, len(table.refusals)) == ("voided", 1)
+    assert table.steps("deal; noflop").view.betting_open
 
 
 def test_entering_a_card_other_than_the_one_read_is_listed(table):

@@ -10,7 +10,8 @@ UNREAD = "deal; flop; box2 9h; box3 unreadable; end"
     [
         ("wait 1", "Press Deal before", "already out, call a supervisor", False),
         ("deal", "Press Flop once the flop is on the table", "No flop", False),
-        ("deal; box2 9h", "Lift the card from box 2", "lay the same card again", True),
+        ("deal; box2 9h", "Lift the card from box 2", "If it is the second burn, press Flop", True),
+        ("box2 9h; box2 empty", "Press Deal before", "betting is shut", True),
         ("deal; box2 9h; flop", "Lift the card from box 2", "lay the same card again", True),
         ("deal; box2 9h; box2 empty; flop", "Second burn in box 2", "lay the same card", False),
         ("deal; flop; end", "Second burn in box 2", "too early for End", True),

@@ -18,6 +18,11 @@ def test_the_first_card_closes_betting_and_one_deal_after_it_is_no_slip(table):
     assert table.steps("wait 9; deal; flop").holds == ["button_out_of_turn"]
 
 
+def test_a_deal_long_after_the_first_card_may_be_the_next_hands(table):
+    table.steps(f"{HOLE_CARDS}; wait 120; deal; flop; draw 2c 5d 2d; box2 2c; box3 2d; end")
+    assert (table.holds, table.results) == (["button_out_of_turn"], [])
+
+
 @pytest.mark.parametrize(
     ("draws", "holds"),
     [

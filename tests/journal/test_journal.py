@@ -98,6 +98,7 @@ def test_a_table_does_not_start_with_another_tables_key(new_table):
     shutil.copy(other.state / "identity.json", table.state)
     with pytest.raises(ZotakError, match="not the identity that signed"):
         Journal(table.state, "t1", simulated=True)
+    assert "not the identity that signed" in zotak("key", "--state", table.state, status=1).stderr
 
 
 def after_a_flipped_bit(table, folder):
@@ -119,9 +120,12 @@ def test_a_journal_that_has_gone_back_is_noticed_and_signs_nothing(table, tmp_pa
         assert "has gone back" in done.stderr and not done.stdout
 
 
-def test_a_journal_from_an_earlier_epoch_has_gone_back_too(table, tmp_path):
+def test_a_journal_that_is_lost_or_from_an_earlier_epoch_does_not_start(table, tmp_path):
     table.steps("deal").close()
     (table.state / "journal.sqlite").rename(tmp_path / "old")
+    with pytest.raises(ZotakError, match="has lost its journal"):
+        Journal(table.state, "t1", simulated=True)
+    (table.state / "watermark").unlink()
     Played(table.state).close()
     (tmp_path / "old").replace(table.state / "journal.sqlite")
     with pytest.raises(ZotakError, match="has gone back"):

@@ -17,8 +17,8 @@ from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivered, Delivery
 from zotak_pi.feed.signing import read_keys
 from zotak_pi.feed.subscriber import Subscriber
+from zotak_pi.journal.checks import checked_identity
 from zotak_pi.journal.database import lock
-from zotak_pi.journal.identity import read_identity
 
 app = Typer()
 
@@ -28,7 +28,7 @@ File = Annotated[Path | None, Option(metavar="FILE")]
 @app.command()
 def key(state: State = DEFAULT_STATE) -> None:
     """Print the table's line for a keys file."""
-    say(read_identity(state).signer().keys_line)
+    say(checked_identity(state).signer().keys_line)
 
 
 @app.command()

@@ -14,6 +14,7 @@ from zotak_pi.console import accounts
 from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.journal import copies, database, identity
+from zotak_pi.journal.checks import checked_identity
 
 VERSION = 1
 MANIFEST, CONFIGURATION = "backup.json", "zotak.toml"
@@ -29,7 +30,7 @@ STATE_FILES = (
 
 def back_up(config_path: Path, target: Path) -> None:
     config = load_config(config_path)
-    identity.read_identity(state := config.state)
+    checked_identity(state := config.state)
     if target.exists():
         raise ZotakError(f"{target} already exists: choose another name")
     try:

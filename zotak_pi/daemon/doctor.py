@@ -20,11 +20,11 @@ from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, MqttLink
 from zotak_pi.feed.topics import Topic
 from zotak_pi.game.inputs import Report
 from zotak_pi.journal import database
+from zotak_pi.journal.checks import checked_head
 from zotak_pi.journal.identity import check_identity
 from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.snapshot import read_snapshot
-from zotak_pi.journal.watermark import check_watermark, read_watermark
-from zotak_pi.journal.writer import checked_head
+from zotak_pi.journal.watermark import check_not_lost, check_watermark, read_watermark
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.recorder import mint
 from zotak_pi.table.sensors import Sensors
@@ -72,6 +72,7 @@ def _check(name: str, check: Callable[[], str]) -> Diagnosis:
 
 def _journal(config: Config) -> str:
     identity = check_identity(config.state, config.table, simulated=config.simulated)
+    check_not_lost(config.state)
     if not (config.state / database.FILE_NAME).exists():
         return "the key is made, and the journal will be at the first start"
     watermark = read_watermark(config.state)

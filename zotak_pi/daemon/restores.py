@@ -14,7 +14,7 @@ from zotak_pi.console import accounts
 from zotak_pi.daemon.backups import CONFIGURATION, MANIFEST, STATE_FILES, VERSION, credentials
 from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
-from zotak_pi.journal import copies, database, identity
+from zotak_pi.journal import copies, database, identity, watermark
 
 _IS_ENCRYPTED = 1
 _BROKEN = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError)
@@ -57,7 +57,8 @@ def _files_outside_state(
 
 
 def _check_room(state: Path, contents: dict[Path, bytes]) -> None:
-    if any((state / name).exists() for name in (*STATE_FILES, f"{database.FILE_NAME}-wal")):
+    names = (*STATE_FILES, f"{database.FILE_NAME}-wal", watermark.FILE_NAME)
+    if any((state / name).exists() for name in names):
         raise ZotakError(f"{state} already holds a table: move all its files away first")
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:

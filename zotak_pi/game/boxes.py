@@ -38,16 +38,16 @@ def look(play: Play, report: Report) -> None:
         play.hold(Hold.SEVERAL_CARDS)
 
 
-def lose_sight(play: Play, box: Place, since: float) -> None:
+def lose_sight(play: Play, box: Place, *, is_lifted: bool) -> None:
     """A burn that has locked can be laid back at any time, since it will be known again."""
     burn = play.hand.burns[box]
     play.change_burn(box, showing=None)
     if burn.card:
         return
-    if play.state.phase is not Phase.PAID:
-        play.change_burn(box, is_lost=True)
+    if play.state.phase is not Phase.PAID or not is_lifted:
+        play.change_burn(box, lifted_at=None, is_lost=True)
     elif burn.lifted_at is None:
-        play.change_burn(box, lifted_at=since)
+        play.change_burn(box, lifted_at=play.at.seconds)
 
 
 def give_up_lifted_burns(play: Play) -> None:
@@ -105,7 +105,7 @@ def _lay(play: Play, report: Report) -> None:
 def _follow_burn(play: Play, report: Report) -> None:
     hand, box = play.hand, report.place
     if not report.sight.is_occupied:
-        lose_sight(play, box, play.at.seconds)
+        lose_sight(play, box, is_lifted=report.sight is Sight.EMPTY)
         return
     burn = hand.burns[box]
     if hand.is_unproven and burn.card and burn.card.matches(report.card):

@@ -16,7 +16,7 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
     sign_off = SignOff(supervisor, order.reason)
     if order.action is not Action.CORRECT:
         # The dealer may be told to press a button again at once.
-        play.state.last_press = None
+        play.state.last_press, play.state.off_seconds = None, 0
     match order.action:
         case Action.RESUME:
             _resume(play, sign_off)
@@ -43,7 +43,7 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
 def _resume(play: Play, sign_off: SignOff) -> None:
     """The supervisor says that the poker stands where the table does."""
     state, hand = play.state, play.hand
-    if Hold.NO_FLOP_IN_DOUBT in hand.holds:
+    if Hold.NO_FLOP_IN_DOUBT in hand.holds or state.phase is Phase.OPEN:
         hand.boxes_disturbed = False
     # These are the holds for which the supervisor has seen to the cards in the boxes.
     if Hold.SEVERAL_CARDS in hand.holds or Hold.BURN_OUT_OF_SIGHT in hand.holds:
@@ -63,6 +63,9 @@ def _void(play: Play, sign_off: SignOff) -> None:
     state = play.state
     _doubt_deck(play)
     state.void_cards_in = BOXES
+    state.void_had_flop = (
+        state.phase in (Phase.FLOP, Phase.TURN, Phase.RIVER) and not state.is_left_behind
+    )
     state.poker_is_live |= state.phase is Phase.OPEN
     play.decide(Action.VOID, return_wagers(Outcome.VOID, play.hand.odds), sign_off)
 

@@ -9,14 +9,18 @@ from zotak_pi.game.state import Hold, Irregularity
 
 OUTAGE_SECONDS = 10
 """In any longer time, one hand may have ended and another begun."""
+OUTAGES_SECONDS = 30
+"""The same for brief outages added up, if no button is heard between them."""
 
 
 def restart(play: Play, gap: Restart) -> None:
     state = play.state
     state.boxes = dict.fromkeys(BOXES, Sight.FAULT)
     for box in state.burns:
-        lose_sight(play, box, since=play.at.seconds - (gap.off_seconds or 0))
+        lose_sight(play, box, is_lifted=False)
+    state.off_seconds += gap.off_seconds or 0
     is_brief = gap.off_seconds is not None and gap.off_seconds <= OUTAGE_SECONDS
+    is_brief &= state.off_seconds <= OUTAGES_SECONDS
     # A table that has never dealt has no poker to fall out of step with.
     if not is_brief and (state.hand or state.poker_is_live):
         _outage(play)
@@ -39,14 +43,12 @@ def judge_outage(play: Play) -> None:
 
 def _outage(play: Play) -> None:
     state = play.state
-    state.last_press = None
+    state.last_press, state.off_seconds = None, 0
     # The supervisor who opens a closed table can see whether a hand is being played.
     state.poker_is_live |= state.phase is not Phase.CLOSED
     if state.phase not in UNDECIDED:
         return
     hand = play.hand
-    for box, burn in hand.burns.items():
-        play.change_burn(box, lifted_at=None, is_lost=not burn.card)
     if play.house.has_shoe and state.phase is not Phase.OPEN:
         play.note(Irregularity.SHOE_DOWN)
     if hand.is_left_behind:

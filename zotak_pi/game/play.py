@@ -75,7 +75,7 @@ class Play:
         self.move(move)
         self._note_closing_time()
         self.state.poker_is_live, self.state.deck_in_doubt = True, False
-        self.hand.deal_owed = move is not Button.DEAL
+        self.hand.deal_owed_since = None if move is Button.DEAL else self.at.seconds
         self.hand.boxes_disturbed = any(self.state.has_stray(box) for box in BOXES)
         self.records.append(records.BetsClosed(self.hand.id, by_shoe=move is Cue.DRAW))
 

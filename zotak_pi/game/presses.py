@@ -9,8 +9,8 @@ from zotak_pi.game.results import Outcome, return_wagers
 from zotak_pi.game.state import Hold, Irregularity
 
 REPEAT_SECONDS = 5
-NEXT_FLOP_SECONDS = 30
-"""This long after an End, a flop may be the next hand's."""
+NEXT_HAND_SECONDS = 30
+"""This long after an early End a Flop may be the next hand's, as may a Deal after the shoe's."""
 
 
 def press(play: Play, button: Button) -> None:
@@ -20,6 +20,8 @@ def press(play: Play, button: Button) -> None:
         play.is_repeat = True
         return
     check_press(state, button)
+    state.off_seconds = 0
+    state.void_had_flop &= button is Button.FLOP
     if state.is_left_behind:
         # The hand no longer tells where the poker stands, so the last button does.
         state.poker_is_live = button in (Button.DEAL, Button.FLOP)
@@ -66,7 +68,7 @@ def _out_of_turn(play: Play, button: Button) -> None:
 
 def _flop(play: Play) -> None:
     ended_at = play.hand.end_pressed_at
-    if ended_at is not None and play.at.since(ended_at) > NEXT_FLOP_SECONDS:
+    if ended_at is not None and play.at.since(ended_at) > NEXT_HAND_SECONDS:
         play.hold(Hold.BUTTON_OUT_OF_TURN, Button.END)
         play.leave_behind()
     _hold_for_second_deal(play)
@@ -97,7 +99,11 @@ def _deal_missed(play: Play, button: Button) -> None:
 def _second_deal(play: Play) -> None:
     """A misdeal, or a forgotten No flop. If this deal has no flop either, it makes no odds."""
     hand = play.hand
-    is_owed, hand.deal_owed = hand.deal_owed, False
+    since = hand.deal_owed_since
+    is_owed = since is not None and (
+        hand.owes_missed_deal or play.at.since(since) <= NEXT_HAND_SECONDS
+    )
+    hand.deal_owed_since = None
     if hand.end_pressed_at is not None or hand.holds:
         play.hold(Hold.BUTTON_OUT_OF_TURN, Button.DEAL)
     elif is_owed:

@@ -81,7 +81,8 @@ _SECOND_DEAL = Prompt(
 )
 _IF_IT_IS_A_BURN = {
     Phase.OPEN: _ALREADY_DEALT,
-    Phase.PREFLOP: "If the flop is on the table, press Flop, and then lay the same card again.",
+    Phase.PREFLOP: "If it is the second burn, press Flop and lay the same card again. "
+    "The first burn goes in no box.",
     Phase.FLOP: "If it is the second burn, lay the same card again, in box 2.",
     Phase.TURN: "If it is the third burn, lay the same card again.",
 }
@@ -99,9 +100,11 @@ def prompt(state: State, seconds: float) -> Prompt:
     if hand and state.phase is Phase.PAID:
         return _after_end(state, hand, seconds)
     usual = _NEXT[state.phase]
-    is_owed = hand and hand.deal_owed and Irregularity.DEAL_MISSED in hand.irregularities
-    if is_owed and state.phase is Phase.PREFLOP:
+    if hand and state.phase is Phase.PREFLOP and hand.owes_missed_deal:
         usual = Prompt("Betting is closed: press Deal")
+    if hand and state.phase is Phase.OPEN and hand.boxes_disturbed:
+        advice = f"A card has been in a box, so betting is shut. {usual.advice}"
+        return Prompt(usual.text, advice, needs_attention=True)
     if hand and hand.end_pressed_at is not None:
         return Prompt(usual.text, f"It is too early for End. {usual.advice}", needs_attention=True)
     if state.deck_in_doubt and state.phase in (Phase.ENDED, Phase.OPEN):

@@ -36,6 +36,8 @@ def check_press(state: State, button: Button) -> None:
     ends_poker = button in (Button.END, Button.NO_FLOP)
     if ends_poker and state.phase in _NOTHING_TO_END and not state.poker_is_live:
         raise RefusedError(_NOTHING_TO_END[state.phase])
+    if button is Button.NO_FLOP and state.void_had_flop:
+        raise RefusedError("the void hand had a flop: hold End once the pot is paid")
 
 
 def check_order(state: State, order: Order) -> None:

@@ -97,9 +97,14 @@ class Hand:
     """Before the river, it is forgotten when the hand moves on."""
     ended_blind: bool = False
     """End came while the sensor that should see the next burn was down, as it still is."""
-    deal_owed: bool = False
+    deal_owed_since: float | None = None
     """Something else closed betting, so one press of Deal is still in turn."""
     drawn: tuple[Card, ...] = field(default=(), repr=False)
+
+    @property
+    def owes_missed_deal(self) -> bool:
+        """Another button closed betting, and not the shoe."""
+        return self.deal_owed_since is not None and Irregularity.DEAL_MISSED in self.irregularities
 
 
 @dataclass
@@ -112,6 +117,10 @@ class State:
     shoe_up: bool = True
     poker_is_live: bool = False
     """Hole cards may be out, whether or not the side bet rides on them."""
+    void_had_flop: bool = False
+    """So No flop cannot be the end of the void hand's poker."""
+    off_seconds: float = 0.0
+    """How long the table has been off since the last press or order."""
     last_press: tuple[Button, float] | None = None
     clock_reference: Moment | None = None
     """When a hand last opened on a clock that had not gone back."""
@@ -156,7 +165,9 @@ class State:
 
     @property
     def takes_bets(self) -> bool:
-        return self.phase is Phase.OPEN and not self.holds and self.boxes_empty
+        # A card in a box may be a burn of a hand whose Deal and Flop were both forgotten.
+        is_calm = self.hand is not None and not (self.hand.holds or self.hand.boxes_disturbed)
+        return self.phase is Phase.OPEN and is_calm and self.boxes_empty
 
     def is_down(self, box: Place) -> bool:
         return self.boxes[box] is Sight.FAULT

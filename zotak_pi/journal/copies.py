@@ -9,11 +9,11 @@ from pathlib import Path
 from zotak_pi.game.places import Place
 from zotak_pi.game.state import Hand
 from zotak_pi.journal import database
+from zotak_pi.journal.checks import checked_head
 from zotak_pi.journal.errors import explain
 from zotak_pi.journal.identity import TableIdentity
 from zotak_pi.journal.reader import JournalReader
 from zotak_pi.journal.snapshot import read_snapshot, snapshot_columns
-from zotak_pi.journal.writer import checked_head
 
 
 def copy_without_secrets(state: Path, target: Path) -> None:

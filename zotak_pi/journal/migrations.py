@@ -121,6 +121,8 @@ def _state_2(database: sqlite3.Connection, old: Json) -> Json:
         "boxes": {f"box{box}": boxes[box]["sight"].replace("unidentified", "card") for box in "23"},
         "shoe_up": shoe_up,
         "poker_is_live": phase in _LIVE_1,
+        "void_had_flop": False,
+        "off_seconds": 0.0,
         "last_press": None,
         "clock_reference": None,
         "void_cards_in": [f"box{box}" for box in shrouded],
@@ -129,8 +131,9 @@ def _state_2(database: sqlite3.Connection, old: Json) -> Json:
 
 
 def _hand_2(database: sqlite3.Connection, old: Json, phase: str, boxes: Json) -> Json:
-    kept = "id odds holds irregularities box_ready boxes_disturbed ended_blind deal_owed"
-    burns, end_prompted, drawn, *values = _exactly(old, f"burns end_prompted drawn {kept}")
+    kept = "id odds holds irregularities box_ready boxes_disturbed ended_blind"
+    changed = "burns end_prompted deal_owed drawn"
+    burns, end_prompted, deal_owed, drawn, *values = _exactly(old, f"{changed} {kept}")
     query = "SELECT time FROM events WHERE hand = ? AND type = 'zotak.hand.bets_closed'"
     closed = database.execute(query, (old["id"],)).fetchone()
     return dict(zip(kept.split(), values, strict=True)) | {
@@ -144,6 +147,7 @@ def _hand_2(database: sqlite3.Connection, old: Json, phase: str, boxes: Json) ->
         "awaits_boxes": False,
         "is_unproven": False,
         "end_pressed_at": 0.0 if end_prompted else None,
+        "deal_owed_since": 0.0 if deal_owed else None,
         "drawn": [_card_2(each) for each in drawn],
     }
 

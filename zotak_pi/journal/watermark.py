@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 
 from zotak_pi import files
+from zotak_pi.journal import database
 from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.reader import Head
 
@@ -51,6 +52,15 @@ def read_watermark(folder: Path) -> tuple[str, int] | None:
     except ValueError:
         pass
     raise JournalError(f"{path} is damaged, so the journal may have gone back. {_NEW_EPOCH}")
+
+
+def check_not_lost(folder: Path) -> None:
+    """A blank journal must never take the place of one that has signed events."""
+    if not (folder / database.FILE_NAME).exists() and (read_watermark(folder) or ("", 0))[1]:
+        raise JournalError(
+            f"{folder} has lost its {database.FILE_NAME}: put it back, or move the folder away "
+            "and restore a backup. With no backup, `zotak backup` still saves the key"
+        )
 
 
 def check_watermark(folder: Path, watermark: tuple[str, int] | None, head: Head) -> None:

@@ -1,6 +1,5 @@
 """Commits a table's changes, each whole or not at all."""
 
-import hashlib
 import os
 import shutil
 import sqlite3
@@ -11,13 +10,13 @@ from typing import NamedTuple, Self
 
 from zotak_pi.game.inputs import PICTURE, Evidence
 from zotak_pi.journal import database, identity
+from zotak_pi.journal.checks import checked_head
 from zotak_pi.journal.database import EVIDENCE_TABLES
 from zotak_pi.journal.entries import Entry
 from zotak_pi.journal.errors import JournalError, explain
-from zotak_pi.journal.identity import TableIdentity
 from zotak_pi.journal.reader import EventRow, Head, JournalReader
 from zotak_pi.journal.snapshot import Snapshot, read_snapshot, snapshot_columns
-from zotak_pi.journal.watermark import Watermark
+from zotak_pi.journal.watermark import Watermark, check_not_lost
 
 
 class BurnEvidence(NamedTuple):
@@ -52,6 +51,7 @@ class Journal(JournalReader):
         with ExitStack() as opened:
             opened.callback(os.close, database.lock(folder))
             self.identity = identity.claim_identity(folder, table, simulated=simulated)
+            check_not_lost(folder)
             try:
                 super().__init__(database.open_to_write(folder / database.FILE_NAME))
                 opened.callback(self.database.close)
@@ -136,17 +136,3 @@ class Journal(JournalReader):
                 snapshot = ?, checksum = ?, live_hand = ?""",
             (*head[1:], self.delivered, *snapshot_columns(change.snapshot)),
         )
-
-
-def checked_head(journal: JournalReader, table: TableIdentity) -> Head:
-    """Check the end of the chain, and that it is this table's. `zotak verify` checks the rest."""
-    head = journal.read_head()
-    tail = [row.body for row in journal.events_after(head.position - 1, 2)]
-    if head.sequence and [hashlib.sha256(body).hexdigest() for body in tail] != [head.hash]:
-        raise JournalError("the journal's last event is altered or lost: run `zotak verify`")
-    if tail and not table.signer().has_signed(tail[0]):
-        raise JournalError(
-            f"{identity.FILE_NAME} is damaged, or another table's: it is not the identity that "
-            "signed this journal. Restore it from a backup"
-        )
-    return head
