@@ -246,3 +246,35 @@ def test_keys_files_are_read_as_people_save_them(table, tmp_path):
     path.write_text(f"{line}\nt2 short\n")
     with pytest.raises(ZotakError, match="line 2"):
         read_keys(path)
+
+
+def test_the_will_of_an_earlier_run_does_not_silence_this_one(table):
+    _, old_will = heartbeats(table, 1)
+    listener = Listener(table.keys).hear([old_will], STATUS)
+    listener.hear([*heartbeats(table.steps("restart"), 1)[0], old_will], STATUS, seconds=100)
+    assert listener.follower.heartbeat("t1", 106) and not listener.follower.heartbeat("t1", 107)
+
+
+def test_a_table_that_resolves_a_hand_twice_is_stopped(table):
+    result, count = table.events[-2], len(table.bodies)
+    again = {"sequence": f"{count + 1:012}", "previous": digest(table.bodies[-1])}
+    listener = Listener(table.keys).hear([*table.bodies, signed_again(table, -2, **again)])
+    assert result["type"] == "zotak.hand.result" and listener.bodies == table.bodies
+    assert listener.follower.fork("t1") == listener.of(Forked)[0]
+    assert "a hand that is not open" in listener.of(Forked)[0].reason
+
+
+def test_only_a_supervisor_may_leave_a_seal_shut_or_name_a_card_that_did_not_lock(table):
+    table.steps("deal; flop; box2 unreadable; box3 5d; box3 empty; end; enter 9h Kc")
+    assert Listener(table.keys).hear(table.bodies).bodies == table.bodies
+    table.steps("box2 empty; deal; flop; box2 unreadable; box3 Kc; end; box2 9h")
+    lie = signed_again(table, -1, data=table.results[-1] | {"burns": ["9d", "Kc"]})
+    (fork,) = Listener(table.keys).hear([*table.bodies[:-1], lie]).of(Forked)
+    assert "other than those that locked" in fork.reason
+
+
+def test_a_newer_releases_cursors_are_refused(table):
+    database = Listener(table.keys).database
+    database.execute("UPDATE zotak_format SET version = version + 1")
+    with pytest.raises(ZotakError, match="newer release"):
+        Listener(table.keys, database)

@@ -74,3 +74,9 @@ def test_an_impossible_wager_is_refused(row):
 def test_the_ledger_takes_no_bets_on_a_stale_heartbeat():
     with pytest.raises(NoBetsError, match="stale"):
         Ledger(sqlite3.connect(":memory:")).place(*wagers((1, "pair_2", 100)), "t1", "hand", None)
+
+
+def test_a_late_wager_does_not_lift_an_early_one_over_the_minimum(twos):
+    placed = wagers((1, "pair_2", 99), (1, "pair_2", 100, 99), (2, "pair_2", 1500))
+    paid = [(each.fate, each.in_play) for each in settle(twos, placed, LIMITS)]
+    assert paid == [("return", 0), ("return", 0), ("win", 1000)]

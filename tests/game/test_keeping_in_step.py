@@ -30,6 +30,7 @@ UNREAD = "deal; flop; box2 9h; box3 unreadable"
         (f"{RIVER}; box2 empty; restart 4000; box2 9h; end", []),
         ("deal; restart 10; flop; box2 9h; box3 Kc; end", []),
         ("deal; deal; deal; flop; flop; box2 9h; box3 Kc; end; end", []),
+        ("pace 5; deal; deal; flop; box2 9h; box3 Kc; end", []),
         ("deal; flop; wait 30; flop; box2 9h; box3 Kc; end", ["flop_dealt_again"]),
         ("end; deal; end; flop; end; box2 9h; end; box3 Kc; end", []),
         ("pace 1; deal; flop; box2 9h; end; box3 Kc; end", []),
@@ -138,6 +139,15 @@ def test_a_hand_takes_no_card_once_the_next_may_have_begun(table):
 
 def test_a_hand_left_behind_by_a_wrong_press_goes_on_once_resumed(table):
     assert table.steps(f"{RIVER}; deal; end; resume").outcomes == NINE_KING
+
+
+def test_a_hand_that_is_resumed_is_live_again_whatever_was_pressed_meanwhile(table):
+    assert table.steps("deal; flop; deal; end; resume; void x").view.phase == "voided"
+
+
+def test_a_hand_that_is_left_behind_forgets_what_its_boxes_showed(table):
+    table.steps(f"{RIVER}; deal; box3 5d; end; resume")
+    assert (table.holds[-1], table.results) == ("card_changed", [])
 
 
 def test_a_finished_hand_cannot_be_resumed_into_the_next_hands_poker(table):

@@ -23,6 +23,8 @@ UNREAD = "deal; flop; box2 9h; box3 unreadable; end"
         (RIVER, "Hold End once the pot is paid", "", False),
         (f"{RIVER}; box3 empty; end", "The third burn belongs in box 3", "supervisor", True),
         (UNREAD, "Turn up the burn in box 3", "supervisor", True),
+        (f"wait 600; {UNREAD}", "Turn up the burn in box 3", "supervisor", True),
+        ("box3 fault", "Box 3 sensor is down", "", True),
         (f"{UNREAD}; wait 30", "The burns are not read: call a supervisor", "", True),
         (f"{RIVER}; end", "Clear both boxes", "", False),
         (f"{RIVER}; end; deal", "No side bet on this hand", "Hold End", True),
