@@ -3,18 +3,22 @@
 from collections import Counter
 
 from tests.benchmarks.figures import Figure
-from tests.floor.runs import DEALERS, pairs_of_slips, run, single_slips, tally, verdict
+from tests.floor.runs import pairs_of_slips, run, single_slips, tally, verdict
 
 
 def measure():
     verdicts, runs, supervised = Counter(), Counter(), Counter()
-    for hands, slips, dealer in single_slips():
-        room = run(hands, slips, dealer)
-        verdicts[verdict(room, slips)] += 1
-        runs[dealer] += 1
-        supervised[dealer] += bool(room.orders)
+    for hands, (slip,), dealer in single_slips():
+        room = run(hands, [slip], dealer)
+        verdicts[verdict(room, [slip])] += 1
+        kind = "faults" if slip.name.startswith(("power", "sensor")) else "dealers' slips"
+        for group in (
+            f"all, if the dealer {dealer}",
+            *[f"{kind} alone, if the dealer obeys"] * (dealer == "obeys"),
+        ):
+            runs[group] += 1
+            supervised[group] += bool(room.orders)
     yield from (Figure(f"single slips, {name}", count) for name, count in verdicts.items())
-    for dealer in DEALERS:
-        share = supervised[dealer] / runs[dealer] * 100
-        yield Figure(f"per cent of {runs[dealer]} need a supervisor if the dealer {dealer}", share)
+    for group, count in runs.items():
+        yield Figure(f"per cent supervised of {count}: {group}", supervised[group] / count * 100)
     yield from (Figure(f"pairs, {name}", count) for name, count in tally(pairs_of_slips()).items())
