@@ -1,5 +1,6 @@
 """Finds the command that was asked for, and turns its errors into one clear message."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -45,7 +46,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     try:
-        build("".join(sys.argv[1:2]))(prog_name="zotak")
+        app = build("".join(sys.argv[1:2]))
+        # What the imports made lives as long as the process, so the collector need not walk it.
+        gc.freeze()
+        app(prog_name="zotak")
     except ZotakError as error:
         complain(str(error))
         sys.exit(1)
