@@ -59,6 +59,7 @@ class World:
         """What the subscriber has been told of each hand, in order."""
         self._air, self._journal = [], None
         self.ledger = Ledger(sqlite3.connect(":memory:"))
+        self.ledger.alert = lambda _: self.struck.update(["wagers to review"])
         self._power_on()
         self._start_subscriber()
 
