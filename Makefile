@@ -29,7 +29,7 @@ lint: $(VENV)/.installed-test
 	$(BIN)/lint-imports --no-logo
 
 benchmarks: $(VENV)/.installed-test
-	@$(call apt,mosquitto kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
+	@$(call apt,mosquitto gnome-cards-data kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 mutants: $(VENV)/.installed-mutants
@@ -44,8 +44,9 @@ drawings: $(VENV)/.installed-test
 	$(BIN)/python -m hardware
 
 train: $(VENV)/.installed-train
-	@$(call apt,$(shell cat models/fonts.txt) $(if $(shell command -v npm),,npm))
+	@$(call apt,gnome-cards-data librsvg2-bin $(shell cat models/fonts.txt) $(if $(shell command -v npm),,npm))
 	$(BIN)/python -m models.train $(ARGS)
+	$(BIN)/python -m models.calibrate
 
 pins: $(VENV)/.installed-test
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

@@ -16,12 +16,14 @@ from torch.nn import functional
 from models import networks
 from models.generator.paint import noise
 from models.generator.scenes import Scene
+from models.generator.subjects import Subject
 from zotak_pi.vision import answers, views
 from zotak_pi.vision.answers import CORNER_UNIT, FINDER_CELLS
-from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, half_turn, project
+from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Quad, half_turn, project
 
 Examples: TypeAlias = Iterator[tuple[NDArray[Any], NDArray[Any]]]
 IGNORED = -100
+_CELLS = np.dstack(np.meshgrid(*[np.arange(FINDER_CELLS) + 0.5] * 2))
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Lesson:
     examples: Callable[[Random, Scene], Examples]
     loss: Callable[[Tensor, Tensor], Tensor]
     steps: int
+    close_ups: int = 0
+    """How often it is shown each close-up, for once that it is shown each other scene."""
 
 
 def _misplaced(rng: Random, quad: Quad, error: float) -> Quad:
@@ -44,20 +48,25 @@ def _finder_examples(rng: Random, scene: Scene) -> Examples:
             max(photo.width_px, photo.height_px) * rng.choice([1, rng.uniform(0.95, 1.2)]),
         )
         square = np.roll(square, rng.randrange(4), axis=0)
-        # Channels: is a card here, its box (six), is it overlapped, and how much the cell counts.
-        target = np.zeros((9, FINDER_CELLS, FINDER_CELLS), np.float32)
+        # The channels say whether a card's middle is here, its box (six), whether it is
+        # overlapped, whether any part of a card is here, and how much the cell's box counts.
+        target = np.zeros((10, FINDER_CELLS, FINDER_CELLS), np.float32)
         for at, quad in reversed(list(enumerate(scene.quads[: len(scene.subjects)]))):
             in_cells = project(quad, square, UNIT_SQUARE) * FINDER_CELLS
-            _mark_card(target, in_cells, hidden=at > 0 and scene.overlapping)
+            _mark_card(target, in_cells, hidden=scene.is_cut_off or (at > 0 and scene.overlapping))
         target[7] = scene.overlapping
+        # A card cannot be seen where it runs off the picture.
+        centres = project(_CELLS.reshape(-1, 2) / FINDER_CELLS, UNIT_SQUARE, square)
+        inside = (centres > 0) & (centres < (photo.width_px, photo.height_px))
+        target[8] *= inside.all(axis=1).reshape(FINDER_CELLS, FINDER_CELLS)
         yield views.standardise(photo.cut(views.SCENE, square)), target
 
 
 def _mark_card(target: NDArray[Any], quad: Quad, *, hidden: bool) -> None:
-    cells = np.dstack(np.meshgrid(*[np.arange(FINDER_CELLS) + 0.5] * 2))
-    on_card = project(cells.reshape(-1, 2), quad, UNIT_SQUARE).reshape(cells.shape)
+    on_card = project(_CELLS.reshape(-1, 2), quad, UNIT_SQUARE).reshape(_CELLS.shape)
     off_centre = np.abs(on_card - 0.5).max(axis=2)
     target[0, off_centre < 0.5] = IGNORED
+    target[8, off_centre < 0.5] = 1
     if hidden:
         return
     middle = off_centre <= max(off_centre.min(), 0.3)
@@ -66,13 +75,13 @@ def _mark_card(target: NDArray[Any], quad: Quad, *, hidden: bool) -> None:
     # A card looks the same after a half turn, and so does twice its angle.
     doubled = 2 * np.arctan2(down[1], down[0])
     target[0, middle] = 1
-    target[1:3, middle] = (quad.mean(axis=0) - cells[middle]).T
+    target[1:3, middle] = (quad.mean(axis=0) - _CELLS[middle]).T
     box = (np.log(width) - 1, np.log(height) - 1, np.cos(doubled), np.sin(doubled))
-    target[3:, middle] = np.array([*box, 0, 1 / middle.sum()])[:, None]
+    target[3:, middle] = np.array([*box, 0, 1, 1 / middle.sum()])[:, None]
 
 
 def _finder_loss(output: Tensor, target: Tensor) -> Tensor:
-    present, weight = target[:, 0], target[:, 8]
+    present, weight = target[:, 0], target[:, 9]
     presence = functional.binary_cross_entropy_with_logits(
         output[:, 0], present.clamp(min=0), (present != IGNORED) * (0.12 + weight), reduction="sum"
     )
@@ -81,10 +90,14 @@ def _finder_loss(output: Tensor, target: Tensor) -> Tensor:
     overlap = functional.binary_cross_entropy_with_logits(
         output[:, 7], target[:, 7], weight, reduction="sum"
     )
-    return (presence + overlap + ((error * importance).sum(dim=1) * weight).sum()) / len(output)
+    parts = functional.binary_cross_entropy_with_logits(output[:, 8], target[:, 8], reduction="sum")
+    boxes = ((error * importance).sum(dim=1) * weight).sum()
+    return (presence + overlap + 0.05 * parts + boxes) / len(output)
 
 
 def _framer_examples(rng: Random, scene: Scene) -> Examples:
+    if scene.is_cut_off:
+        return
     photo = Photo(scene.picture)
     contents = answers.SEVERAL_CARDS if scene.overlapping else answers.ONE_CARD
     label = answers.CONTENTS.index(contents if scene.subjects else answers.NOTHING)
@@ -94,10 +107,12 @@ def _framer_examples(rng: Random, scene: Scene) -> Examples:
             guess = _misplaced(rng, quad, rng.uniform(0.005, 0.04))
         else:
             guess = _rough_box(rng, quad, rng.choice([0.6, 1, 1.7]))
+        if not scene.subjects:  # the box, which is larger than a card, is what looks like one
+            guess = project((UNIT_SQUARE - 0.5) * rng.uniform(1, 1.4) + 0.5, UNIT_SQUARE, guess)
         error = (project(quad, guess, UNIT_SQUARE) - UNIT_SQUARE) / CORNER_UNIT
         yield _framer_example(photo, guess, scene, [*error.flat, label, 1 if scene.subjects else 0])
     # Without these it would take any busy patch beside a card for another card.
-    if rng.random() < 0.4 and (stray := _box_on_nothing(rng, photo, scene)) is not None:
+    if rng.random() < 0.2 and (stray := _box_on_nothing(rng, photo, scene)) is not None:
         nothing = answers.CONTENTS.index(answers.NOTHING)
         yield _framer_example(photo, stray, scene, [*[0] * 8, nothing, 0])
     if scene.overlapping:
@@ -146,31 +161,42 @@ def _framer_loss(output: Tensor, target: Tensor) -> Tensor:
     error = functional.smooth_l1_loss(output[:, :8], target[:, :8], reduction="none", beta=0.05)
     contents = functional.cross_entropy(output[:, 8:11], label)
     marks = functional.binary_cross_entropy_with_logits(output[:, 11:], target[:, 10:])
-    return 3 * (error.mean(dim=1) * weight).mean() + 1.5 * contents + 6 * marks
+    return 3 * (error.mean(dim=1) * weight).mean() + 2 * contents + 6 * marks
 
 
-def _witness_examples(view: views.Cutout, rng: Random, scene: Scene) -> Examples:
-    if len(scene.subjects) != 1:
-        return
-    photo, subject = Photo(scene.picture), scene.subjects[0]
-    if view is views.BODY:
-        labels = [answers.BODIES.index(subject.body), answers.SHAPES.index(subject.shape)]
-    else:
-        labels = [
-            answers.INDEX_RANKS.index(subject.rank),
-            answers.SHAPES.index(subject.suit),
-            IGNORED if subject.rank == answers.NOTHING else answers.INKS.index(subject.ink),
-        ]
+def _cuts(rng: Random, scene: Scene, cutout: Cutout) -> Iterator[tuple[NDArray[Any], bool]]:
+    """The top card both ways up, each with whether it has kept its colour."""
+    photo = Photo(scene.picture)
     for quad in (scene.quads[0], half_turn(scene.quads[0])):
-        cut, shown = photo.cut(view, _misplaced(rng, quad, rng.uniform(0.004, 0.018))), [*labels]
-        if rng.random() < 0.05:
+        error = rng.uniform(0.004, rng.choice([0.016, 0.016, 0.026]))
+        cut = photo.cut(cutout, _misplaced(rng, quad, error))
+        if not (in_colour := rng.random() > 0.04):
             cut = cv2.cvtColor(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-            shown[2:] = [IGNORED] * len(shown[2:])
-        yield views.whiten(cut), np.array(shown)
-    if view is views.INDEX and rng.random() < 0.06:
+        yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.15)), in_colour
+
+
+def _body_examples(rng: Random, scene: Scene) -> Examples:
+    if scene.subjects and not scene.is_cut_off:
+        subject = scene.subjects[0]
+        labels = [answers.BODIES.index(subject.body), answers.SHAPES.index(subject.shape)]
+        for cut, _ in _cuts(rng, scene, views.BODY):
+            yield cut, np.array(labels)
+
+
+def _index_examples(rng: Random, scene: Scene) -> Examples:
+    if not scene.subjects or scene.is_cut_off:
+        return
+    shown = [scene.subjects[0], Subject() if scene.has_hidden_corner else scene.subjects[0]]
+    for subject, (cut, in_colour) in zip(shown, _cuts(rng, scene, views.INDEX), strict=True):
+        has_ink = in_colour and subject.rank != answers.NOTHING
+        ink = answers.INKS.index(subject.ink) if has_ink else IGNORED
+        rank, suit = answers.INDEX_RANKS.index(subject.rank), answers.SHAPES.index(subject.suit)
+        yield cut, np.array([rank, suit, ink])
+    if rng.random() < 0.05:
         # A card framed sideways shows its marks lying down, and they are no index.
-        sideways = views.whiten(photo.cut(view, np.roll(scene.quads[0], 1, axis=0)))
-        yield sideways, np.array([answers.INDEX_RANKS.index(answers.NOTHING), IGNORED, IGNORED])
+        sideways = Photo(scene.picture).cut(views.INDEX, np.roll(scene.quads[0], 1, axis=0))
+        nothing = answers.INDEX_RANKS.index(answers.NOTHING)
+        yield views.whiten(sideways), np.array([nothing, IGNORED, IGNORED])
 
 
 def _witness_loss(sizes: list[int], output: Tensor, target: Tensor) -> Tensor:
@@ -186,16 +212,19 @@ _INDEX = [len(answers.INDEX_RANKS), len(answers.SHAPES), len(answers.INKS)]
 LESSONS = {
     "index": Lesson(
         partial(networks.index, sum(_INDEX)),
-        partial(_witness_examples, views.INDEX),
+        _index_examples,
         partial(_witness_loss, _INDEX),
-        steps=10_000,
+        steps=11_200,
+        close_ups=3,
     ),
-    "finder": Lesson(partial(networks.finder, 8), _finder_examples, _finder_loss, steps=4_200),
-    "framer": Lesson(partial(networks.Framer, 11), _framer_examples, _framer_loss, steps=11_000),
+    "framer": Lesson(
+        partial(networks.Framer, 11), _framer_examples, _framer_loss, steps=9_800, close_ups=3
+    ),
     "body": Lesson(
         partial(networks.body, sum(_BODY)),
-        partial(_witness_examples, views.BODY),
+        _body_examples,
         partial(_witness_loss, _BODY),
-        steps=5_800,
+        steps=5_000,
     ),
+    "finder": Lesson(partial(networks.finder, 9), _finder_examples, _finder_loss, steps=4_500),
 }

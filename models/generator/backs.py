@@ -14,7 +14,7 @@ def draw_back(rng: Random, face: Picture) -> None:
     """A back, or a card of a game that colours the whole face."""
     margin = rng.choice([0, rng.randint(8, 22), rng.randint(8, 22)])
     width, height = WIDTH - 2 * margin, HEIGHT - 2 * margin
-    surface = textures.background if margin and rng.random() < 0.4 else textures.pattern
+    surface = textures.clutter if margin and rng.random() < 0.4 else textures.pattern
     face[margin : margin + height, margin : margin + width] = surface(rng, width, height)
     if rng.random() < 0.5:
         oval = (MIDDLE, (rng.uniform(60, 200), rng.uniform(60, 300)), rng.uniform(-40, 40))

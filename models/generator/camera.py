@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from models.generator.paint import clouds, noise
+from models.generator.paint import any_colour, clouds, filled, noise
 from zotak_pi.vision.views import Picture
 
 # Light varies slowly, so it is worked out on a coarse grid.
@@ -14,13 +14,18 @@ GRID = 64
 
 def photograph(rng: Random, scene: Picture, card_px: float) -> bytes:
     """Take a JPEG of a scene, whose blur suits a card of about this height."""
-    picture = _blurred(rng, _lit(rng, scene), card_px)
+    is_evenly_lit = rng.random() < 0.15
+    picture = _blurred(rng, scene if is_evenly_lit else _lit(rng, scene), card_px)
     if rng.random() < 0.5:
         curve = (np.arange(256) / 255) ** (2 ** rng.uniform(-0.5, 0.6)) * 255
         picture = cv2.LUT(picture, curve.astype(np.uint8))
+    if rng.random() < 0.12:  # flare from a coloured lamp, which tints black ink too
+        lamp = filled(picture.shape[1], picture.shape[0], any_colour(rng))
+        share = rng.uniform(0.05, 0.35)
+        picture = cv2.addWeighted(picture, 1 - share, lamp, share, 0)
     if rng.random() < 0.3:
         grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-        vividness = rng.uniform(0.55, 1.3)
+        vividness = rng.uniform(0.5, 1.5)
         picture = cv2.addWeighted(picture, vividness, grey, 1 - vividness, 0)
     if rng.random() < 0.6:
         height, width = picture.shape[:2]
@@ -35,9 +40,9 @@ def photograph(rng: Random, scene: Picture, card_px: float) -> bytes:
 
 def _lit(rng: Random, scene: Picture) -> Picture:
     size = scene.shape[1::-1]
-    cast = np.exp(noise(rng, 1, 1, 3) * rng.choice([0.03, 0.08, 0.08, 0.22]))
+    cast = np.exp(noise(rng, 1, 1, 3) * rng.choice([0.03, 0.08, 0.12, 0.28]))
     exposure = rng.choice(
-        [rng.uniform(0.75, 1.15), rng.uniform(0.75, 1.15), rng.uniform(0.25, 0.8)]
+        [rng.uniform(0.75, 1.15), rng.uniform(0.75, 1.45), rng.uniform(0.22, 0.8)]
     )
     slope = np.exp(clouds(rng, GRID, GRID, rng.randint(2, 4)) * rng.uniform(0, 0.18))
     light = slope[..., None] * cast / cast.max() * exposure

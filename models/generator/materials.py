@@ -13,12 +13,16 @@ import numpy as np
 import resvg_py
 from PIL import Image, ImageDraw, ImageFont
 
+from models.generator import sheets
 from models.generator.paint import Mask, trimmed
+from zotak_pi.game.cards import SUITS, Card
 from zotak_pi.vision.views import Picture
 
 FONT_PACKAGES = (Path(__file__).parents[1] / "fonts.txt").read_text().split()
 HELD_OUT_PACKAGES = ("fonts-cabin", "fonts-crosextra-caladea", "fonts-oxygen", "fonts-paratype")
-UNLIKE_AN_INDEX = re.compile("italic|oblique|thin|hair|light|math|chorus|smallcaps|it\\.", re.I)
+UNLIKE_AN_INDEX = re.compile(
+    "italic|oblique|thin|hair|extralight|ultralight|math|chorus|smallcaps|it\\.", re.I
+)
 COURT_PACKAGE = "@letele/playing-cards@0.1.0"
 LETTERS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXZn$*+?"
 SUIT_LETTERS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
@@ -30,19 +34,25 @@ class Materials:
     fonts: list[dict[str, Mask]]
     pips: list[dict[str, Mask]]
     courts: dict[str, Picture]
+    continental_courts: list[Picture]
 
 
 def load_materials(*, held_out: bool = False) -> Materials:
     """The training materials, or else those with the fonts that training never sees."""
     packages = [name for name in FONT_PACKAGES if (name in HELD_OUT_PACKAGES) == held_out]
+    decks = [sheets.load_faces(name) for name in sheets.FOR_TRAINING]
     return Materials(
         fonts=[{letter: _glyph(path, letter) for letter in LETTERS} for path in _fonts(packages)],
         pips=[
             {suit: _glyph(path, letter) for suit, letter in SUIT_LETTERS.items()}
             for path in _fonts(FONT_PACKAGES)
             if path.stem in FONTS_WITH_SUITS
-        ],
+        ]
+        + [{suit: sheets.pip_of(deck[Card("3", suit)]) for suit in SUITS} for deck in decks],
         courts=_courts(),
+        continental_courts=[
+            sheets.figure_of(face) for deck in decks for card, face in deck.items() if card.is_court
+        ],
     )
 
 

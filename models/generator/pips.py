@@ -53,6 +53,26 @@ def draw_pip(rng: Random, suit: str) -> Mask:
     return trimmed(np.hstack([half[:, ::-1], half]))
 
 
+def draw_emblem(rng: Random) -> Mask:
+    """A mark that is no suit: a star, a disc, a shield, a bell or some other shape."""
+    half = np.zeros((SIDE_PX + 16, SIDE_PX // 2 + 8), np.uint8)
+    points = rng.randint(5, 8)
+    turn = np.linspace(0, np.pi, rng.choice([points + 1, 17]))
+    if rng.random() < 0.4:
+        radii = np.resize([0.5, rng.uniform(0.15, 0.3) if len(turn) < 17 else 0.5], len(turn))
+        outline = np.column_stack([np.sin(turn) * radii, 0.5 - np.cos(turn) * radii])
+    else:
+        # A flat end keeps it from being a diamond, a heart or a spade.
+        waist, foot = rng.uniform(0.15, 0.8), rng.choice([0, rng.uniform(0, 0.4)])
+        outline = np.array([(0, 0), (rng.uniform(0.24, 0.5), 0), (0.5, waist), (foot, 1), (0, 1)])
+        outline[:, 1] = rng.choice([outline[:, 1], 1 - outline[:, 1]])
+    _fill(half, outline)
+    for _ in range(rng.choice([0, 0, 2, 5])):
+        ends = [(rng.randrange(SIDE_PX // 2), rng.randrange(SIDE_PX)) for _ in range(2)]
+        cv2.line(half, ends[0], ends[1], (rng.uniform(0, 150),), rng.randint(2, 4), cv2.LINE_AA)
+    return trimmed(np.hstack([half[:, ::-1], half]))
+
+
 def _heart(rng: Random) -> Mask:
     cleft, widest = rng.uniform(0.13, 0.33), rng.uniform(0.19, 0.34)
     lobe = _curve((0, cleft), (rng.uniform(0.03, 0.12), -0.07), (0.5, -0.07), (0.5, widest))

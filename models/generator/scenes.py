@@ -7,14 +7,17 @@ from random import Random
 import cv2
 import numpy as np
 
-from models.generator import textures
+from models.generator import boxes, textures
 from models.generator.camera import photograph
-from models.generator.decks import HEIGHT, WIDTH, Deck
+from models.generator.decks import HEIGHT, WHITE, WIDTH, Deck
 from models.generator.faces import draw_face
 from models.generator.materials import Materials
-from models.generator.paint import Mask, any_colour, blend, noise, resized, stamp, words
+from models.generator.paint import Mask, any_colour, blend, filled, noise, resized
 from models.generator.subjects import Subject, mismatched
 from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+
+BOW_MARGIN_PX = 16
+CARD_MM = np.array([63, 88])
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Scene:
     subjects: Sequence[Subject]
     quads: Sequence[Quad]
     """Each card's outline. The first lies on top; in an empty scene it is a place for one."""
+    has_hidden_corner: bool = False
+    """Whether no index shows in the top card's second corner."""
+    is_cut_off: bool = False
+    """Whether much of the card lies outside the picture."""
 
     @property
     def overlapping(self) -> bool:
@@ -34,34 +41,71 @@ class Scene:
 
 
 def draw_scene(
-    rng: Random, materials: Materials, subjects: Sequence[Subject], face: Picture | None = None
+    rng: Random,
+    materials: Materials,
+    subjects: Sequence[Subject],
+    faces: Sequence[Picture] = (),
+    *,
+    offset_mm: float | None = None,
+    cut_off: bool = False,
 ) -> Scene:
-    """Photograph these cards, which may be none. A `face` is used in place of a drawn one."""
-    card_px = 2 ** rng.uniform(6.6, 8.4)
+    """Photograph these cards, which may be none. Any `faces` are used in place of drawn ones.
+
+    With `offset_mm`, each card lies that far from the one above it.
+    """
+    card_px = 2 ** rng.uniform(6.65, 8.4)
     quads = [card_outline(rng, card_px)]
-    place = _under if rng.random() < 0.8 else _beside
+    is_heap = offset_mm or rng.random() < 0.88
     for _ in subjects[1:]:
-        quads.append(place(rng, quads[-1]))
-    if len(subjects) == 1 and rng.random() < 0.09:
+        quads.append(_under(rng, quads[-1], offset_mm) if is_heap else _beside(rng, quads[-1]))
+    if cut_off:
+        quads, (width, height) = _cut_off(rng, quads[0])
+    elif len(subjects) == 1 and rng.random() < 0.09:
         quads, (width, height) = _cut_to_the_edge(rng, card_px)
     else:
         quads, (width, height) = _framed(rng, quads)
 
     picture = textures.background(rng, width, height)
-    if rng.random() < (0.12 if subjects else 0.4):
-        _burn_box(rng, picture, quads[0])
+    if rng.random() < (0.28 if subjects else 0.7):
+        rng.choice([boxes.print_box, boxes.cut_window])(rng, picture, quads[0])
     if rng.random() < 0.12:
         _chips(rng, picture, card_px)
     if len(subjects) == 1 and rng.random() < 0.2:
         _sliver(rng, materials, picture, quads[0])
     # Cards of one deck under one light look alike, so that only an edge shows where they overlap.
     deck, light = Deck.any(rng), rng.getrandbits(32)
-    for subject, quad in reversed(list(zip(subjects, quads, strict=False))):
-        printed = draw_face(rng, materials, deck, subject) if face is None else face
-        lay_card(Random(light), picture, printed, quad)
-    if rng.random() < (0.06 if subjects else 0.3):
+    faces = faces or [draw_face(rng, materials, deck, subject) for subject in subjects]
+    for face, quad in reversed(list(zip(faces, quads, strict=False))):
+        lay_card(Random(light), picture, face, quad)
+    is_hidden = bool(subjects) and subjects[0].has_one_index
+    if subjects and rng.random() < 0.07:
+        is_hidden |= _dazzle(rng, picture, quads[0])
+    if rng.random() < (0.06 if subjects else 0.2):
         draw_fingers(rng, picture, quads[0], count=1 if subjects else 4)
-    return Scene(photograph(rng, picture, card_px), subjects, quads)
+    return Scene(photograph(rng, picture, card_px), subjects, quads, is_hidden, cut_off)
+
+
+def draw_close_up(rng: Random, materials: Materials, subjects: Sequence[Subject]) -> Scene:
+    """A card or a tight pair that fills a small picture, which is quick to draw and clear."""
+    card_px = rng.uniform(140, 280)
+    size = np.array([rng.uniform(0.62, 0.76), 1]) * card_px
+    quads = [_moved(UNIT_SQUARE * size, 0, 0, rng.gauss(0, 2))]
+    for _ in subjects[1:]:
+        way = rng.randrange(4) * np.pi / 2 + rng.gauss(0, rng.choice([0.05, 0.6]))
+        across, down = rng.uniform(8, 21) * np.array([np.cos(way), np.sin(way)]) / CARD_MM
+        quads.append(_moved(quads[0], across, down, rng.gauss(0, rng.choice([0.2, 2]))))
+    points, margin = np.vstack(quads), card_px * rng.uniform(0.02, 0.25)
+    quads = [(quad - points.min(axis=0) + margin).astype(np.float32) for quad in quads]
+    width, height = (int(side + 2 * margin) for side in np.ptp(points, axis=0))
+    picture, deck, light = filled(width, height, any_colour(rng)), Deck.any(rng), rng.random()
+    # Under flat light no edge shows between two cards, and only their print gives them away.
+    edged = rng.random() < 0.4
+    for subject, quad in reversed(list(zip(subjects, quads, strict=True))):
+        face = draw_face(rng, materials, deck, subject)
+        lay_card(Random(light), picture, face, quad, edged=edged)
+    return Scene(
+        photograph(rng, picture, card_px * 0.8), subjects, quads, subjects[0].has_one_index
+    )
 
 
 def card_outline(rng: Random, card_px: float) -> Quad:
@@ -74,22 +118,27 @@ def card_outline(rng: Random, card_px: float) -> Quad:
     return np.asarray(flat / (1 + flat @ tilt)[:, None], np.float32)
 
 
-def lay_card(rng: Random, picture: Picture, face: Picture, quad: Quad) -> None:
+def lay_card(
+    rng: Random, picture: Picture, face: Picture, quad: Quad, *, edged: bool = True
+) -> None:
     shrink = min(sides_px(quad)[1] / HEIGHT * 1.3, 1)
     if shrink < 0.8:
         face = resized(face, WIDTH * shrink, HEIGHT * shrink)
     height, width = face.shape[:2]
     outline = _rounded_card(width, height, round(width * rng.uniform(0.03, 0.07)))
     face = blend(
-        cv2.convertScaleAbs(face, alpha=1 - 0.4 * rng.random() ** 2), face, _eroded(outline)
+        cv2.convertScaleAbs(face, alpha=1 - 0.4 * edged * rng.random() ** 2), face, _eroded(outline)
     )
-    if rng.random() < 0.15:  # lit from behind, so darker than the room
-        face = cv2.convertScaleAbs(face, alpha=rng.uniform(0.45, 0.9))
+    if rng.random() < 0.2:  # lit from behind, so darker than the room
+        face = cv2.convertScaleAbs(face, alpha=rng.uniform(0.4, 0.9), beta=rng.uniform(0, 30))
     corners = (UNIT_SQUARE * (width, height) - 0.5).astype(np.float32)
+    if rng.random() < 0.15:
+        face, outline = _bowed(rng, face, outline)
+        corners += BOW_MARGIN_PX
     matrix = cv2.getPerspectiveTransform(corners, quad - np.float32(0.5))
     size = picture.shape[1::-1]
     mask = cv2.warpPerspective(outline, matrix, size)
-    if rng.random() < 0.55:
+    if rng.random() < 0.55 and edged:
         shadow = np.roll(cv2.blur(mask, (5, 5)), (rng.randint(-3, 3), rng.randint(-3, 3)), (0, 1))
         light = cv2.convertScaleAbs(shadow, alpha=-rng.uniform(0.1, 0.6), beta=255)
         picture[:] = cv2.multiply(picture, cv2.merge([light] * 3), scale=1 / 255)
@@ -108,6 +157,25 @@ def draw_fingers(rng: Random, picture: Picture, quad: Quad, count: int) -> None:
         ends = np.array([[0.5 + side * reach, y], [0.5 + side * 1.6, y + rng.uniform(-0.2, 0.2)]])
         line = project(ends, UNIT_SQUARE, quad).astype(np.int32)
         cv2.polylines(picture, [line], False, skin, round(sides_px(quad)[1] * 0.17), cv2.LINE_AA)
+
+
+def _bowed(rng: Random, face: Picture, outline: Mask) -> tuple[Picture, Mask]:
+    """Curve a card's edges, as a bent card or a wide lens does. Its corners stay in place."""
+    height, width = outline.shape
+    across, down = np.meshgrid(
+        *(
+            np.arange(-BOW_MARGIN_PX, side + BOW_MARGIN_PX, dtype=np.float32)
+            for side in (width, height)
+        )
+    )
+    x, y = across * 2 / width - 1, down * 2 / height - 1
+    bends = (noise(rng, 4, 1)[0, :, 0] * 0.012).clip(-0.022, 0.022) * height
+    across = across + (1 - y**2) * (bends[0] + bends[1] * x)
+    down = down + (1 - x**2) * (bends[2] + bends[3] * y)
+    return (
+        cv2.remap(face, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),
+        cv2.remap(outline, across, down, cv2.INTER_LINEAR),
+    )
 
 
 def _rounded_card(width: int, height: int, radius: int) -> Mask:
@@ -131,11 +199,14 @@ def _moved(quad: Quad, across: float, down: float, degrees: float) -> Quad:
     return np.asarray(_turned(quad - centre, degrees) + centre + shift, np.float32)
 
 
-def _under(rng: Random, quad: Quad) -> Quad:
-    distance = rng.choice([rng.uniform(0.08, 0.35), rng.uniform(0.2, 0.7), rng.uniform(0.3, 0.95)])
-    way = rng.choice([rng.uniform(0, 2 * np.pi), rng.randrange(2) * np.pi + rng.gauss(0, 0.2)])
-    turn = rng.gauss(0, rng.choice([2, 10, 40]))
-    return _moved(quad, distance * np.cos(way), distance * np.sin(way), turn)
+def _under(rng: Random, quad: Quad, offset_mm: float | None) -> Quad:
+    # A card that nearly covers another is the hard case, so most do.
+    near, far = (rng.uniform(7, 14), rng.uniform(9, 24)), rng.uniform(20, 62)
+    distance = offset_mm or rng.choice([*near, far])
+    way = rng.choice([rng.uniform(0, 2 * np.pi), rng.randrange(4) * np.pi / 2 + rng.gauss(0, 0.1)])
+    turn = rng.gauss(0, rng.choice([0.3, 2, 6, 30]))
+    across, down = distance * np.array([np.cos(way), np.sin(way)]) / CARD_MM
+    return _moved(quad, across, down, turn)
 
 
 def _beside(rng: Random, quad: Quad) -> Quad:
@@ -162,6 +233,14 @@ def _cut_to_the_edge(rng: Random, card_px: float) -> tuple[list[Quad], tuple[int
     return [(quad * (width, height)).astype(np.float32)], (width, height)
 
 
+def _cut_off(rng: Random, quad: Quad) -> tuple[list[Quad], tuple[int, int]]:
+    """A picture of little more than one corner of a card."""
+    corner = project(np.array([[rng.uniform(0.05, 0.3), rng.uniform(0.1, 0.3)]]), UNIT_SQUARE, quad)
+    side = max(sides_px(quad)[1] * rng.uniform(0.3, 0.7), 48)
+    size = np.array([side * rng.uniform(0.6, 1.3), side])
+    return [(quad - corner + size / 2).astype(np.float32)], (int(size[0]), int(size[1]))
+
+
 def _sliver(rng: Random, materials: Materials, picture: Picture, quad: Quad) -> None:
     """The edge of a neighbour that lies clear of the card and nearly all outside the picture."""
     frame = (UNIT_SQUARE * picture.shape[1::-1]).astype(np.float32)
@@ -174,22 +253,21 @@ def _sliver(rng: Random, materials: Materials, picture: Picture, quad: Quad) -> 
             return
 
 
-def _burn_box(rng: Random, picture: Picture, quad: Quad) -> None:
-    """The box itself, which is shaped like a card: printed on the felt, or a window from below."""
-    margin = rng.uniform(0.03, 0.3)
-    box = project(UNIT_SQUARE * (1 + 2 * margin) - margin, UNIT_SQUARE, quad)
-    corners = _moved(box, rng.gauss(0, 0.03), rng.gauss(0, 0.03), rng.gauss(0, 3)).astype(np.int32)
-    if rng.random() < 0.5:
-        ink = rng.choice([(235.0, 235.0, 235.0), (60.0, 200.0, 230.0), any_colour(rng)])
-        cv2.polylines(picture, [corners], True, ink, rng.randint(1, 5), cv2.LINE_AA)
-        label = words(rng, rng.choice(["2", "3", "BURN", ""]))
-        width = sides_px(quad)[0] * rng.uniform(0.2, 0.7)
-        stamp(picture, resized(label, width, width * rng.uniform(0.2, 1)), ink, quad.mean(axis=0))
-    else:
-        window = cv2.fillConvexPoly(np.zeros(picture.shape[:2], np.uint8), corners, (255,))
-        well = cv2.convertScaleAbs(picture, alpha=rng.uniform(0.05, 0.7))
-        room = textures.room(rng, picture.shape[1], picture.shape[0])
-        picture[:] = blend(well, room, cv2.blur(window, (3, 3)))
+def _dazzle(rng: Random, picture: Picture, quad: Quad) -> bool:
+    """Put glare or a thumb on the card's second corner. Returns whether none of it shows."""
+    is_hidden = rng.random() < 0.5
+    centre = (0.88, 0.8) if is_hidden else (rng.uniform(0.7, 1.1), rng.uniform(0.6, 1.1))
+    radius = rng.uniform(0.27, 0.36) if is_hidden else rng.uniform(0.08, 0.3)
+    turn = np.linspace(0, 2 * np.pi, 24)
+    ring = np.column_stack([np.cos(turn), np.sin(turn)]) * radius + centre
+    spot = np.zeros(picture.shape[:2], np.uint8)
+    strength = 255 if is_hidden else rng.uniform(150, 255)
+    cv2.fillPoly(spot, [project(ring, UNIT_SQUARE, quad).astype(np.int32)], (strength,))
+    softness = max(round(sides_px(quad)[1] * rng.uniform(0.01, 0.12)), 1)
+    colour = WHITE if rng.random() < 0.85 else (110, 140, 195)
+    cover = filled(picture.shape[1], picture.shape[0], colour)
+    picture[:] = blend(picture, cover, cv2.blur(spot, (softness, softness)))
+    return is_hidden
 
 
 def _chips(rng: Random, picture: Picture, card_px: float) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from zotak_pi.game.cards import RANKS, SUITS, Card
-from zotak_pi.vision.answers import COURT, INKS, NOTHING, PICTURE
+from zotak_pi.vision.answers import COURT, FOREIGN, INKS, NOTHING, PICTURE
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,12 @@ class Subject:
     body_ink: str = "black"
     figure: str = ""
     is_back: bool = False
+    is_giant: bool = False
+    has_one_index: bool = False
 
 
 BACK = Subject(is_back=True)
-JOKER = Subject(body=PICTURE)
+JOKER = Subject(rank=FOREIGN, body=PICTURE)
 
 
 def true_card(card: Card, *, four_colour: bool = False) -> Subject:
@@ -36,17 +38,22 @@ def mismatched(rng: Random) -> Subject:
 
     No witness can then learn to copy another, so their agreement on a real card means something.
     """
-    if rng.random() < 0.06:
+    if rng.random() < 0.05:
         return BACK
-    body = rng.choices([*RANKS[:10], COURT, PICTURE, NOTHING], [2, *[1] * 9, 4, 1, 0.4])[0]
+    ink, body_ink = rng.choices(INKS, [5, 5, 1.2, 1.2, 0.8], k=2)
+    if rng.random() < 0.02:
+        return Subject(rng.choice(RANKS), ink=ink, is_giant=True)
+    body = rng.choices([*RANKS[:10], COURT, PICTURE, NOTHING], [2.2, *[1] * 9, 4.5, 1, 0.3])[0]
     has_pips = body not in (PICTURE, NOTHING) and (body != COURT or rng.random() < 0.85)
-    rank = rng.choices([*RANKS, NOTHING], [*[1] * 13, 2.5])[0]
-    ink, body_ink = rng.choices(INKS, [5, 5, 1, 1], k=2)
+    # Only the corners tell one court from another, so their letters get more practice.
+    rank = rng.choices([*RANKS, FOREIGN, NOTHING], [*[1] * 10, 1.3, 2, 1.3, 2.4, 0.2])[0]
+    no_suit = 2 if rank == FOREIGN else 0.08
     return Subject(
         rank=rank,
-        suit=rng.choice(SUITS) if rng.random() < 0.95 else NOTHING,
+        suit=rng.choices([*SUITS, FOREIGN, NOTHING], [1, 1, 1, 1, 0.2, no_suit])[0],
         ink=ink,
         body=body,
-        shape=rng.choice(SUITS) if has_pips else NOTHING,
+        shape=rng.choices([*SUITS, FOREIGN], [1, 1, 1, 1, 0.25])[0] if has_pips else NOTHING,
         body_ink=body_ink,
+        has_one_index=rng.random() < (0.1 if body == "A" else 0.01),
     )

@@ -26,8 +26,10 @@ def clutter(rng: Random, width: int, height: int) -> Picture:
 
 def pattern(rng: Random, width: int, height: int) -> Picture:
     side = rng.randint(5, 40)
-    tile = filled(side, side, any_colour(rng))
-    ink = rng.choice([(240.0, 240.0, 240.0), any_colour(rng)])
+    ground, ink = any_colour(rng), rng.choice([(240.0, 240.0, 240.0), any_colour(rng)])
+    if abs(sum(ground) - sum(ink)) < 90:  # too faint to be a pattern
+        ink = (240.0, 240.0, 240.0) if sum(ground) < 380 else (40.0, 30.0, 90.0)
+    tile = filled(side, side, ground)
     for _ in range(rng.randint(1, 4)):
         start, end = ((rng.randrange(side), rng.randrange(side)) for _ in range(2))
         cv2.line(tile, start, end, ink, rng.randint(1, 3), cv2.LINE_AA)

@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+from collections import Counter
 from pathlib import Path
 from random import Random
 
@@ -20,6 +21,8 @@ DECKS = ("standard", "nicu-white", "tigullio-international", "gm-paris", "dondor
 RANKS = {"A": "1", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 SUITS = {"c": "club", "d": "diamond", "h": "heart", "s": "spade"}
 SCENES_A_CARD = 5
+OFFSETS_MM = (10, 20)
+PAIRS_A_DECK = 40
 
 
 def face_from(deck, card):
@@ -38,20 +41,22 @@ def face_from(deck, card):
 
 
 def measure():
-    rng, materials, recogniser, wrong = (
-        Random("decks"),
-        load_materials(held_out=True),
-        Recogniser(),
-        0,
-    )
+    rng, materials, recogniser = Random("decks"), load_materials(held_out=True), Recogniser()
+    wrong, pairs = 0, Counter()
     for deck in DECKS:
-        right = 0
-        for card in DECK:
-            face = face_from(deck, card)
-            for _ in range(SCENES_A_CARD):
-                read = recogniser.read(
-                    draw_scene(rng, materials, [true_card(card)], face).picture
-                ).card
-                right, wrong = right + (read == card), wrong + (read not in (card, None))
+        right, faces = 0, {card: face_from(deck, card) for card in DECK}
+        for card in DECK * SCENES_A_CARD:
+            scene = draw_scene(rng, materials, [true_card(card)], [faces[card]])
+            read = recogniser.read(scene.picture).card
+            right, wrong = right + (read == card), wrong + (read not in (card, None))
         yield Figure(f"{deck}: read, of {len(DECK) * SCENES_A_CARD}", right)
+        for offset_mm in OFFSETS_MM * PAIRS_A_DECK:
+            cards = rng.sample(DECK, 2)
+            subjects, printed = list(map(true_card, cards)), [faces[card] for card in cards]
+            scene = draw_scene(rng, materials, subjects, printed, offset_mm=offset_mm)
+            pairs[offset_mm, recogniser.read(scene.picture).sight] += 1
     yield Figure("wrong", wrong, 0)
+    for offset_mm in OFFSETS_MM:
+        for sight in ("several", "card"):
+            name = f"pairs {offset_mm} mm apart: read as {sight}, of {len(DECKS) * PAIRS_A_DECK}"
+            yield Figure(name, pairs[offset_mm, sight])

@@ -1,23 +1,24 @@
 """The real photographs, by source and kind."""
 
-import csv
 from collections import Counter
 
 from tests.benchmarks.figures import Figure
 from tests.support import SHARED
-from zotak_pi.vision.pictures import load_picture
+from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.vision.recogniser import Recogniser
 
 
 def measure():
-    recogniser, counts, read, wrong = Recogniser(), Counter(), Counter(), 0
-    with (SHARED / "cards/labels.csv").open() as file:
-        for row in csv.DictReader(file):
-            card = recogniser.read(load_picture(SHARED / "cards" / row["file"])).card
-            group = "no single card" if row["label"] == "none" else row["source"]
-            counts[group] += 1
-            read[group] += bool(card)
-            wrong += bool(card) and str(card) != row["label"]
-    for group, count in sorted(counts.items()):
-        yield Figure(f"{group}: read, of {count}", read[group])
-    yield Figure("wrong", wrong, 0)
+    for folder in ("cards", "decks"):
+        results = read_photographs(Recogniser(), SHARED / folder)
+        counts = Counter(each.group for each in results)
+        read = Counter(each.group for each in results if each.reading.card)
+        for group, count in sorted(counts.items()):
+            yield Figure(f"{folder}, {group}: read, of {count}", read[group])
+        casino = [each for each in results if each.is_casino_style]
+        unread = sum(not each.is_right for each in casino)
+        yield Figure(f"{folder}: casino-style unread, of {len(casino)}", unread, len(casino) // 100)
+        rank, share = worst_rank(casino)
+        yield Figure(f"{folder}: % unread of the worst rank, {rank}", 100 * (1 - share), 3)
+        yield Figure(f"{folder}: cards read as empty", sum(each.is_missed for each in results), 0)
+        yield Figure(f"{folder}: wrong", sum(each.is_wrong for each in results), 0)

@@ -3,7 +3,7 @@ from random import Random
 
 import numpy as np
 
-from models.generator.letterforms import SKELETONS, draw_letter
+from models.generator.letterforms import DRAWN, draw_letter
 from models.generator.materials import LETTERS, Materials
 from models.generator.paint import words
 from models.generator.pips import LAYOUTS, draw_pip
@@ -17,6 +17,7 @@ MATERIALS = Materials(
     fonts=[{letter: words(Random(1), letter) for letter in LETTERS}],
     pips=[{suit: draw_pip(Random(1), suit) for suit in SUITS}],
     courts={"Ks": face_of(Card.parse("Ks"))},
+    continental_courts=[face_of(Card.parse("Qs"))],
 )
 
 
@@ -43,8 +44,7 @@ def test_every_layout_has_its_ranks_number_of_pips():
 def test_every_letterform_leaves_ink_and_paper():
     rng = Random(1)
     assert all(
-        0.1 < np.mean(draw_letter(rng, letter, 0.12) > 127) < 0.8
-        for letter in SKELETONS.keys() - {"1"}
+        0.1 < np.mean(draw_letter(rng, letter, 0.12) > 127) < 0.8 for letter in DRAWN - {"1"}
     )
 
 

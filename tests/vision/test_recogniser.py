@@ -1,35 +1,46 @@
-import csv
+from functools import cache
 
 import cv2
 import numpy as np
 import pytest
 
 from tests.footage import picture_of
+from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.stage import face_of, room
-from zotak_pi.vision.pictures import load_picture
 
-CASINO_STYLE = (
-    "blackwatertepes",
-    "edje",
-    "filipciesielski7",
-    "foltysm",
-    "franciscovargas",
-    "gavinwhite03",
+
+def missed(reason):
+    """Marks a target that the shipped weights do not reach yet."""
+    return pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason)
+
+
+photographs_in = cache(read_photographs)
+
+
+@pytest.mark.parametrize(("folder", "counts"), [("cards", (973, 552)), ("decks", (631, 405))])
+def test_real_photographs_are_never_read_wrongly(shared, recogniser, folder, counts):
+    results = photographs_in(recogniser, shared / folder)
+    assert (len(results), sum(each.is_casino_style for each in results)) == counts
+    assert [each.file for each in results if each.is_wrong] == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "least_read"),
+    [("cards", 0.995), pytest.param("decks", 0.99, marks=missed("one deck's Q looks like an 8"))],
 )
+def test_casino_style_photographs_are_read(shared, recogniser, folder, least_read):
+    casino = [each for each in photographs_in(recogniser, shared / folder) if each.is_casino_style]
+    assert sum(each.is_right for each in casino) >= least_read * len(casino)
+    assert worst_rank(casino)[1] >= 0.97
 
 
-def test_real_photographs_are_read_and_never_wrongly(shared, recogniser):
-    with (shared / "cards/labels.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    for row in rows:
-        row["read"] = str(
-            recogniser.read(load_picture(shared / "cards" / row["file"])).card or "none"
-        )
-    casino = [row for row in rows if row["kind"] == "whole" and row["source"] in CASINO_STYLE]
-    assert (len(rows), len(casino)) == (973, 552)
-    assert [row["file"] for row in rows if row["read"] not in (row["label"], "none")] == []
-    assert sum(row["read"] == row["label"] for row in casino) >= 0.995 * 552
+def test_an_empty_box_reads_as_empty_and_a_whole_card_never_does(shared, recogniser):
+    results = [*photographs_in(recogniser, shared / "cards")]
+    results += photographs_in(recogniser, shared / "decks")
+    assert [each.reading.sight for each in results if each.is_empty_box] == ["empty"] * 9
+    # This source shows only one corner of each card. The benchmark counts it too.
+    assert [each.file for each in results if each.is_missed and each.source != "zpigula"] == []
 
 
 def test_all_52_cards_read_at_any_angle(recogniser):
@@ -37,6 +48,32 @@ def test_all_52_cards_read_at_any_angle(recogniser):
         recogniser.read(picture_of(str(card), degrees=at * 47)).card for at, card in enumerate(DECK)
     ]
     assert read == list(DECK)
+
+
+@pytest.mark.parametrize(
+    "offset_mm", [pytest.param(10, marks=missed("a few pairs show no edge between them")), 20]
+)
+def test_a_second_card_a_little_off_the_first_is_seen(recogniser, offset_mm):
+    sights = []
+    for at, card in enumerate(DECK):
+        way, reach = np.radians(at * 45), offset_mm / 88 * 300
+        centre = (320 + reach * np.cos(way), 240 + reach * np.sin(way))
+        picture = picture_of(str(card), centre, on=picture_of(str(DECK[at - 17])))
+        sights.append(recogniser.read(picture).sight)
+    assert sights == ["several"] * 52
+
+
+def test_glare_on_one_corner_loses_no_card_that_has_pips(recogniser):
+    # This deck's ace of spades is engraved, so it has no plain pip.
+    cards = [card for card in DECK if str(card) != "As"]
+    pictures = [picture_of(str(card), degrees=0) for card in cards]
+    glaring = [cv2.ellipse(each, ((222, 130), (60, 120), 0), (255,) * 3, -1) for each in pictures]
+    assert [recogniser.read(each).card for each in glaring] == cards
+
+
+def test_a_reading_does_not_print_its_card(recogniser):
+    reading = recogniser.read(picture_of("9h"))
+    assert reading.card and "Card(" not in repr(reading) and "9h" not in repr(reading)
 
 
 def with_body_of(name, other):

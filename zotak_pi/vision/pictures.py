@@ -16,7 +16,7 @@ MOST_MEGAPIXELS = 120
 ENOUGH_PX = 1600
 """A larger picture is reduced to about this, on its short side."""
 TURNS = dict(zip((2, 4, 8, 3, 6, 5, 7), Image.Transpose, strict=True))
-"""By EXIF orientation. Pillow's own helper rewrites the other tags, and fails on odd ones."""
+"""The turn that undoes each EXIF orientation. Pillow's `exif_transpose` fails on odd tags."""
 TOO_LARGE = f"the picture is over the limit of {MOST_MEGAPIXELS} megapixels: reduce it"
 
 
@@ -58,7 +58,7 @@ def _as_picture(image: Image.Image) -> Picture:
         deep = np.asarray(image, np.float32)
         image = Image.fromarray(cv2.convertScaleAbs(deep, alpha=255 / max(deep.max(), 1e-6)))
     if image.has_transparency_data:
-        # What is transparent may be the paper itself.
+        # A drawing may leave the card's paper transparent, so it is laid on white.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     if image.mode != "RGB":
         image = image.convert("RGB")

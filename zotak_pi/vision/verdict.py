@@ -1,72 +1,114 @@
-"""Names a card only when witnesses that fail in different ways agree on it."""
+"""Weighs all the witnesses together, and names a card only if little doubt is left."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import sqrt
+from math import log
 
-from zotak_pi.game.cards import SUITS, Card
-from zotak_pi.vision.answers import COURT, NOTHING, PICTURE
-from zotak_pi.vision.network import Belief, likeliest
+import numpy as np
+
+from zotak_pi.game.cards import Card
+from zotak_pi.vision.answers import FOREIGN, NOTHING
+from zotak_pi.vision.network import WEIGHTS, likeliest
+from zotak_pi.vision.opinions import COLUMNS, ROWS, Objections, Opinions
 from zotak_pi.vision.witnesses import Testimony
 
-INKS_OF = {"s": ("black",), "h": ("red",), "d": ("red", "blue"), "c": ("black", "green", "blue")}
-
-# The least probability that a witness must give to the card. The fewer the witnesses that can
-# speak to something, the surer each must be.
-NUMBER, COURT_LETTER, SUIT, INDEX_ALONE = 0.7, 0.9, 0.9, 0.985
-BODY_AGREES, PIPS_AGREE, PIPS_OBJECT, INK_AGREES = 0.8, 0.5, 0.7, 0.5
-MOST_SHARED_DOUBT = 0.001
-"""Blur turns a spade into a club for the corners and the pips alike. Unless the corners are sure
-alone, the odds of a suit that both find possible must be below this."""
+MOST_DOUBT = 1 / 50
+"""The chance of another card, or of none, that a named card may leave."""
+MOST_DOUBT_UNCOUNTED = 1 / 100
+"""The same where no count of pips checks the rank: on a court, or around a picture."""
+MOST_DOUBT_ACE = 1 / 1000
+"""The same for an ace, whose one pip makers redraw so freely that it can pass for another suit."""
+VETO = log(100)
+"""A witness that prefers another answer by these log odds refuses the card on its own."""
+NUMBERS = slice(ROWS.index("J"))
+RARITY = np.log([5 if suit == FOREIGN else 1 for suit in COLUMNS])
+"""Foreign suits are rarer on a poker table than in training."""
 
 
 @dataclass(frozen=True)
+class Trust:
+    """What each witness's objections count for. `python -m models.calibrate` fits them."""
+
+    rank: float
+    suit: float
+    kind: float
+    """The body's word on whether it shows pips or a figure, which it seldom gets wrong."""
+    count: float
+    pips: float
+    ink: float
+    second_corner: float
+    """Both corners print one glyph and share its mistakes, so the weaker adds only this share."""
+    second_shape: float
+    """Blur turns a spade into a club for corners and pips alike, so the same holds for them."""
+
+    @classmethod
+    def shipped(cls) -> "Trust":
+        return cls(**json.loads((WEIGHTS / "trust.json").read_text()))
+
+
+@dataclass(frozen=True, repr=False)
 class Verdict:
     card: Card | None
     confidence: float
-    """The weakest witness's probability for the card; zero when there is no card."""
+    """The calibrated probability of the card; zero when there is no card."""
     reason: str
 
 
-def weigh(testimony: Testimony) -> Verdict:
-    first, second = testimony.indices
-    ranks, suits = _together(first.rank, second.rank), _together(first.suit, second.suit)
-    rank, suit = likeliest(ranks), likeliest(suits)
-    if NOTHING in (rank, suit):
-        return unsure("no index of a poker card shows in both corners")
-    card = Card(rank, suit)
+def weigh(
+    testimony: Testimony, trust: Trust, others: Mapping[str, Objections] | None = None
+) -> Verdict:
+    """`others` are further witnesses' objections, each under the reason that its veto gives."""
+    opinions, others = Opinions.of(testimony), others or {}
+    chances = chances_of(pooled(opinions, trust) + sum(others.values()))
+    row, column = np.unravel_index(chances.argmax(), chances.shape)
+    rank, suit = ROWS[row], COLUMNS[column]
+    # Pips alone must not name a card: a mirrored one has them too.
+    is_indexed = any(
+        NOTHING not in (likeliest(index.rank), likeliest(index.suit)) for index in testimony.indices
+    )
+    if not is_indexed or FOREIGN in (rank, suit):
+        return unsure("no index of a poker card shows in the corners")
 
-    # A picture in place of pips says nothing for the rank, but nothing against it either.
-    body = testimony.body[COURT if card.is_court else rank]
-    has_picture = body < BODY_AGREES
-    body += testimony.body[PICTURE] * has_picture
-    # Not every court or maker's ace shows a plain pip.
-    pips = testimony.pips
-    shows_a_pip = pips[suit] >= PIPS_AGREE or max(pips[each] for each in SUITS) >= PIPS_OBJECT
-    has_pips = shows_a_pip or not (has_picture or card.is_court or rank == "A")
-    shared_doubt = sum(suits[each] * pips[each] for each in SUITS if each != suit)
-    is_backed = has_pips and shared_doubt < MOST_SHARED_DOUBT * suits[suit] * pips[suit]
-    rank_bar = INDEX_ALONE if has_picture else COURT_LETTER if card.is_court else NUMBER
-    checks = [
-        (ranks[rank], rank_bar, "the corners leave the rank in doubt"),
-        (body, BODY_AGREES, "the middle of the card does not bear out its rank"),
-    ]
-    if has_pips:
-        checks.append((pips[suit], PIPS_AGREE, "the pips do not bear out the suit"))
-    checks.append((suits[suit], SUIT if is_backed else INDEX_ALONE, "the suit is in doubt"))
-    if testimony.in_colour:
-        ink = sum(index.ink[colour] for index in testimony.indices for colour in INKS_OF[suit]) / 2
-        checks.append((ink, INK_AGREES, "the ink's colour does not fit the suit"))
-    for probability, bar, objection in checks:
-        if probability < bar:
-            return unsure(objection)
-    agreed = "both corners agree, around a picture" if has_picture else "corners and body agree"
-    return Verdict(card, min(probability for probability, _, _ in checks), agreed)
+    vetoes = {
+        "the middle of the card does not bear out its rank": opinions.body,
+        "the pips do not bear out the suit": opinions.pips,
+        "the ink's colour does not fit the suit": opinions.ink,
+        "the corners do not bear out the rank": np.maximum(*opinions.ranks),
+        "the corners do not bear out the suit": np.maximum(*opinions.suits),
+        **others,
+    }
+    for reason, objections in vetoes.items():
+        if np.broadcast_to(objections, chances.shape)[row, column] > VETO:
+            return unsure(reason)
+
+    bar = MOST_DOUBT if likeliest(testimony.body) == rank else MOST_DOUBT_UNCOUNTED
+    if 1 - chances[row, column] > (MOST_DOUBT_ACE if rank == "A" else bar):
+        is_the_rank = chances[row].sum() < chances[:, column].sum()
+        return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")
+    return Verdict(Card(rank, suit), float(chances[row, column]), "corners and body agree")
 
 
 def unsure(reason: str) -> Verdict:
     return Verdict(None, 0, reason)
 
 
-def _together(first: Belief, second: Belief) -> Belief:
-    """Two corners print one glyph and share its mistakes, so they count as a single witness."""
-    return {answer: sqrt(first[answer] * second[answer]) for answer in first}
+def pooled(opinions: Opinions, trust: Trust) -> Objections:
+    rank = trust.rank * _shared(*opinions.ranks, trust.second_corner)
+    suit = trust.suit * _shared(*opinions.suits, trust.second_corner)
+    shape = _shared(suit, trust.pips * opinions.pips, trust.second_shape)
+    kind = opinions.body.copy()
+    kind[..., NUMBERS, :] = kind[..., NUMBERS, :].min(axis=-2, keepdims=True)
+    middle, ink = trust.kind * kind + trust.count * (opinions.body - kind), trust.ink * opinions.ink
+    return np.asarray(rank + middle + shape + ink + RARITY)
+
+
+def chances_of(objections: Objections) -> Objections:
+    """The probability of each rank and suit."""
+    odds = np.exp(objections.min(axis=(-2, -1), keepdims=True) - objections)
+    return np.asarray(odds / odds.sum(axis=(-2, -1), keepdims=True))
+
+
+def _shared(first: Objections, second: Objections, share: float) -> Objections:
+    """Pool two witnesses that tend to make the same mistakes."""
+    return np.asarray(np.maximum(first, second) + share * np.minimum(first, second))

@@ -36,7 +36,7 @@ class Cutout:
 SCENE = Cutout(0, 0, 1, 1, 128, 128)
 SURROUNDINGS = Cutout(-0.3, -0.22, 1.3, 1.22, 96, 112)
 BODY = Cutout(0.04, 0.02, 0.96, 0.98, 96, 128)
-INDEX = Cutout(-0.035, -0.025, 0.315, 0.455, 56, 96)
+INDEX = Cutout(-0.035, -0.025, 0.365, 0.455, 64, 96)
 
 
 def project(points: NDArray[Any], source: Quad, target: Quad) -> Quad:

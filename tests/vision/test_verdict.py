@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from zotak_pi.game.cards import DECK, Card
+from zotak_pi.vision import witnesses
+from zotak_pi.vision.answers import (
+    BODIES,
+    COURT,
+    FOREIGN,
+    INDEX_RANKS,
+    INKS,
+    NOTHING,
+    PICTURE,
+    SHAPES,
+)
+from zotak_pi.vision.opinions import COLUMNS, ROWS
+from zotak_pi.vision.verdict import Trust, weigh
+
+# Round figures, so that these tests hold whatever the calibration finds.
+TRUST = Trust(rank=1, suit=1, kind=1, count=1, pips=1, ink=1, second_corner=0.25, second_shape=0.25)
+
+
+def belief(answers, favourite, rival=None, doubt=0.0):
+    chances = dict.fromkeys(answers, 1e-8) | {favourite: 1 - doubt}
+    return chances | ({rival: doubt} if rival else {})
+
+
+def index(name, **changes):
+    card = Card.parse(name)
+    ink = belief(INKS, "red" if card.is_red else "black")
+    sure = witnesses.Index(belief(INDEX_RANKS, card.rank), belief(SHAPES, card.suit), ink)
+    return replace(sure, **changes)
+
+
+def heard(name, corners=None, **changes):
+    """Witnesses who are sure of this card, but for the changes."""
+    card = Card.parse(name)
+    body = belief(BODIES, COURT if card.is_court else card.rank)
+    sure = witnesses.Testimony(corners or (index(name),) * 2, body, belief(SHAPES, card.suit), True)
+    return replace(sure, **changes)
+
+
+def named(testimony, trust=TRUST):
+    card = weigh(testimony, trust).card
+    return card and str(card)
+
+
+BLANK = index("As", rank=belief(INDEX_RANKS, NOTHING), suit=belief(SHAPES, NOTHING))
+NO_PIPS = belief(SHAPES, NOTHING)
+
+
+@pytest.mark.parametrize("trust", [TRUST, Trust.shipped()])
+def test_sure_witnesses_name_every_card_even_with_one_corner_under_glare(trust):
+    for name in map(str, DECK):
+        for corners in (None, (index(name), BLANK), (BLANK, index(name))):
+            assert named(heard(name, corners), trust) == name
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"body": belief(BODIES, "3", "5", 0.005)}, "middle"),
+        ({"pips": belief(SHAPES, "c", "s", 0.005)}, "pips"),
+        ({"corners": (index("5s", ink=belief(INKS, "red", "black", 0.005)),) * 2}, "ink"),
+        (
+            {"corners": (index("5s"), index("5s", rank=belief(INDEX_RANKS, "6", "5", 0.005)))},
+            "rank",
+        ),
+        ({"corners": (index("5s", suit=belief(SHAPES, "c", "s", 0.005)), index("5s"))}, "suit"),
+    ],
+)
+def test_any_witness_can_veto_a_card_that_the_rest_are_far_surer_of(changes, reason):
+    verdict = weigh(heard("5s", **changes), TRUST)
+    assert verdict.card is None and reason in verdict.reason and "doubt" not in verdict.reason
+
+
+def test_pips_settle_a_rank_that_the_corners_leave_open():
+    corners = (index("6h", rank=belief(INDEX_RANKS, "8", "6", 0.4)),) * 2
+    assert named(heard("6h", corners)) == "6h"
+    assert named(heard("6h", corners, body=belief(BODIES, PICTURE))) is None
+
+
+def test_doubt_that_corners_and_pips_share_is_not_multiplied_away():
+    def blurred(doubt):
+        shape = belief(SHAPES, "s", "c", doubt)
+        return heard("7s", (index("7s", suit=shape), BLANK), pips=shape)
+
+    assert weigh(blurred(0.08), TRUST).reason == "the suit is in doubt"
+    assert named(blurred(0.08), replace(TRUST, second_shape=1)) == "7s"
+    assert named(blurred(0.0001)) == "7s"
+
+
+def test_doubt_that_both_corners_share_is_not_multiplied_away():
+    testimony = heard("Qd", (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.05)),) * 2)
+    assert weigh(testimony, TRUST).reason == "the rank is in doubt"
+    assert named(testimony, replace(TRUST, second_corner=1)) == "Qd"
+
+
+def test_a_card_whose_pips_cannot_be_counted_has_a_higher_bar():
+    def slightly_doubted(name, **changes):
+        corner = index(name, suit=belief(SHAPES, "s", "c", 1 / 70))
+        return heard(name, (corner, BLANK), pips=NO_PIPS, **changes)
+
+    assert named(slightly_doubted("9s")) == "9s"
+    assert named(slightly_doubted("As")) is None
+    assert named(slightly_doubted("Ks")) is None
+    assert named(slightly_doubted("9s", body=belief(BODIES, PICTURE))) is None
+
+
+def test_pips_alone_name_no_card():
+    faint = index("9h", rank=belief(INDEX_RANKS, NOTHING, "9", 0.3), suit=NO_PIPS)
+    assert named(heard("9h", (faint, faint))) is None
+
+
+@pytest.mark.parametrize("change", ["rank", "suit"])
+def test_a_foreign_mark_is_refused(change):
+    foreign = belief({"rank": INDEX_RANKS, "suit": SHAPES}[change], FOREIGN)
+    assert named(heard("Kh", (index("Kh", **{change: foreign}),) * 2, pips=NO_PIPS)) is None
+
+
+def test_ink_is_no_witness_in_a_picture_without_colour():
+    corners = (index("4h", ink=belief(INKS, "black")),) * 2
+    assert named(heard("4h", corners)) is None
+    assert named(heard("4h", corners, in_colour=False)) == "4h"
+
+
+def test_a_further_witness_can_settle_a_doubt_or_veto():
+    def favouring(card, strength):
+        objections = np.full((len(ROWS), len(COLUMNS)), strength)
+        objections[ROWS.index(card[0]), COLUMNS.index(card[1])] = 0
+        return {"another face": objections}
+
+    doubtful = heard("Qd", (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.3)),) * 2)
+    assert weigh(doubtful, TRUST, favouring("Qd", 12)).card == Card.parse("Qd")
+    assert weigh(heard("Qd"), TRUST, favouring("Kd", 5)).reason == "another face"
+
+
+def test_a_verdict_does_not_print_its_card():
+    assert "Card(" not in repr(weigh(heard("9h"), TRUST))
