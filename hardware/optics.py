@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from zotak_pi.game.cards import Card
-from zotak_pi.sim.stage import lay_face, room
+from zotak_pi.sim.stage import face_of, lay_face, room
 from zotak_pi.vision.views import Picture
 
 WELL = Path(__file__).with_name("camera_well.scad")
@@ -43,7 +43,11 @@ class Optics:
         size = np.array(self.pixels)
         centre = size / 2 + np.array(offset_mm) * self.pixels_a_mm
         seen = lay_face(
-            room(*self.pixels) + np.uint8(30), card, tuple(centre), 91, CARD_MM * self.pixels_a_mm
+            room(*self.pixels) + np.uint8(30),
+            face_of(card),
+            tuple(centre),
+            91,
+            CARD_MM * self.pixels_a_mm,
         )
         grid = np.dstack(np.meshgrid(*map(np.arange, size))) - size / 2
         seen[(np.abs(grid) > np.array(self.pocket) / 2 * self.pixels_a_mm).any(axis=2)] = 25

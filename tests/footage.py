@@ -1,14 +1,18 @@
 """Pictures and videos of the generated deck."""
 
+from random import Random
+
 import cv2
 import numpy as np
 
 from zotak_pi.game.cards import Card
-from zotak_pi.sim.stage import lay_face, room
+from zotak_pi.sim.stage import face_of, lay_face, room
 
 
 def picture_of(name, centre=(320, 240), degrees=4, card_px=300, on=None):
-    return lay_face(room() if on is None else on, Card.parse(name), centre, degrees, card_px)
+    return lay_face(
+        room() if on is None else on, face_of(Card.parse(name)), centre, degrees, card_px
+    )
 
 
 def picture_of_a_back(_name=None, centre=(320, 240)):
@@ -38,3 +42,15 @@ def write_video(path, *shots, rate=10):
             writer.write(picture)
     writer.release()
     return path
+
+
+def picture_of_a_rune(name, centre=(320, 240), degrees=4):
+    """A card of a design that nobody can read untaught: its marks are scribbles."""
+    rng, face = Random(name), np.full((336, 240, 3), (232, 238, 240), np.uint8)
+    for left, top, size, strokes in ((14, 16, 34, 4), (60, 70, 120, 9)):
+        points = [
+            (left + rng.random() * size, top + rng.random() * size * 1.6) for _ in range(strokes)
+        ]
+        cv2.polylines(face, [np.int32(points)], True, (30, 30, 30), 4, cv2.LINE_AA)
+    face[-80:, -54:] = face[:80, :54][::-1, ::-1]
+    return lay_face(room(), face, centre, degrees)

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 NAMES = (
-    "photographs pictures decks clips speed daemon "
+    "photographs pictures decks learnt clips speed daemon "
     "replay latency fleet journal rfid slips floor simulation kills"
 )
 

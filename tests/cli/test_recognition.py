@@ -1,4 +1,6 @@
+import json
 import os
+import shutil
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from tests.footage import picture_of, save, write_video
 from tests.support import json_lines, zotak
 from zotak_pi.evaluation.labels import find_labelled
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.network import WEIGHTS, model_digest
 from zotak_pi.vision.pictures import load_picture
 
 CARD = picture_of("9h")
@@ -119,3 +122,50 @@ def test_evaluate_fails_only_on_a_wrong_read_and_shows_each_failure(tmp_path, la
         report.read_text().count("data:image/jpeg") == 1 + status
         and "<i>" not in report.read_text()
     )
+
+
+def test_read_gives_each_witnesss_answer_and_the_runner_up(tmp_path):
+    card, nothing = read(save(tmp_path / "a.jpg", CARD), save(tmp_path / "b.jpg", room()))
+    answers = {name: witness["answer"] for name, witness in card["witnesses"].items()}
+    assert (answers["rank_1"], answers["suit_2"], answers["body"]) == ("9", "h", "9")
+    assert card["runner_up"]["card"] != "9h" and card["runner_up"]["probability"] < 0.001
+    assert (nothing["witnesses"], nothing["runner_up"]) == ({}, None)
+
+
+def test_evaluate_scores_clips_accounts_for_every_file_and_holds_to_a_least_share(tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    write_video(folder / "9h.avi", (room(), 1), (CARD, 1), (room(), 1))
+    write_video(folder / "Kc.avi", (room(), 1))
+    save(folder / "unnamed.jpg", CARD)
+    (folder / "notes.txt").write_text("not a picture")
+    options = ["--report", tmp_path / "report.html", "--json", "--min-read"]
+    done = zotak("evaluate", folder, *options, 0.5)
+    total = json_lines(done.stdout)[-1]
+    assert (total["right"], total["unsure"], total["skipped"]) == (1, 1, 2)
+    assert "unnamed.jpg" in done.stderr and "notes.txt" in done.stderr
+    assert total["read_rate"] == pytest.approx(
+        {"share": 0.5, "low": 0.01258, "high": 0.98742, "of": 2}, abs=1e-5
+    )
+    assert (total["worst_rank"]["rank"], total["model"]) == ("K", model_digest())
+    assert "--min-read" in zotak("evaluate", folder, *options, 0.51, status=1).stderr
+
+    write_video(folder / "Kc.avi", (picture_of("Kc"), 1), (CARD, 1))
+    assert "read as 9h" in zotak("evaluate", folder, *options, 0, status=1).stderr
+
+
+def test_other_weights_are_compared_with_the_shipped_ones(tmp_path):
+    weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
+    trust = json.loads((weights / "trust.json").read_text())
+    (weights / "trust.json").write_text(json.dumps(dict.fromkeys(trust, 0.01)))
+    picture = save(tmp_path / "9h.jpg", CARD)
+    options = ["--weights", weights, "--report", tmp_path / "report.html", "--json"]
+    *_, change, total = json_lines(zotak("evaluate", picture, *options).stdout)
+    assert change == {"by": "change", "name": str(picture), "shipped": "right", "tried": "unsure"}
+    assert total["model"] != model_digest()
+
+
+def test_the_report_never_overwrites_the_labels(tmp_path):
+    save(tmp_path / "a.jpg", CARD)
+    (labels := tmp_path / "labels.csv").write_text("file,label\na.jpg,9h\n")
+    assert "part of the set" in zotak("evaluate", tmp_path, "--report", labels, status=1).stderr
+    assert labels.read_text().startswith("file")

@@ -1,9 +1,11 @@
 import json
 import re
+import shlex
+from pathlib import Path
 
 import pytest
 
-from tests.support import data_of, json_lines, zotak
+from tests.support import ZOTAK, data_of, eventually, json_lines, zotak
 from zotak_pi.console import api
 from zotak_pi.console.accounts import remove_account, set_account
 from zotak_pi.console.client import Client
@@ -23,7 +25,11 @@ def every_answer(pit, token):
     """Asks every route, as a stranger, as a supervisor, and over the owner's socket."""
     hand = pit.view.hand
     posts = [("hand", {"hand": hand}), ("history", {"count": 9})]
-    posts += [(name, {"box": box}) for name in ("look", "calibrate") for box in (2, 3)]
+    posts += [
+        (name, {"box": box})
+        for name in ("look", "calibrate", "empty", "frame", "lesson/watch")
+        for box in (2, 3)
+    ]
     posts += [(name, {}) for name in ("order", "login", "control/peek")]
     gets = [
         "/",
@@ -55,6 +61,7 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
     secrets = {
         JPEG_IN_BASE64,
         "JFIF",
+        "iVBORw0KGgo",
         '"rank"',
         *(uid_of(Card.parse(card)) for card in ("9h", "7d")),
     }
@@ -145,6 +152,30 @@ def test_a_closed_table_shows_no_picture_while_poker_may_be_going_on(pit):
     assert "hold End" in pit.request("/api/look", {"box": 2}, token)[1]
     pit.demo.daemon.table.inbox.report(Button.END)
     assert pit.request("/api/look", {"box": 2}, token)[0] == 200
+
+
+def test_record_saves_each_card_that_is_laid_or_a_clip(pit, background, tmp_path):
+    def record(*options):
+        (tmp_path / "secret").write_text(pit.demo.secret)
+        command = shlex.join([*ZOTAK, "record", "out", "--as", "demo", "--state", str(pit.state)])
+        script = f"exec {command} {' '.join(options)} < secret"
+        return background(script, program=["sh", "-c"], cwd=tmp_path)
+
+    refused = record()
+    assert refused.wait() == 1 and refused.said("only while the table is closed")
+    pit.order(pit.log_in(), "close")
+    pit.lay(2, "9h")
+    recording = record("--count 2")
+    eventually(lambda: recording.said("0001.png"))
+    pit.lay(2, None)
+    pit.lay(2, "Kc")
+    assert recording.wait() == record("--seconds 1 --label KC").wait() == 0
+    lines = json_lines(zotak("read", tmp_path / "out", "--json").stdout)
+    assert {Path(line["file"]).name: line["card"] for line in lines} == {
+        "box2-0001.png": "9h",
+        "box2-0002.png": "Kc",
+        "Kc-box2-0001.avi": "Kc",
+    }
 
 
 def test_commands_use_the_same_api_and_are_journalled_by_name(pit):

@@ -3,7 +3,12 @@ from playwright.sync_api import expect
 
 from tests import oracle
 from tests.console.browser import chromium, give_order, log_in
+from tests.footage import picture_of, picture_of_a_rune
+from tests.support import data_of, json_lines, zotak
 from zotak_pi.config.calibration import framings
+from zotak_pi.game.cards import DECK
+from zotak_pi.vision.lesson import Specimen
+from zotak_pi.vision.recogniser import Recogniser
 
 expect.set_options(timeout=30_000)
 
@@ -85,6 +90,12 @@ def test_a_box_is_calibrated_on_a_closed_table(pit, visit):
     page.get_by_role("button", name="Calibrate box 3").click()
     expect(page.locator("#looks")).to_contain_text("Calibrated")
     assert framings(pit.demo.config)["box3"].region.card_size == pytest.approx(300 / 480, rel=0.05)
+    page.get_by_role("button", name="Learn empty box 3").click()
+    expect(page.locator("#looks")).to_contain_text("lift it first")
+    pit.lay(3, None)
+    page.get_by_role("button", name="Learn empty box 3").click()
+    expect(page.locator("#looks")).to_contain_text("The empty box is learnt")
+    assert framings(pit.demo.config)["box3"].empty.shape == (48, 48, 3)
     give_order(page, "Open table", "done")
     expect(page.locator("#setup")).to_be_hidden()
 
@@ -94,3 +105,30 @@ def test_every_page_says_when_it_loses_the_table(pit, visit):
     pit.demo.daemon.stopping.set()
     for page in pages:
         expect(page.get_by_text("No connection to the table")).to_be_visible()
+
+
+def test_a_deck_is_learnt_as_its_cards_are_laid(pit, visit):
+    page = visit("supervisor")
+    log_in(page, pit.demo.secret)
+    give_order(page, "Close table", "a new deck")
+    expect(page.locator("#learnt")).to_contain_text("No deck is learnt")
+    page.get_by_role("button", name="Learn a deck").click()
+    pit.lay(2, "Qs")
+    expect(page.locator("#grid .known")).to_have_text(["Q♠"])
+    expect(page.get_by_role("button", name="Save the deck")).to_be_disabled()
+
+    # To slide them all into the box would take a minute, so the lesson is handed most of them.
+    lessons, recogniser = pit.demo.daemon.api.lessons, Recogniser()
+    pictures = [picture_of(str(card)) for card in DECK if str(card) not in ("Qs", "2d", "3d")]
+    for picture in [*pictures, picture_of_a_rune("2d")]:
+        lessons._lesson.add(Specimen("card", recogniser.read(picture).study))
+    pit.lay(2, None)
+    pit.lay(2, "3d")
+    page.get_by_label("Which card is this?").select_option("2d")
+    expect(page.locator("#grid .known")).to_have_count(52)
+    page.get_by_label("Call this deck").fill("house")
+    page.get_by_role("button", name="Save the deck").click()
+    expect(page.locator("#learnt")).to_contain_text("Learnt: house")
+    events = json_lines(zotak("export", "--state", pit.state).stdout)
+    assert list(data_of(events, "table.decks")[0]["decks"]) == ["house"]
+    assert pit.demo.daemon.sensors.cameras[0].recogniser.learnt

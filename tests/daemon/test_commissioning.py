@@ -7,14 +7,16 @@ import pytest
 
 from docs.examples.ledger import Ledger
 from tests import oracle
+from tests.footage import picture_of, save
 from tests.simulation.network import Wire
 from tests.support import CLEAR, data_of, hand_of, json_lines, zotak
-from zotak_pi.config.calibration import save_region
+from zotak_pi.config.calibration import save_framing
 from zotak_pi.feed.deliveries import Delivered, Overruled, Replaced
 from zotak_pi.feed.follower import Follower
 from zotak_pi.feed.link import Received
 from zotak_pi.feed.settlement import Wager
 from zotak_pi.game.places import Place
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.region import Region
 
 
@@ -61,7 +63,9 @@ def test_init_and_restore_overwrite_nothing(site, tmp_path):
 
 def test_a_running_tables_backup_moves_everything(site, tmp_path):
     zotak("supervisor", "add", "pit", "--state", site.state, stdin="a good secret\n")
-    save_region(site.state, Place.BOX_2, Region(left=0.1))
+    save_framing(site.state, Place.BOX_2, Framing(Region(left=0.1)))
+    picture = save(tmp_path / "9h.jpg", picture_of("9h"))
+    zotak("deck", "learn", "house", picture, "--state", site.state)
     (site.folder / "broker-password").write_text("secret")
     site.edit("# username", "username")
     site.edit("# password_file", "password_file")
@@ -76,7 +80,7 @@ def test_a_running_tables_backup_moves_everything(site, tmp_path):
     )
     shutil.rmtree(site.folder)
     zotak("restore", backup, "--config", site.config)
-    assert len(kept) == 5 and [path.read_bytes() for path in kept] == before
+    assert len(kept) == 6 and [path.read_bytes() for path in kept] == before
     assert zotak("export", "--state", site.state).stdout == history
 
 

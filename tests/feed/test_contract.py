@@ -49,6 +49,7 @@ def test_every_type_of_real_message_fits_its_schema(table):
         f"{hand_of('9h', 'Kc')}; correct 2s 2d; flop; resume; noflop; box2 fault; {CLEAR}; close; "
         "deal; open"
     )
+    table.table.note(payloads.DecksChanged(decks={"house": "0" * 64}))
     table.table.note(payloads.Login(supervisor=None, accepted=False))
     table.table.note(payloads.Setup(supervisor="pit", activity="looked"))
     table.table.note(payloads.PicturesExpired(before=table.clock.now()))

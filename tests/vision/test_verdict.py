@@ -51,7 +51,7 @@ BLANK = index("As", rank=belief(INDEX_RANKS, NOTHING), suit=belief(SHAPES, NOTHI
 NO_PIPS = belief(SHAPES, NOTHING)
 
 
-@pytest.mark.parametrize("trust", [TRUST, Trust.shipped()])
+@pytest.mark.parametrize("trust", [TRUST, Trust.of()])
 def test_sure_witnesses_name_every_card_even_with_one_corner_under_glare(trust):
     for name in map(str, DECK):
         for corners in (None, (index(name), BLANK), (BLANK, index(name))):

@@ -106,6 +106,8 @@ class Scripted:
     def read(self, _, search):
         name, drift_px = next(self._answers)
         quads = (np.array([[0, 0], [214, 0], [214, 300], [0, 300]], np.float32) + drift_px,)
+        if name == "partial":
+            return Reading(Sight.UNIDENTIFIED, "")
         if name in ("empty", "unidentified", "several"):
             return Reading(Sight(name), "", quads * (name != "empty"))
         return Reading(Sight.CARD, "", quads, Card.parse(name))
@@ -159,3 +161,20 @@ def test_a_card_that_is_replaced_by_one_whose_reads_waver_is_no_longer_shown():
 )
 def test_at_a_table_every_card_is_first_told_of_at_the_same_time(answers, news):
     assert told(answers, arrival_seconds=0.69) == news
+
+
+def test_a_box_that_looks_as_it_was_learnt_empty_is_empty_whatever_the_networks_make_of_it():
+    def first_news(frame):
+        learnt = Framing(empty=Framing().thumbnail_of(ROOM))
+        watcher = BoxWatcher(Scripted([("unidentified", 0)] * 30), learnt)
+        return next(filter(None, (watcher.watch(frame, at / 30) for at in range(30)))).sight
+
+    pip = cv2.circle(ROOM.copy(), (320, 240), 20, (0, 0, 0), cv2.FILLED)
+    frames = (ROOM, cv2.convertScaleAbs(ROOM, alpha=0.7), CARD, pip)
+    assert list(map(first_news, frames)) == ["empty", "empty", "unidentified", "unidentified"]
+
+
+def test_a_card_without_an_outline_is_told_of_as_soon_as_any_other_but_only_if_it_lies_still():
+    assert told("partial " * 70, arrival_seconds=0.69) == [(60, "unidentified")]
+    watcher = BoxWatcher(Scripted([("partial", 0)] * 30), Framing(), arrival_seconds=0.7)
+    assert next(at for at in range(30) if watcher.watch(CARD, at / 30)) == 21

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from zotak_pi.cli.learn import learn
+from zotak_pi.cli.login import logged_in
 from zotak_pi.cli.options import (
     DEFAULT_STATE,
     Antenna,
@@ -14,10 +16,8 @@ from zotak_pi.cli.options import (
     BridgePort,
     Pn532Port,
     State,
-    ask_secret,
 )
 from zotak_pi.cli.output import complain, say, say_json, say_table
-from zotak_pi.console.client import Client
 from zotak_pi.devices.rfid.decks import Deck, check_deck_name, editing_decks, load_decks
 from zotak_pi.devices.rfid.readers import open_reader
 from zotak_pi.errors import ZotakError
@@ -26,8 +26,10 @@ from zotak_pi.evaluation.deck_checks import DeckCheck, WrongCardError, enrol_car
 from zotak_pi.files import write_privately
 from zotak_pi.game.cards import DECK
 from zotak_pi.journal.identity import read_identity
+from zotak_pi.vision.learnt import editing_learnt, load_learnt
+from zotak_pi.vision.recogniser import Recogniser
 
-app = Typer(name="deck", help="Enrol and check decks.", no_args_is_help=True)
+app = Typer(name="deck", help="Learn, enrol and check decks.", no_args_is_help=True)
 
 Name = Annotated[str, Argument(help="The deck's name.")]
 AtTable = Annotated[
@@ -73,7 +75,7 @@ def check(
     """Prove that all 52 cards read, each once. Lay them one by one; Ctrl-C ends it early."""
     deck = DeckCheck(state, name)
     if video:
-        samples = bench.in_video(video)
+        samples = bench.in_video(video, Recogniser(load_learnt(state).album()))
     else:
         samples = _samples(state, supervisor, pn532_port, bridge_port, antenna)
     say("Lay the cards one by one.")
@@ -90,24 +92,33 @@ def check(
     say("All 52 cards read, each once.")
 
 
+app.command()(learn)
+
+
 @app.command("list")
 def list_decks(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
-    """Name the decks. No tag is shown."""
-    read_identity(state)
-    rows = [(name, len(deck.tags), deck.standing) for name, deck in load_decks(state).decks.items()]
+    """Name the decks, whether known by their tags or by their faces. No tag is shown."""
+    _check_folder(state)
+    tagged, learnt = load_decks(state).decks.items(), load_learnt(state).decks.items()
+    rows = [(name, len(deck.tags), deck.standing, "tags") for name, deck in tagged]
+    rows += [(name, len(deck.faces), deck.standing, "faces") for name, deck in learnt]
     if as_json:
         for row in rows:
-            say_json(dict(zip(("name", "cards", "standing"), row, strict=True)))
+            say_json(dict(zip(("name", "cards", "standing", "known_by"), row, strict=True)))
     else:
-        say_table([("Deck", "Cards", "Standing"), *rows])
+        say_table([("Deck", "Cards", "Standing", "Known by"), *rows])
 
 
 @app.command()
 def retire(name: Name, state: State = DEFAULT_STATE) -> None:
     """Stop recognising a deck, from the next hand."""
-    read_identity(state)
-    with editing_decks(state) as decks:
-        decks.named(name).retired = True
+    _check_folder(state)
+    if is_learnt := name in load_learnt(state).decks:
+        with editing_learnt(state) as learnt:
+            learnt.decks[name].retired = True
+    if not is_learnt or name in load_decks(state).decks:
+        with editing_decks(state) as decks:
+            decks.named(name).retired = True
     say(f"Deck {name} is retired.")
 
 
@@ -129,6 +140,12 @@ def export_deck(name: Name, file: Path, state: State = DEFAULT_STATE) -> None:
     say(f"Deck {name} is in {file}. Whoever has it can tell the cards apart with a phone.")
 
 
+def _check_folder(state: Path) -> None:
+    """A folder that only holds learnt decks is no table, and has no identity."""
+    if not load_learnt(state).decks:
+        read_identity(state)
+
+
 def _samples(
     state: Path,
     supervisor: str | None,
@@ -142,7 +159,4 @@ def _samples(
         raise ZotakError(
             "give --as NAME to use box 2 of the closed table, or name a reader of its own"
         )
-    client = Client(state)
-    client.view()  # If no table is running, that is said before the secret is asked for.
-    client.log_in(supervisor, ask_secret(f"Secret of {supervisor}: "))
-    return bench.at_table(client)
+    return bench.at_table(logged_in(state, supervisor))

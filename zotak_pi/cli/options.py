@@ -24,6 +24,13 @@ HouseConfig = Annotated[
     Path | None,
     Option("--config", metavar="FILE", help="Use this table's odds, not the usual ones."),
 ]
+LearntIn = Annotated[
+    Path | None, Option("--state", metavar="DIR", help="Read with this folder's learnt decks.")
+]
+Weights = Annotated[
+    Path,
+    Option(metavar="DIR", show_default=False, help="Try these weights, not the shipped ones."),
+]
 Supervisor = Annotated[str, Option("--as", metavar="NAME", help="The supervisor's name.")]
 Pn532Port = Annotated[Path | None, Option("--pn532", metavar="PORT", help="A PN532's serial port.")]
 BridgePort = Annotated[

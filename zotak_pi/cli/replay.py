@@ -3,6 +3,7 @@
 import logging
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +24,7 @@ from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.player import Player
 from zotak_pi.sim.scenario import read_scenario, settings_for
 from zotak_pi.sim.serving import serve_feed
+from zotak_pi.vision.learnt import load_learnt
 
 app = Typer()
 
@@ -58,6 +60,8 @@ def replay(
     logging.disable(logging.WARNING)
     stopping, place = stop_on_signals(threading.Event()), Broker.at(broker) if broker else None
     settings = settings_for([step for _, step in steps])
+    if state:
+        settings = replace(settings, learnt_decks=load_learnt(state).digests())
 
     with ExitStack() as opened:
         folder = state or Path(opened.enter_context(TemporaryDirectory(prefix="zotak-replay-")))

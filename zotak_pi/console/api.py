@@ -1,5 +1,6 @@
 """The one API behind the pages and the staff commands."""
 
+import base64
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ from starlette.types import ASGIApp
 from zotak_pi.audit.hands import find_hand, hand_detail
 from zotak_pi.audit.history import recent_hands
 from zotak_pi.console.guard import Guard
+from zotak_pi.console.lessons import LessonDesk
 from zotak_pi.console.sessions import NotLoggedInError, Sessions, TooSoonError
 from zotak_pi.console.setup import SetupDesk
 from zotak_pi.errors import ZotakError
@@ -38,12 +40,14 @@ from zotak_pi.game.results import Outcome
 from zotak_pi.journal.reader import JournalReader, read_journal
 from zotak_pi.table.inbox import await_answer
 from zotak_pi.table.loop import Table
+from zotak_pi.vision.pictures import png
 
 PAGES = Path(__file__).with_name("pages")
 HANG_SECONDS = 3
 STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, TooSoonError: 429}
 
 Whole = Annotated[int, Field(ge=0, lt=2**62)]
+CardName = Annotated[Card, BeforeValidator(lambda name: Card.parse(str(name)))]
 Controls: TypeAlias = Mapping[str, Callable[[], None]]
 """What a simulated table lets anyone do, by name. A real table has none."""
 
@@ -61,8 +65,17 @@ class OrderForm(BaseModel):
     reason: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_REASON)
     ]
-    burns: tuple[Annotated[Card, BeforeValidator(lambda name: Card.parse(str(name)))], ...] = ()
+    burns: tuple[CardName, ...] = ()
     outcome: Outcome = Outcome.RESOLVED
+
+
+class LessonAnswer(BaseModel):
+    specimen: Whole
+    card: CardName | None
+
+
+class DeckName(BaseModel):
+    name: str
 
 
 class PageOfHands(BaseModel):
@@ -93,6 +106,7 @@ class Api:
     table: Table
     sessions: Sessions
     setup: SetupDesk
+    lessons: LessonDesk
     controls: Controls
     idle_seconds: Callable[[], float]
     """How long it is since the loop last made a step."""
@@ -133,6 +147,28 @@ class Api:
     def calibrate(self, call: Call) -> object:
         return self.setup.calibrate(self.sessions.supervisor(call.token), _box_in(call))
 
+    def empty(self, call: Call) -> None:
+        self.setup.learn_empty(self.sessions.supervisor(call.token), _box_in(call))
+
+    def frame(self, call: Call) -> object:
+        picture = self.setup.picture(self.sessions.supervisor(call.token), _box_in(call))
+        return base64.b64encode(png(picture)).decode()
+
+    def lesson(self, call: Call) -> object:
+        supervisor = self.sessions.supervisor(call.token)
+        match call.name:
+            case "watch":
+                return self.lessons.watch(supervisor, _box_in(call))
+            case "begin":
+                self.lessons.begin()
+            case "answer":
+                self.lessons.answer(**dict(LessonAnswer.model_validate_json(call.body)))
+            case "save":
+                self.lessons.save(supervisor, DeckName.model_validate_json(call.body).name)
+            case _:
+                raise ZotakError("a lesson can begin, watch, answer or save")
+        return None
+
     def control(self, call: Call) -> None:
         if call.name not in self.controls:
             raise ZotakError("this table has no such simulated control: use its real buttons")
@@ -152,12 +188,14 @@ def web_app(api: Api, *, is_owner: bool) -> ASGIApp:
     def route(path: str, method: str, handler: Callable[[Call], object]) -> Route:
         return Route(f"/api/{path}", _endpoint(handler, is_owner=is_owner), methods=[method])
 
-    posts = (api.login, api.logout, api.order, api.history, api.hand, api.look, api.calibrate)
+    posts = [api.login, api.logout, api.order, api.history, api.hand]
+    posts += [api.look, api.calibrate, api.empty, api.frame]
     routes = [
         Route("/", RedirectResponse("/dealer")),
         *(Route(f"/{page}", partial(_page, page)) for page in ("dealer", "display", "supervisor")),
         Mount("/pages", StaticFiles(directory=PAGES)),
         route("view", "GET", api.view),
+        route("lesson/{name}", "POST", api.lesson),
         route("control/{name}", "POST", api.control),
         *(route(handler.__name__, "POST", handler) for handler in posts),
     ]

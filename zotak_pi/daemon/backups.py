@@ -15,6 +15,7 @@ from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.journal import copies, database, identity
 from zotak_pi.journal.checks import checked_identity
+from zotak_pi.vision import learnt
 
 VERSION = 1
 MANIFEST, CONFIGURATION = "backup.json", "zotak.toml"
@@ -23,6 +24,7 @@ STATE_FILES = (
     decks.FILE_NAME,
     accounts.FILE_NAME,
     calibration.FILE_NAME,
+    learnt.FILE_NAME,
     identity.FILE_NAME,
 )
 """The identity is restored last, so an unfinished restore leaves no table that would start."""

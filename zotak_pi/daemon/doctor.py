@@ -8,7 +8,7 @@ from functools import partial
 
 from zotak_pi.clock import SystemClock
 from zotak_pi.config.calibration import framings
-from zotak_pi.config.model import Config, ReaderConfig
+from zotak_pi.config.model import CameraConfig, Config, ReaderConfig
 from zotak_pi.console.accounts import account_names
 from zotak_pi.console.client import Client, NotRunningError
 from zotak_pi.daemon.service import open_panel
@@ -28,6 +28,7 @@ from zotak_pi.journal.watermark import check_not_lost, check_watermark, read_wat
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.recorder import mint
 from zotak_pi.table.sensors import Sensors
+from zotak_pi.vision.learnt import load_learnt
 
 WATCH_SECONDS = 2.5
 """Long enough for a frozen or lagging camera to show itself."""
@@ -57,6 +58,8 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
         for part, fault in (dict.fromkeys([*parts, "feed"]) | unready | view["faults"]).items():
             yield Diagnosis(part, passed=not fault, detail=fault or "works")
         yield Diagnosis("buttons and lamps", passed=True, detail="held by the running table")
+    if any(isinstance(sensor, CameraConfig) for sensor in config.boxes.values()):
+        yield _check("learnt deck", partial(_learnt_deck, config))
     for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
         yield _check(name, partial(check, config))
     yield _check("clock", partial(_clock, config))
@@ -129,6 +132,17 @@ def _set_up(config: Config) -> str:
                 "close the table, and use the supervisor's page"
             )
     return "every box is ready for cards"
+
+
+def _learnt_deck(config: Config) -> str:
+    decks = load_learnt(config.state)
+    decks.album()
+    if decks.in_use and all(deck.standing != "in use" for deck in decks.in_use.values()):
+        raise ZotakError("no learnt deck has all its cards: retire it, and learn it again whole")
+    return ", ".join(decks.in_use) or (
+        "none yet, so more burns will need a supervisor: close the table, and learn the deck on "
+        "the supervisor's page"
+    )
 
 
 def _supervisors(config: Config) -> str:

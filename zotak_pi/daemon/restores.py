@@ -15,6 +15,7 @@ from zotak_pi.daemon.backups import CONFIGURATION, MANIFEST, STATE_FILES, VERSIO
 from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.journal import copies, database, identity, watermark
+from zotak_pi.vision import learnt
 
 _IS_ENCRYPTED = 1
 _BROKEN = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError)
@@ -72,6 +73,7 @@ def _make_ready(unpacked: Path, config: Config, backup: Path) -> None:
     try:
         table = identity.check_identity(unpacked, config.table, simulated=config.simulated)
         decks.load_decks(unpacked).cards()
+        learnt.load_learnt(unpacked).album()
         accounts.account_names(unpacked)
         calibration.load_calibration(unpacked)
         if (unpacked / database.FILE_NAME).exists():

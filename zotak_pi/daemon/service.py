@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Self
 
 from zotak_pi.clock import SystemClock
 from zotak_pi.config.model import CameraConfig, Config, ReaderConfig
 from zotak_pi.console.api import Api
+from zotak_pi.console.lessons import LessonDesk
 from zotak_pi.console.server import serve
 from zotak_pi.console.sessions import Sessions
 from zotak_pi.console.setup import SetupDesk
@@ -17,9 +18,10 @@ from zotak_pi.daemon.systemd import notify
 from zotak_pi.devices.frames import FrameSource
 from zotak_pi.devices.gpio import Lamp, Panel, pin_factory
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.payloads import Limits, Payload
+from zotak_pi.feed.payloads import DecksChanged, Limits, Payload
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.phases import DEALT
+from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.uptime import Uptime
 from zotak_pi.journal.writer import Journal
 from zotak_pi.table.inbox import Inbox
@@ -35,7 +37,7 @@ TICK_SECONDS = 0.1
 GOODBYE_SECONDS = 2
 
 
-def settings_of(config: Config) -> Settings:
+def settings_of(config: Config, sensors: Sensors) -> Settings:
     return Settings(
         odds=config.odds,
         limits=Limits(**config.limits.model_dump()) if config.limits else None,
@@ -43,6 +45,7 @@ def settings_of(config: Config) -> Settings:
         reads_tags=any(isinstance(sensor, ReaderConfig) for sensor in config.boxes.values()),
         keep_pictures_days=config.storage.keep_pictures_days,
         least_free_megabytes=config.storage.least_free_megabytes,
+        learnt_decks=sensors.learnt_decks,
         configuration=config.model_dump_json(),
     )
 
@@ -71,13 +74,15 @@ class Daemon:
             self.panel = open_panel(config, inbox)
             opened.callback(self.panel.close)
             self.sensors = Sensors(config, inbox.report, self._source_for)
+            self._announced_decks = self.sensors.learnt_decks
             journal = opened.enter_context(
                 Journal(config.state, config.table, simulated=config.simulated)
             )
             link = table_link(broker, config.table, inbox.wake)
             off_seconds = self._uptime.off_seconds(self._clock.seconds())
-            self.table = Table(journal, settings_of(config), inbox, off_seconds)
-            self.address = opened.enter_context(serve(self._api(), config.console, config.state))
+            self.table = Table(journal, settings_of(config, self.sensors), inbox, off_seconds)
+            self.api = self._api()
+            self.address = opened.enter_context(serve(self.api, config.console, config.state))
             link.open(self.table.connect(link).will)
             opened.callback(link.close)
             opened.callback(self.table.say_goodbye, GOODBYE_SECONDS)
@@ -109,11 +114,19 @@ class Daemon:
                 "a sensor's thread has died: restart the table, which resumes its hand"
             )
         if self.table.view.phase not in DEALT:
-            self.sensors.reload_decks()
+            self._reload_decks()
         # Presses that wait for a failed disk would be lost in a restart, as in an outage.
         if "journal" not in self.table.view.faults:
             self._uptime.note(self._stepped_at)
         notify("WATCHDOG=1")
+
+    def _reload_decks(self) -> None:
+        self.sensors.reload_decks()
+        # If the journal is failing, the table already says so, and this is tried again.
+        with suppress(JournalError):
+            if (decks := self.sensors.learnt_decks) != self._announced_decks:
+                self.table.note(DecksChanged(decks=decks))
+                self._announced_decks = decks
 
     def _api(self) -> Api:
         def note(payload: Payload) -> None:
@@ -125,7 +138,8 @@ class Daemon:
         return Api(
             self.table,
             Sessions(self._config.state, self._clock.seconds, note),
-            SetupDesk(self.table, self.sensors),
+            desk := SetupDesk(self.table, self.sensors),
+            LessonDesk(desk, self._config.state),
             self.controls,
             idle_seconds=lambda: self._clock.seconds() - self._stepped_at,
         )

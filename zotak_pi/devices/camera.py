@@ -71,7 +71,7 @@ class CameraSensor:
     ) -> None:
         self._source, self._report, self._seconds = source, report, seconds
         self.framings = dict(framings)
-        self._recogniser = Recogniser()
+        self.recogniser = Recogniser()
         self._newest: tuple[Picture, float] | None = None
         self._error: str | None = None
         self._has_frame, self._stopping = threading.Event(), threading.Event()
@@ -145,7 +145,7 @@ class CameraSensor:
             fault = self._error or self._confusion() or silence
             for box, framing in sorted(self.framings.items()):
                 if box not in boxes or boxes[box].framing is not framing:
-                    boxes[box] = BoxCamera(box, framing, self._recogniser, self._report)
+                    boxes[box] = BoxCamera(box, framing, self.recogniser, self._report)
                 if fault:
                     boxes[box].fail(fault)
                 elif newest and newest is not looked_at:

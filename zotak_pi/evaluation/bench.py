@@ -31,8 +31,8 @@ def on_reader(scans: Scans, antenna: int) -> Iterator[Sample]:
                 yield Sample(tuple(uids))
 
 
-def in_video(path: Path) -> Iterator[Sample]:
-    for each in watch_video(Recogniser(), path, WHOLE_PICTURE):
+def in_video(path: Path, recogniser: Recogniser) -> Iterator[Sample]:
+    for each in watch_video(recogniser, path, WHOLE_PICTURE):
         yield Sample(card=str(each.reading.card) if each.reading.card else None)
 
 

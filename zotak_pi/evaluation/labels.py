@@ -1,4 +1,4 @@
-"""What each picture is said to show: by a CSV file, by its own name, or by its folder's."""
+"""What each picture or clip is said to show: by a CSV file, by its own name, or by its folder's."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zotak_pi.errors import BadValueError, ZotakError
-from zotak_pi.evaluation.recordings import find_files
+from zotak_pi.evaluation.recordings import MEDIA_SUFFIXES, find_files
 from zotak_pi.files import read_rows
 from zotak_pi.game.cards import RANKS, Card
-from zotak_pi.vision.pictures import SUFFIXES
 
 NO_CARD = "none"
 NO_CARD_WORDS = (NO_CARD, "empty", "back", "joker")
@@ -44,7 +43,7 @@ def from_csv(path: Path) -> Iterator[Labelled]:
 
 
 def from_names(root: Path) -> Iterator[Labelled]:
-    for path in find_files([root], SUFFIXES):
+    for path in find_files([root], MEDIA_SUFFIXES):
         # Folders above the one that was named are no part of the data set.
         inside = path.relative_to(root) if root.is_dir() else Path(path.name)
         folder = path.absolute().parent.name
@@ -62,6 +61,12 @@ def find_labelled(path: Path) -> Iterator[Labelled]:
     listing = path / "labels.csv" if path.is_dir() else path
     is_listed = listing.suffix.lower() in (".csv", ".tsv") and listing.exists()
     return from_csv(listing) if is_listed else from_names(path)
+
+
+def other_files(path: Path, listed: set[Path]) -> Iterator[Path]:
+    """The files in a folder that `find_labelled` did not list, less its list of labels."""
+    every = find_files([path], ("",)) if path.is_dir() else ()
+    return (each for each in every if each not in listed and each != path / "labels.csv")
 
 
 def labels_in(text: str, *, whole: bool = False) -> set[str]:

@@ -15,6 +15,8 @@ from zotak_pi.vision.recogniser import Reading, Recogniser
 from zotak_pi.vision.views import Picture
 from zotak_pi.vision.watcher import BoxWatcher
 
+MEDIA_SUFFIXES = SUFFIXES + VIDEO_SUFFIXES
+
 Framings: TypeAlias = Mapping[int | None, Framing]
 """By the box's number."""
 WHOLE_PICTURE: Framings = {None: Framing()}
@@ -34,9 +36,7 @@ class FileReading:
         return self.reading.sight is Sight.FAULT
 
 
-def find_files(
-    paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES + VIDEO_SUFFIXES
-) -> Iterator[Path]:
+def find_files(paths: Iterable[Path], suffixes: tuple[str, ...] = MEDIA_SUFFIXES) -> Iterator[Path]:
     """A file that is named is always tried. In folders, hidden files and other kinds are not."""
     for path in paths:
         if not path.is_dir():
@@ -54,6 +54,10 @@ def find_files(
                     yield Path(folder, name)
 
 
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
 def read_picture(recogniser: Recogniser, path: Path) -> FileReading:
     try:
         return FileReading(recogniser.read(picture := load_picture(path)), picture)
@@ -64,7 +68,7 @@ def read_picture(recogniser: Recogniser, path: Path) -> FileReading:
 def read_file(recogniser: Recogniser, path: Path, framings: Framings) -> Iterator[FileReading]:
     """For each box: a picture's one reading, or each change in a video."""
     try:
-        if path.suffix.lower() in VIDEO_SUFFIXES:
+        if is_video(path):
             yield from watch_video(recogniser, path, framings)
             return
         whole = load_picture(path)

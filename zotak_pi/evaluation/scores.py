@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from zotak_pi.evaluation.bounds import exact_bounds
 from zotak_pi.evaluation.labels import NO_CARD, Labelled
 from zotak_pi.evaluation.recordings import FileReading
-from zotak_pi.game.cards import DECK
+from zotak_pi.game.cards import DECK, RANKS
 from zotak_pi.templates import write_page
 from zotak_pi.vision.annotation import annotate
 from zotak_pi.vision.pictures import jpeg
@@ -34,6 +35,26 @@ class Tally:
         return f"{self.right} right, {self.unsure} unsure, {self.wrong} wrong{broken}"
 
 
+@dataclass(frozen=True)
+class Rate:
+    hits: int
+    trials: int
+
+    @property
+    def share(self) -> float:
+        return self.hits / self.trials if self.trials else 0
+
+    def fields(self) -> dict[str, float]:
+        low, high = exact_bounds(self.hits, self.trials)
+        return {"share": self.share, "low": low, "high": high, "of": self.trials}
+
+    def __str__(self) -> str:
+        low, high = exact_bounds(self.hits, self.trials)
+        return (
+            f"{self.hits} of {self.trials}, {self.share:.2%} (95% bounds {low:.2%} to {high:.2%})"
+        )
+
+
 class Scores:
     """Failures wait in the `spool` file, so that memory does not grow with them."""
 
@@ -43,6 +64,28 @@ class Scores:
         self.by_source: dict[str, Tally] = defaultdict(Tally)
         self.by_card: dict[str, Tally] = defaultdict(Tally)
         self.confusion: Counter[tuple[str, str]] = Counter()
+
+    def read_rate(self, rank: str = "") -> Rate:
+        """Among the files that show a card, or a card of this rank."""
+        tallies = [
+            tally
+            for label, tally in self.by_card.items()
+            if label != NO_CARD and label.startswith(rank)
+        ]
+        return Rate(sum(each.right for each in tallies), sum(each.count for each in tallies))
+
+    def misread_rate(self) -> Rate:
+        return Rate(self.total.wrong, self.total.count - self.total.broken)
+
+    def worst_rank(self) -> str | None:
+        shown = [rank for rank in RANKS if self.read_rate(rank).trials]
+        return min(shown, key=lambda rank: self.read_rate(rank).share, default=None)
+
+    def summary(self) -> dict[str, str]:
+        lines = {"Read": str(self.read_rate()), "Misread": str(self.misread_rate())}
+        if rank := self.worst_rank():
+            lines["Worst rank"] = f"{rank}: {self.read_rate(rank)}"
+        return lines
 
     def add(self, labelled: Labelled, found: FileReading) -> str:
         """Count one picture, and return its grade. To refuse what is no card is right."""
@@ -60,11 +103,15 @@ class Scores:
             print(json.dumps(failure), file=self._spool)
         return grade
 
+    def groups(self) -> dict[str, list[tuple[str, Tally]]]:
+        return {"source": sorted(self.by_source.items()), "card": self.in_deck_order()}
+
     def in_deck_order(self) -> list[tuple[str, Tally]]:
         return [(name, self.by_card[name]) for name in NAMES if name in self.by_card]
 
-    def write_report(self, path: Path) -> None:
-        write_page("evaluation.html", path, scores=self, names=NAMES, failures=self._failures())
+    def write_report(self, path: Path, facts: dict[str, str]) -> None:
+        contents = {"facts": facts, "names": NAMES, "failures": self._failures()}
+        write_page("evaluation.html", path, scores=self, **contents)
 
     def _failures(self) -> Iterator[dict[str, Any]]:
         for grade in ("wrong", "broken", "unsure"):

@@ -146,7 +146,15 @@ class Started(Payload):
     software: Digest
     model: Digest
     configuration: Digest
+    decks: dict[str, Digest] = Field(default={}, description="The learnt decks in use, by name.")
     continues: Position | None = Field(description="After a restore, the backup's last event.")
+
+
+class DecksChanged(Payload):
+    """From the next hand, cameras read with these learnt decks."""
+
+    TYPE = "zotak.table.decks"
+    decks: dict[str, Digest]
 
 
 class SittingOut(Payload):
@@ -210,6 +218,6 @@ PAYLOADS: dict[str, type[Payload]] = {
     for payload in (
         *(HandOpened, BetsClosed, Flop, BurnLaid, BurnLocked, Held, Resumed, HandResult, Corrected),
         *(Started, SittingOut, TableClosed, TableOpened, Fault, Recovered),
-        *(Login, Setup, PicturesExpired),
+        *(DecksChanged, Login, Setup, PicturesExpired),
     )
 }

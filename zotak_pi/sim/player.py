@@ -18,6 +18,7 @@ from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.loop import Table
 from zotak_pi.table.settings import Settings
 from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.learnt import load_learnt
 from zotak_pi.vision.pictures import load_picture
 from zotak_pi.vision.recogniser import Recogniser
 
@@ -104,7 +105,7 @@ class Player:
 
     @cached_property
     def _recogniser(self) -> Recogniser:
-        return Recogniser()
+        return Recogniser(load_learnt(self.table.journal.folder).album())
 
 
 def _left_in(state: State, box: Place) -> Report:

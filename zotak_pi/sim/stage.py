@@ -49,12 +49,11 @@ def room(width_px: int = WIDTH_PX, height_px: int = HEIGHT_PX) -> Picture:
 
 def lay_face(
     picture: Picture,
-    card: Card,
+    face: Picture,
     centre: tuple[float, float],
     degrees: float = 0,
     card_px: float = CARD_PX,
 ) -> Picture:
-    face = face_of(card)
     quad = views.box(np.array(centre), np.array([0.714, 1]) * card_px, np.radians(90 + degrees))
     matrix = cv2.getPerspectiveTransform(
         UNIT_SQUARE * np.array(face.shape[1::-1], np.float32), quad
@@ -89,7 +88,7 @@ class StagedCamera:
                         WIDTH_PX * (box.number / 2 - 0.75),
                         HEIGHT_PX * (0.5 - 0.8 * to_go**2),
                     )
-                    picture = lay_face(picture, card, centre, degrees)
+                    picture = lay_face(picture, face_of(card), centre, degrees)
             yield Frame(picture, None)
             time.sleep(FRAME_SECONDS)
 

@@ -17,6 +17,7 @@ from zotak_pi.devices.sensor import Reporter, Sensor
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import Card
 from zotak_pi.game.places import Place
+from zotak_pi.vision import learnt
 from zotak_pi.vision.framing import Framing
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ class Sensors:
         source_for: Callable[[CameraConfig], FrameSource] = frame_source,
     ) -> None:
         self._state = config.state
-        self._decks_changed_at = self._decks_stamp()
+        self._stamps = {name: self._stamp(name) for name in (decks.FILE_NAME, learnt.FILE_NAME)}
         self._cards = decks.load_decks(config.state).cards()
 
         sources: dict[FrameSource, dict[Place, Framing]] = defaultdict(dict)
@@ -54,6 +55,8 @@ class Sensors:
             if isinstance(camera := config.boxes[box], CameraConfig):
                 sources[source_for(camera)][box] = framing
         self.cameras = [CameraSensor(source, each, report) for source, each in sources.items()]
+
+        self._use(learnt.load_learnt(config.state))
 
         antennas: dict[tuple[Driver, Path], dict[int, Place]] = defaultdict(dict)
         places: list[tuple[Place, object]] = [*config.boxes.items(), (Place.SHOE, config.shoe)]
@@ -88,15 +91,29 @@ class Sensors:
 
     def reload_decks(self) -> None:
         """Take up any change to the decks. Call it only between hands."""
-        if (stamp := self._decks_stamp()) != self._decks_changed_at:
-            self._decks_changed_at = stamp
+        if self._has_changed(decks.FILE_NAME):
             try:
                 self._cards = decks.load_decks(self._state).cards()
             except (ZotakError, OSError) as error:
                 # A deck may just have been retired, so none is trusted.
                 self._cards = {}
                 log.error("%s", error)
+        if self._has_changed(learnt.FILE_NAME):
+            try:
+                self._use(learnt.load_learnt(self._state))
+            except (ZotakError, OSError) as error:
+                log.error("%s", error)
 
-    def _decks_stamp(self) -> tuple[int, int] | None:
-        path = self._state / decks.FILE_NAME
+    def _use(self, learnt_decks: learnt.LearntDecks) -> None:
+        self.album = learnt_decks.album()
+        self.learnt_decks = learnt_decks.digests()
+        for camera in self.cameras:
+            camera.recogniser.learnt = self.album
+
+    def _has_changed(self, name: str) -> bool:
+        before, self._stamps[name] = self._stamps[name], self._stamp(name)
+        return before != self._stamps[name]
+
+    def _stamp(self, name: str) -> tuple[int, int] | None:
+        path = self._state / name
         return ((found := path.stat()).st_ino, found.st_mtime_ns) if path.exists() else None

@@ -10,6 +10,7 @@ from pathlib import Path
 import zotak_pi
 from zotak_pi.feed.payloads import Limits, Position, Started
 from zotak_pi.game.paytable import USUAL_ODDS, Odds
+from zotak_pi.vision.network import model_digest
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Settings:
     reads_tags: bool = False
     keep_pictures_days: int = 90
     least_free_megabytes: int = 200
+    learnt_decks: dict[str, str] = field(default_factory=dict)
+    """Each one's digest, by its name."""
     configuration: str = ""
     """The configuration as text, for its digest."""
 
@@ -27,10 +30,14 @@ class Settings:
         return Started(
             version=_version(),
             software=_digest_of_files(".py", ".js", ".html", ".css"),
-            model=_digest_of_files(".onnx"),
+            model=_model_digest(),
             configuration=_digest([self.configuration.encode()]),
+            decks=self.learnt_decks,
             continues=continues,
         )
+
+
+_model_digest = cache(model_digest)
 
 
 @cache

@@ -1,28 +1,41 @@
 """Runs the shipped networks."""
 
-from importlib.resources import files
+import hashlib
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from zotak_pi.errors import ZotakError
+
 Belief: TypeAlias = dict[str, float]
 """A probability for each answer that a network can give."""
 
-WEIGHTS = files("zotak_pi.vision") / "weights"
+WEIGHTS = Path(__file__).with_name("weights")
 
 
 class Network:
     """One network. It keeps state between calls, so each thread needs its own."""
 
-    def __init__(self, name: str) -> None:
-        weights = np.frombuffer((WEIGHTS / f"{name}.onnx").read_bytes(), np.uint8)
-        self._net = cv2.dnn.readNetFromONNX(weights)
+    def __init__(self, name: str, folder: Path = WEIGHTS) -> None:
+        weights = np.fromfile(folder / f"{name}.onnx", np.uint8)
+        try:
+            self._net = cv2.dnn.readNetFromONNX(weights)
+        except cv2.error:
+            raise ZotakError(f"{folder / name}.onnx is not a network: train it again") from None
 
     def __call__(self, cut: NDArray[np.float32]) -> NDArray[Any]:
         self._net.setInput(np.ascontiguousarray(cut.transpose(2, 0, 1)[None]))
         return np.asarray(self._net.forward()[0])
+
+
+def model_digest(weights: Path = WEIGHTS) -> str:
+    """Covers the networks, and the trust that is put in each."""
+    paths = sorted([*weights.glob("*.onnx"), *weights.glob("*.json")])
+    parts = (part for path in paths for part in (path.name.encode(), path.read_bytes()))
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
 def beliefs(scores: NDArray[Any], *questions: tuple[str, ...]) -> list[Belief]:

@@ -1,6 +1,7 @@
 """Finds where the cards lie in a picture."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from zotak_pi.vision import views
 from zotak_pi.vision.answers import CONTENTS, CORNER_UNIT, FINDER_CELLS, NOTHING, SEVERAL_CARDS
-from zotak_pi.vision.network import Belief, Network, beliefs
+from zotak_pi.vision.network import WEIGHTS, Belief, Network, beliefs
 from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad
 
 WORTH_A_LOOK = -1.5
@@ -39,7 +40,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Survey:
     outlines: list[Outline]
     """The plainest card comes first."""
     card_cells: int
@@ -49,11 +50,11 @@ class Findings:
 class OutlineFinder:
     """The finder guesses boxes from the whole scene; the framer checks and tightens each."""
 
-    def __init__(self) -> None:
-        self._finder = Network("finder")
-        self._framer = Network("framer")
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._finder = Network("finder", weights)
+        self._framer = Network("framer", weights)
 
-    def find(self, photo: Photo, squares: list[Quad]) -> Findings:
+    def find(self, photo: Photo, squares: list[Quad]) -> Survey:
         """The cards in these squares of the photo."""
         outlines: list[Outline] = []
         card_cells = 0
@@ -67,7 +68,7 @@ class OutlineFinder:
                         outlines.append(outline)
         outlines.sort(key=lambda outline: -outline.presence)
         company = [each for each in outlines[1:] if _is_company(each, outlines[0])]
-        return Findings(outlines[:1] + company, card_cells)
+        return Survey(outlines[:1] + company, card_cells)
 
     def frame(self, photo: Photo, guess: Outline) -> Outline | None:
         """Tighten a guess around its card, if it holds one."""

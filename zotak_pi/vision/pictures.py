@@ -52,6 +52,10 @@ def jpeg(picture: Picture, longest_px: int) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
+def png(picture: Picture) -> bytes:
+    return cv2.imencode(".png", picture)[1].tobytes()
+
+
 def _as_picture(image: Image.Image) -> Picture:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip deep greys to 8 bits, where they need scaling.

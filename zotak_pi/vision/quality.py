@@ -34,7 +34,7 @@ def judge_setup(picture: Picture, quad: Quad) -> list[Check]:
     # Glare is a patch far brighter than the paper, or paper too bright to show any.
     glare = np.mean(face > min(paper * 1.25, GLARING))
     height_px = views.sides_px(quad)[1]
-    findings = {
+    verdicts = {
         "size": (
             height_px >= ENOUGH_PX,
             f"The card is {height_px:.0f} pixels long; it should be {ENOUGH_PX}.",
@@ -48,7 +48,7 @@ def judge_setup(picture: Picture, quad: Quad) -> list[Check]:
     }
     return [
         Check(name, bool(good), "Good." if good else advice)
-        for name, (good, advice) in findings.items()
+        for name, (good, advice) in verdicts.items()
     ]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import product
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,8 +10,11 @@ import numpy as np
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import views
+from zotak_pi.vision.album import RIVALS, Album
+from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.outlines import Outline, OutlineFinder
-from zotak_pi.vision.verdict import Trust, Verdict, unsure, weigh
+from zotak_pi.vision.study import Study
+from zotak_pi.vision.verdict import Trust, weigh, weigh_with_face
 from zotak_pi.vision.views import Photo, Picture, Quad
 from zotak_pi.vision.witnesses import Witnesses
 
@@ -25,6 +29,8 @@ OVERLAP_CERTAIN = 0.7
 """Above this the box is reported to hold several, which stops the hand."""
 NEARLY_SQUARE = 0.82
 """A card whose width is over this share of its height may have been framed sideways."""
+SUSPECTS = 2
+"""This many of the networks' favourites are always compared with their learnt faces."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +40,21 @@ class Reading:
     quads: tuple[Quad, ...] = ()
     card: Card | None = field(default=None, repr=False)
     confidence: float = 0
+    study: Study | None = field(default=None, repr=False)
+    """None unless there is one card, large and light enough to be looked at."""
 
 
 class Recogniser:
     """Each thread needs its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, learnt: Album[Card] | None = None, weights: Path = WEIGHTS) -> None:
         # Networks this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
-        self._outlines = OutlineFinder()
-        self._witnesses = Witnesses()
-        self._trust = Trust.shipped()
+        self._outlines = OutlineFinder(weights)
+        self._witnesses = Witnesses(weights)
+        self._trust = Trust.of(weights)
+        self.learnt = learnt
+        """With any learnt faces, no card of another design is read."""
 
     def read(self, picture: Picture, *, search: bool = True) -> Reading:
         """With `search`, a picture that seems empty is searched in parts for a tiny card.
@@ -52,11 +62,11 @@ class Recogniser:
         A picture of a box needs no search, since its card is large.
         """
         photo = Photo(picture)
-        findings = self._outlines.find(photo, [photo.square])
-        outlines = findings.outlines
+        survey = self._outlines.find(photo, [photo.square])
+        outlines = survey.outlines
         if not outlines and search:
             outlines = self._outlines.find(photo, _tiles(photo)).outlines
-        if not outlines and findings.card_cells >= CELLS_OF_A_CARD:
+        if not outlines and survey.card_cells >= CELLS_OF_A_CARD:
             return Reading(Sight.UNIDENTIFIED, "a card shows, but not its whole outline")
         if not outlines:
             return Reading(Sight.EMPTY, "no card is in the picture")
@@ -71,9 +81,11 @@ class Recogniser:
     def _read_one(self, photo: Photo, outline: Outline) -> Reading:
         if outline.overlapped > OVERLAP_CERTAIN:
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
-        verdict = self._judge(photo, outline)
-        sight = Sight.CARD if verdict.card else Sight.UNIDENTIFIED
-        return Reading(sight, verdict.reason, (outline.quad,), verdict.card, verdict.confidence)
+        if outline.overlapped > OVERLAP_SUSPECTED:
+            return Reading(
+                Sight.UNIDENTIFIED, "another card may lie under this one", (outline.quad,)
+            )
+        return self._read_card(photo, outline.quad)
 
     def _turned(self, photo: Photo, outline: Outline) -> Outline | None:
         """The outline after a quarter turn, where perspective hides which side is the long one."""
@@ -82,15 +94,24 @@ class Recogniser:
             return None
         return self._outlines.frame(photo, replace(outline, quad=np.roll(outline.quad, 1, axis=0)))
 
-    def _judge(self, photo: Photo, outline: Outline) -> Verdict:
-        if outline.overlapped > OVERLAP_SUSPECTED:
-            return unsure("another card may lie under this one")
-        if max(views.sides_px(outline.quad)) < SMALLEST_CARD_PX:
-            return unsure(f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height")
-        face = photo.cut(views.BODY, outline.quad)
-        if views.paper_colour(face).max() < DARKEST_PAPER:
-            return unsure("the card is too dark")
-        return weigh(self._witnesses.hear(photo, outline.quad, face), self._trust)
+    def _read_card(self, photo: Photo, quad: Quad) -> Reading:
+        if max(views.sides_px(quad)) < SMALLEST_CARD_PX:
+            reason = f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height"
+            return Reading(Sight.UNIDENTIFIED, reason, (quad,))
+        body = photo.cut(views.BODY, quad)
+        if views.paper_colour(body).max() < DARKEST_PAPER:
+            return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
+        testimony = self._witnesses.hear(photo, quad, body)
+        verdict = weigh(testimony, self._trust)
+        study = Study(photo, quad, testimony, self._trust, verdict.card)
+        if learnt := self.learnt:
+            # Where the networks are sure, the face has only to bear them out or object.
+            suspects = [verdict.card] if verdict.card else study.ranking()[:SUSPECTS]
+            match = learnt.match(study.face, suspects, rivals=0 if verdict.card else RIVALS)
+            verdict = weigh_with_face(verdict, match, study.chance_of(match.name))
+            study = replace(study, match=match)
+        sight = Sight.CARD if verdict.card else Sight.UNIDENTIFIED
+        return Reading(sight, verdict.reason, (quad,), verdict.card, verdict.confidence, study)
 
 
 def _tiles(photo: Photo) -> list[Quad]:

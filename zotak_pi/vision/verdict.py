@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import log
+from pathlib import Path
 
 import numpy as np
 
 from zotak_pi.game.cards import Card
+from zotak_pi.vision.album import Match
 from zotak_pi.vision.answers import FOREIGN, NOTHING
 from zotak_pi.vision.network import WEIGHTS, likeliest
 from zotak_pi.vision.opinions import COLUMNS, ROWS, Objections, Opinions
@@ -24,6 +26,9 @@ VETO = log(100)
 NUMBERS = slice(ROWS.index("J"))
 RARITY = np.log([5 if suit == FOREIGN else 1 for suit in COLUMNS])
 """Foreign suits are rarer on a poker table than in training."""
+LEAD_ALONE, LEAD_IF_BACKED = 2, 1
+"""How far a learnt face must lead its closest rival. Less will do if the networks favour it too."""
+MISFIT_ALONE = 0.08
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,8 @@ class Trust:
     """Blur turns a spade into a club for corners and pips alike, so the same holds for them."""
 
     @classmethod
-    def shipped(cls) -> "Trust":
-        return cls(**json.loads((WEIGHTS / "trust.json").read_text()))
+    def of(cls, weights: Path = WEIGHTS) -> "Trust":
+        return cls(**json.loads((weights / "trust.json").read_text()))
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,6 +92,25 @@ def weigh(
         is_the_rank = chances[row].sum() < chances[:, column].sum()
         return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")
     return Verdict(Card(rank, suit), float(chances[row, column]), "corners and body agree")
+
+
+def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verdict:
+    """`chance` is the networks' probability for the card whose learnt face fits best.
+
+    They may not know the design at all, so they veto only by naming another card outright.
+    """
+    if general.card not in (None, match.name):
+        return unsure("the corners and the learnt face name different cards")
+    if not match.is_close:
+        return unsure("it is not like any card of a learnt deck")
+    if not general.card:
+        is_backed = chance > 0.5
+        if match.lead < (LEAD_IF_BACKED if is_backed else LEAD_ALONE):
+            return unsure("two learnt faces fit it almost equally")
+        if not is_backed and match.misfit > MISFIT_ALONE:
+            return unsure("only the learnt face speaks for it, and that fits too loosely")
+    confidence = general.confidence or 1 - match.misfit
+    return Verdict(match.name, confidence, "it matches the learnt face")
 
 
 def unsure(reason: str) -> Verdict:

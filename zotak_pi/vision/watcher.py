@@ -59,19 +59,20 @@ class BoxWatcher:
         self._at_rest: _Run | None = None
         self._agreeing: _Run | None = None
         self._last_read: NDArray[Any] | None = None
-        self._last_read_at = 0.0
-        self._when_empty: NDArray[Any] | None = None
+        self._last_read_at = self._changed_at = 0.0
+        self._when_empty = framing.empty
         self._is_settled = False
 
     def watch(self, frame: Picture, seconds: float) -> Reading | None:
         """Take one frame. Returns what the box now holds, if that is news."""
-        thumbnail = _thumbnail(self._framing.region.crop(frame))
+        thumbnail = self._framing.thumbnail_of(frame)
         unchanged = self._last_read is not None and not _differ(thumbnail, self._last_read)
         if unchanged and self._is_settled and seconds - self._last_read_at < SECOND_LOOK_SECONDS:
             return None
         self._last_read, self._last_read_at = thumbnail, seconds
+        self._changed_at = self._changed_at if unchanged else seconds
 
-        reading = self._recogniser.read(self._framing.picture_in(frame), search=False)
+        reading = self._read(frame, thumbnail)
         if is_adrift := not self._lies_in_box(reading, frame):
             reason = "the card is not the calibrated size, so it may not be lying in the box"
             reading = Reading(Sight.UNIDENTIFIED, reason, reading.quads)
@@ -90,6 +91,12 @@ class BoxWatcher:
         if len(reading.quads) == 1:
             picture = Photo(picture).cut(EVIDENCE, reading.quads[0])
         return jpeg(picture, EVIDENCE.height_px)
+
+    def _read(self, frame: Picture, thumbnail: Picture) -> Reading:
+        empty = self._framing.empty
+        if empty is not None and _is_same_scene(thumbnail, empty):
+            return Reading(Sight.EMPTY, "the box looks as it did when it was learnt empty")
+        return self._recogniser.read(self._framing.picture_in(frame), search=False)
 
     def _news(self, reading: Reading, rested_seconds: float, seconds: float) -> Reading | None:
         if (reading.sight, reading.card) == self._told:
@@ -132,7 +139,11 @@ class BoxWatcher:
         else:
             run = self._agreeing = _Run(seconds, reading.quads, answer)
         may_hide = reading.sight is Sight.EMPTY and not self._looks_empty(thumbnail)
-        needed = HIDDEN_SECONDS if may_hide else AGREEING_SECONDS[reading.sight]
+        needed = AGREEING_SECONDS[reading.sight]
+        # Where a card shows no outline, only the whole picture can tell that it lies still.
+        is_unbounded = reading.sight.is_occupied and not reading.quads
+        if may_hide or (is_unbounded and seconds - self._changed_at < needed):
+            needed = HIDDEN_SECONDS
         return run.frames >= AGREEING_READS and seconds - run.since >= needed
 
     def _looks_empty(self, thumbnail: NDArray[Any]) -> bool:
@@ -143,10 +154,10 @@ class BoxWatcher:
         return bool(0.6 < gain < 1.6 and (change.max(axis=2) > 14).mean() < 0.12)
 
 
-def _thumbnail(picture: Picture) -> NDArray[Any]:
-    # Sampling first is far cheaper than averaging every pixel, and averages enough of them.
-    sampled = cv2.resize(picture, (192, 192), interpolation=cv2.INTER_NEAREST)
-    return cv2.resize(sampled, (48, 48), interpolation=cv2.INTER_AREA)
+def _is_same_scene(thumbnail: Picture, empty: Picture) -> bool:
+    """But for the strength of the light. It is strict, since a card may differ by a single pip."""
+    gain = (empty.mean() + 1) / (thumbnail.mean() + 1)
+    return bool(0.5 < gain < 2) and not _differ(cv2.convertScaleAbs(thumbnail, alpha=gain), empty)
 
 
 def _differ(first: NDArray[Any], second: NDArray[Any]) -> bool:

@@ -1,13 +1,14 @@
 """Asks each part of a card what the card is."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from zotak_pi.vision import views
 from zotak_pi.vision.answers import BODIES, INDEX_RANKS, INKS, SHAPES
-from zotak_pi.vision.network import Belief, Network, beliefs
+from zotak_pi.vision.network import WEIGHTS, Belief, Network, beliefs, likeliest
 from zotak_pi.vision.views import Photo, Picture, Quad
 
 
@@ -26,11 +27,18 @@ class Testimony:
     pips: Belief
     in_colour: bool
 
+    def answers(self) -> dict[str, tuple[str, float]]:
+        """Each witness's likeliest answer, with its probability."""
+        heard = {"body": self.body, "pips": self.pips}
+        for number, index in enumerate(self.indices, start=1):
+            heard |= {f"{part}_{number}": belief for part, belief in vars(index).items()}
+        return {name: (best := likeliest(each), each[best]) for name, each in heard.items()}
+
 
 class Witnesses:
-    def __init__(self) -> None:
-        self._index = Network("index")
-        self._body = Network("body")
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._index = Network("index", weights)
+        self._body = Network("body", weights)
 
     def hear(self, photo: Photo, quad: Quad, face: Picture) -> Testimony:
         body, pips = beliefs(self._body(views.whiten(face)), BODIES, SHAPES)

@@ -1,6 +1,6 @@
 // The dialog in which a supervisor gives an order and its reason.
 import { ask } from "./session.js";
-import { $, cardName } from "./table.js";
+import { $, DECK, cardName } from "./table.js";
 
 const EFFECTS = {
   resume: ["Resume the hand", "Every hold is lifted, and the hand goes on."],
@@ -11,7 +11,6 @@ const EFFECTS = {
   correct: ["Correct the result", "A new result is published, and settlement pays the difference."],
 };
 const form = $("order");
-const DECK = [..."shdc"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
 for (const select of [form.second, form.third]) {
   select.append(new Option("", ""), ...DECK.map((name) => new Option(cardName(name), name)));
 }

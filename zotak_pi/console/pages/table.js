@@ -3,6 +3,7 @@ const POLL_MS = 250;
 const PATIENCE_MS = 2500;
 const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
 
+export const DECK = [..."shdc"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
 export const $ = (id) => document.getElementById(id);
 
 export function element(tag, className, ...children) {

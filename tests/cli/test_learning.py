@@ -1,0 +1,78 @@
+import os
+import pty
+import shutil
+import subprocess
+
+import pytest
+
+from tests.footage import picture_of, picture_of_a_rune, save, write_video
+from tests.support import ZOTAK, data_of, hand_of, json_lines, write_scenario, zotak
+from zotak_pi.game.cards import DECK
+from zotak_pi.sim.stage import room
+
+
+@pytest.fixture(scope="module")
+def runes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runes")
+    for name in ("9h", "Kc", "2s"):
+        save(folder / f"{name}.jpg", picture_of_a_rune(name))
+    return folder
+
+
+def cards_in(path, *options):
+    return [line["card"] for line in json_lines(zotak("read", path, "--json", *options).stdout)]
+
+
+def test_a_deck_is_learnt_from_a_video_into_a_folder_that_is_new(tmp_path):
+    shots = [(picture_of(str(card), degrees=at % 9), 0.5) for at, card in enumerate(DECK[::-1])]
+    video, state = write_video(tmp_path / "deck.avi", (room(), 1), *shots), tmp_path / "new"
+    assert "52 of 52" in zotak("deck", "learn", "house", video, "--state", state).stdout
+    assert json_lines(zotak("deck", "list", "--state", state, "--json").stdout) == [
+        {"name": "house", "cards": 52, "standing": "in use", "known_by": "faces"}
+    ]
+    again = zotak("deck", "learn", "house", video, "--state", state, status=1)
+    assert "already learnt" in again.stderr
+    picture = save(tmp_path / "card.jpg", picture_of("Qd", degrees=170))
+    (line,) = json_lines(zotak("read", picture, "--state", state, "--json").stdout)
+    assert line["card"] == line["witnesses"]["face"]["answer"] == "Qd"
+
+
+def test_a_labelled_design_is_read_named_at_start_up_and_retired(runes, tmp_path):
+    state = ["--state", tmp_path / "state"]
+    assert "lacks Ac" in zotak("deck", "learn", "runes", runes, *state).stderr
+    assert (cards_in(runes), cards_in(runes, *state)) == ([None] * 3, ["2s", "9h", "Kc"])
+    report = ["--report", tmp_path / "report.html", "--min-read", 1]
+    assert "Learnt decks: runes" in zotak("evaluate", runes, *report, *state).stdout
+
+    scenario = write_scenario(tmp_path / "hand", hand_of(runes / "9h.jpg", runes / "Kc.jpg"))
+    events = json_lines(zotak("replay", scenario, "--json", *state).stdout)
+    assert list(data_of(events, "table.started")[0]["decks"]) == ["runes"]
+    assert data_of(events)[0]["burns"] == ["9h", "Kc"]
+    zotak("deck", "retire", "runes", *state)
+    assert cards_in(runes, *state) == [None] * 3
+
+
+def test_in_doubt_it_asks_on_a_terminal_and_otherwise_names_the_pictures(runes, tmp_path):
+    (folder := tmp_path / "pictures").mkdir()
+    shutil.copy(runes / "9h.jpg", folder / "first.jpg")
+    command = ["deck", "learn", "runes", folder, "--state", tmp_path / "state"]
+    assert "first.jpg" in zotak(*command, status=1).stderr and not (tmp_path / "state").exists()
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"nine\n 9H\n")
+    done = subprocess.run(
+        [*ZOTAK, *command], stdin=terminal, capture_output=True, text=True, timeout=120
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert "is not a card" in done.stderr and "1 of 52" in done.stdout
+    assert cards_in(folder, "--state", tmp_path / "state") == ["9h"]
+
+
+def test_a_wrong_label_stops_the_lesson(tmp_path):
+    save(tmp_path / "pictures/9d.jpg", picture_of("9h"))
+    done = zotak("deck", "learn", "x", tmp_path / "pictures", "--state", tmp_path, status=1)
+    assert "9d.jpg: it is labelled 9d, but reads as 9h" in done.stderr
+
+
+def test_a_mistyped_state_folder_is_an_error(runes, tmp_path):
+    assert "not a folder" in zotak("read", runes, "--state", tmp_path / "x", status=1).stderr

@@ -1,0 +1,169 @@
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.footage import picture_of, picture_of_a_back, picture_of_a_rune
+from tests.variations import varied
+from zotak_pi.game.cards import DECK, Card
+from zotak_pi.vision.album import Album, Match
+from zotak_pi.vision.lesson import Lesson, Specimen
+from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.verdict import Verdict, unsure, weigh_with_face
+
+NINE, KING = Card.parse("9h"), Card.parse("Kc")
+
+
+@pytest.fixture(scope="module")
+def studies(recogniser):
+    return {card: recogniser.read(picture_of(str(card))).study for card in DECK}
+
+
+@pytest.fixture(scope="module")
+def runes(recogniser):
+    return {card: recogniser.read(picture_of_a_rune(str(card))).study for card in DECK}
+
+
+def lesson_of(*specimens):
+    lesson = Lesson()
+    for specimen in specimens:
+        lesson.add(specimen)
+    return lesson
+
+
+def torn_between(study, *names):
+    """A picture that the networks cannot read, beyond that it is one of these."""
+    specimen = Specimen(" or ".join(names), study)
+    specimen.read = None
+    specimen.surprises = {card: 1 if str(card) in names else 30 for card in DECK}
+    return specimen
+
+
+def sources(solution):
+    return {str(card): specimen.source for card, specimen in solution.known.items()}
+
+
+def test_a_deck_is_learnt_in_any_order_with_repeats_and_a_back(studies, recogniser):
+    cards = Random(1).sample([*DECK, *DECK[:5]], 57)
+    back = Specimen("back", recogniser.read(picture_of_a_back()).study)
+    solution = lesson_of(back, *(Specimen(str(card), studies[card]) for card in cards)).solve()
+    assert (sources(solution), solution.doubts) == ({str(card): str(card) for card in DECK}, [])
+
+
+def test_a_card_that_cannot_be_read_is_known_by_elimination(studies):
+    unread = {"Qs": ("Qs", "Qc"), "Qh": ("Qh", "Qs")}
+    specimens = [
+        torn_between(study, *unread[str(card)]) if str(card) in unread else Specimen("", study)
+        for card, study in studies.items()
+    ]
+    solution = lesson_of(*specimens).solve()
+    assert (sources(solution)["Qs"], sources(solution)["Qh"]) == ("Qs or Qc", "Qh or Qs")
+    assert not solution.doubts
+
+
+def test_two_that_could_change_places_are_asked_about_and_one_answer_settles_both(studies):
+    queens = [Card.parse("Qs"), Card.parse("Qc")]
+    lesson = lesson_of(
+        *(
+            torn_between(each, "Qs", "Qc") if card in queens else Specimen("", each)
+            for card, each in studies.items()
+        )
+    )
+    first, _ = lesson.solve().doubts
+    first.specimen.answer(queens[1])
+    assert not lesson.solve().doubts and not lesson.solve().missing
+
+
+def test_elimination_does_not_work_in_part_of_a_deck(studies):
+    lesson = lesson_of(Specimen("", studies[NINE]), torn_between(studies[KING], "Kc", "9h"))
+    assert [doubt.guess for doubt in lesson.solve().doubts] == [KING]
+
+
+def test_a_stranger_is_not_given_the_place_of_a_missing_card(studies, recogniser):
+    back = Specimen("back", recogniser.read(picture_of_a_back()).study)
+    lesson = lesson_of(back, *(Specimen("", studies[card]) for card in DECK[1:]))
+    assert [doubt.specimen for doubt in lesson.solve().doubts] == [back]
+    back.answer(None)
+    assert (lesson.solve().doubts, lesson.solve().missing) == ([], [DECK[0]])
+
+
+def test_a_wrong_label_is_caught_where_the_networks_can_read(studies):
+    (doubt,) = lesson_of(Specimen("x.jpg", studies[NINE], KING)).solve().doubts
+    assert doubt.reason == "it is labelled Kc, but reads as 9h"
+
+
+def test_one_card_under_two_labels_is_caught_in_any_design(runes):
+    specimens = [Specimen(str(card), runes[NINE if card == KING else card], card) for card in DECK]
+    assert {doubt.specimen.source for doubt in lesson_of(*specimens).solve().doubts} == {"9h", "Kc"}
+
+
+def test_a_card_counts_only_once_it_has_shown_alike_twice_running(studies):
+    lesson = Lesson()
+    for card in (NINE, KING, None, KING, KING, KING):
+        lesson.glimpse(card and Specimen(str(card), studies[card]))
+    assert [specimen.source for specimen in lesson.specimens] == ["Kc"]
+
+
+def test_a_design_that_the_networks_cannot_read_is_read_once_learnt(runes):
+    assert not any(study.card for study in runes.values())
+    solution = lesson_of(*(Specimen("", study, card) for card, study in runes.items())).solve()
+    recogniser, rng = Recogniser(Album(solution.faces.items())), np.random.default_rng(1)
+    cv2.setRNGSeed(1)
+    reads = [recogniser.read(varied(picture_of_a_rune(str(card)), rng)).card for card in DECK]
+    assert all(read in (card, None) for read, card in zip(reads, DECK, strict=True))
+    assert reads.count(None) <= 2 and not solution.doubts
+    for stranger in (picture_of("9h"), picture_of_a_back(), picture_of_a_rune("joker")):
+        assert recogniser.read(stranger).sight == "unidentified"
+
+
+def test_a_card_that_was_not_learnt_is_not_taken_for_its_neighbour(studies):
+    learnt = {
+        card: study.face
+        for card, study in studies.items()
+        if card.rank in "29" and card.suit != "d"
+    }
+    recogniser = Recogniser(Album(learnt.items()))
+    assert [recogniser.read(picture_of(name)).card for name in ("9h", "9d", "8h", "3s")] == [
+        NINE,
+        None,
+        None,
+        None,
+    ]
+
+
+def test_a_deck_learnt_from_one_shoot_reads_its_others(shared):
+    recogniser, folder = Recogniser(), shared / "decks/polish"
+    lesson = lesson_of(
+        *(
+            Specimen("", recogniser.read(load_picture(path)).study, Card.parse(path.name[:2]))
+            for path in (folder / "1").iterdir()
+        )
+    )
+    recogniser.learnt = Album(lesson.solve().faces.items())
+    others = sorted(folder.glob("[234]/*"))
+    assert [str(recogniser.read(load_picture(path)).card) for path in others] == [
+        path.name[:2] for path in others
+    ]
+
+
+@pytest.mark.parametrize(
+    ("general", "chance", "misfits", "lead", "named"),
+    [
+        (NINE, 1, (0.1, 0.1), 0, NINE),
+        (KING, 0, (0.01, 0.01), 9, None),
+        (NINE, 1, (0.3, 0.01), 9, None),
+        (NINE, 1, (0.01, 0.3), 9, None),
+        (None, 0.9, (0.1, 0.1), 1.2, NINE),
+        (None, 0.9, (0.01, 0.01), 0.5, None),
+        (None, 0.1, (0.01, 0.01), 1.2, None),
+        (None, 0.1, (0.1, 0.01), 9, None),
+        (None, 0, (0.04, 0.04), 3, NINE),
+    ],
+)
+def test_the_less_the_networks_back_a_face_the_better_it_must_fit(
+    general, chance, misfits, lead, named
+):
+    verdict = Verdict(general, 0.9999, "") if general else unsure("")
+    assert weigh_with_face(verdict, Match(NINE, *misfits, lead), chance).card == named

@@ -1,0 +1,78 @@
+"""Saves what a closed table's camera sees."""
+
+import base64
+import threading
+import time
+from collections.abc import Iterator
+from itertools import chain, count
+from pathlib import Path
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from zotak_pi.console.client import Client
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.inputs import Sight
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.pictures import png
+from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.views import Picture
+from zotak_pi.vision.watcher import BoxWatcher
+
+FRAMES_A_SECOND = 15
+LONGEST_CLIP_SECONDS = 3600
+
+LiveFrames: TypeAlias = Iterator[tuple[Picture, float]]
+"""Each with the seconds since the first."""
+
+
+def live_frames(client: Client, box: int, stopping: threading.Event) -> LiveFrames:
+    started = time.monotonic()
+    while not stopping.is_set():
+        asked_at = time.monotonic()
+        stored = base64.b64decode(client.post("frame", box=box))
+        picture = cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_COLOR)
+        yield np.asarray(picture), asked_at - started
+        stopping.wait(asked_at + 1 / FRAMES_A_SECOND - time.monotonic())
+
+
+def save_each_card(frames: LiveFrames, folder: Path, stem: str) -> Iterator[Path]:
+    """A file is never named for what was read, or it could not test the reading."""
+    watcher, before = BoxWatcher(Recogniser(), Framing()), None
+    for picture, seconds in frames:
+        if reading := watcher.watch(picture, seconds):
+            is_new = before is None or before.sight is Sight.EMPTY or (before.card and reading.card)
+            if reading.sight.is_occupied and is_new:
+                (path := _unused(folder, stem, ".png")).write_bytes(png(picture))
+                yield path
+            before = reading
+
+
+def save_clip(frames: LiveFrames, folder: Path, stem: str, seconds: float) -> Path:
+    if not (first := next(frames, None)):
+        raise ZotakError("stopped before the first frame")
+    path, size = _unused(folder, stem, ".avi"), first[0].shape[1::-1]
+    codec = cv2.VideoWriter.fourcc(*"MJPG")
+    writer = cv2.VideoWriter(
+        str(path.absolute()), cv2.CAP_OPENCV_MJPEG, codec, FRAMES_A_SECOND, size
+    )
+    if not writer.isOpened():
+        raise ZotakError(f"{path} cannot be written: check the folder and its permissions")
+    try:
+        written = 0
+        for picture, at in chain([first], frames):
+            # A slow table gives fewer frames, so each is repeated until the clip is in time again.
+            while written <= min(at, seconds) * FRAMES_A_SECOND:
+                writer.write(picture)
+                written += 1
+            if at >= seconds:
+                break
+    finally:
+        writer.release()
+    return path
+
+
+def _unused(folder: Path, stem: str, suffix: str) -> Path:
+    paths = (folder / f"{stem}-{number:04}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())

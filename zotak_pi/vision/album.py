@@ -1,0 +1,134 @@
+"""Finds which of many learnt faces a card shows."""
+
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass
+from math import inf, log
+from typing import Generic, TypeVar
+
+import cv2
+import numpy as np
+
+from zotak_pi.vision.faces import Face
+from zotak_pi.vision.likeness import Marks, Misfit, bend, energy, misfit, moved, overlay, soften
+
+FOCUSES_PX = (0, 0.7, 1.1, 1.6, 2.2)
+MOST_MISFIT, MOST_INDEX_MISFIT = 0.15, 0.15
+RIVALS = 4
+RIVAL_WITHIN, TURNED_WITHIN = 0.25, 0.1
+"""A face is looked at closely if its thumbnail correlates within this of the best one's."""
+
+Name = TypeVar("Name", bound=Hashable)
+
+
+@dataclass(frozen=True, repr=False)
+class Match(Generic[Name]):
+    name: Name
+    misfit: float
+    """The share of the print that the learnt face does not explain."""
+    index_misfit: float
+    """The same for the better of the two indices. Designs differ most there."""
+    lead: float
+    """The log of how much better it fits than its closest rival, where the two differ."""
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it can be that very face, in other light or focus."""
+        return self.misfit < MOST_MISFIT and self.index_misfit < MOST_INDEX_MISFIT
+
+
+class Album(Generic[Name]):
+    """Faces by name. A name may have several, as a card does in two designs."""
+
+    def __init__(self, faces: Iterable[tuple[Name, Face]] = ()) -> None:
+        self._names: list[Name] = []
+        self._faces: list[Face] = []
+        """Each is followed by itself upside down."""
+        for name, face in faces:
+            self.add(name, face)
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def add(self, name: Name, face: Face) -> None:
+        self._names += [name] * 2
+        self._faces += [face, face.turned()]
+
+    def match(
+        self,
+        seen: Face,
+        suspects: Collection[Name] = (),
+        *,
+        rivals: int = RIVALS,
+        besides: Name | None = None,
+    ) -> Match[Name]:
+        """The best face. The `suspects` are looked at closely, however their thumbnails compare."""
+        chosen = self._worth_a_look(seen, suspects, rivals, besides)
+        overlays = [overlay(self._faces[at].marks, seen.marks) for at in chosen]
+        laid = [moved(self._faces[at].marks, by) for at, by in zip(chosen, overlays, strict=True)]
+        focus = _best_focus(laid[0], seen.marks, FOCUSES_PX)
+        misfits = [misfit(soften(each, focus), seen.marks) for each in laid]
+        best = int(np.argmin([each.sum() for each in misfits]))
+        name = self._names[chosen[best]]
+        leads = [
+            _lead(misfits[best], theirs)
+            for at, theirs in zip(chosen, misfits, strict=True)
+            if self._names[at] != name
+        ]
+        indices = self._faces[chosen[best]].indices(overlays[best])
+        return Match(
+            name,
+            misfit=_share(misfits[best], seen.marks),
+            index_misfit=min(map(_index_misfit, indices, seen.indices())),
+            lead=min(leads, default=inf),
+        )
+
+    def _worth_a_look(
+        self, seen: Face, suspects: Collection[Name], rivals: int, besides: Name | None
+    ) -> list[int]:
+        """The likeliest face first, and then its rivals and the suspects."""
+        scores = {
+            at: float(face.thumbnail @ seen.thumbnail)
+            for at, face in enumerate(self._faces)
+            if self._names[at] != besides
+        }
+        first, *others = sorted(scores, key=scores.__getitem__, reverse=True)
+        chosen = {self._names[first]: first}
+        for at in others:
+            is_near = len(chosen) == 1 or scores[at] > scores[first] - RIVAL_WITHIN
+            if (is_near and len(chosen) <= rivals) or self._names[at] in suspects:
+                chosen.setdefault(self._names[at], at)
+        # Some cards differ by a single pip from themselves upside down.
+        turned = [
+            at ^ 1
+            for name, at in chosen.items()
+            if (at == first or name in suspects) and scores[at ^ 1] > scores[at] - TURNED_WITHIN
+        ]
+        return [*chosen.values(), *turned]
+
+
+def _best_focus(learnt: Marks, seen: Marks, focuses_px: Iterable[float]) -> float:
+    def correlation(blur_px: float) -> float:
+        softened = soften(learnt, blur_px)
+        return float(np.vdot(softened, seen) / (np.linalg.norm(softened) + 1e-9))
+
+    return max(focuses_px, key=correlation)
+
+
+def _index_misfit(learnt: Marks, seen: Marks) -> float:
+    learnt = moved(learnt, bend(learnt, seen))
+    focus = _best_focus(learnt, seen, (2 * each for each in FOCUSES_PX))
+    return _share(misfit(soften(learnt, focus), seen), seen)
+
+
+def _share(unexplained: Misfit, seen: Marks) -> float:
+    # A blank corner explains nothing, and so must not count as a perfect fit.
+    floor = 1e-5 * unexplained.size
+    return float((unexplained.sum() + floor) / (energy(seen).sum() + floor))
+
+
+def _lead(ours: Misfit, theirs: Misfit) -> float:
+    """Rivals share most of their print, so only the patches where one fits worse are counted."""
+    noise = cv2.blur(ours, (5, 5))
+    gap = cv2.blur(theirs, (5, 5)) - noise
+    for_us, against_us = (np.square(np.maximum(each, 0)).sum() for each in (gap, -gap))
+    return log((for_us + 1e-18) / (against_us + 0.01 * np.square(noise).sum() + 1e-18)) / 2

@@ -1,0 +1,99 @@
+"""The decks that a table has learnt by sight, as they are stored."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, Field
+
+from zotak_pi import files
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.cards import DECK, Card
+from zotak_pi.vision.album import Album
+from zotak_pi.vision.faces import FACE, Face
+
+FILE_NAME = "faces.json"
+MOST_DECKS = 12
+"""Retired ones count too."""
+
+
+class LearntDeck(BaseModel):
+    faces: dict[str, str] = Field(repr=False)
+    """Each card's straightened face, as a JPEG in base64."""
+    retired: bool = False
+
+    @property
+    def standing(self) -> str:
+        lacking = len(DECK) - len(self.faces)
+        return "retired" if self.retired else f"in use, lacks {lacking}" if lacking else "in use"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(sorted(self.faces.items())).encode()).hexdigest()
+
+
+class LearntDecks(BaseModel):
+    version: Literal[1] = 1
+    decks: dict[str, LearntDeck] = {}
+
+    @property
+    def in_use(self) -> dict[str, LearntDeck]:
+        return {name: deck for name, deck in self.decks.items() if not deck.retired}
+
+    def digests(self) -> dict[str, str]:
+        return {name: deck.digest for name, deck in self.in_use.items()}
+
+    def album(self) -> Album[Card]:
+        try:
+            return Album(
+                (Card.parse(card), _decode(stored))
+                for deck in self.in_use.values()
+                for card, stored in deck.faces.items()
+            )
+        except (ValueError, cv2.error):
+            raise ZotakError(f"a face in {FILE_NAME} is damaged: restore it") from None
+
+    def check_room(self, name: str) -> None:
+        if name in self.in_use:
+            raise ZotakError(f"deck {name} is already learnt: retire it first, or use a new name")
+        if name not in self.decks and len(self.decks) >= MOST_DECKS:
+            raise ZotakError(f"{MOST_DECKS} decks are learnt: reuse the name of a retired one")
+
+    def add(self, name: str, faces: Mapping[Card, Face]) -> None:
+        self.check_room(name)
+        stored = {str(card): _encode(faces[card]) for card in DECK if card in faces}
+        self.decks[name] = LearntDeck(faces=stored)
+
+
+def load_learnt(state: Path) -> LearntDecks:
+    return files.load_or_new(state / FILE_NAME, LearntDecks)
+
+
+def learnt_in(state: Path | None) -> LearntDecks:
+    """For a command's `--state`, which must not be mistyped unnoticed."""
+    if state and not state.is_dir():
+        raise ZotakError(f"{state} is not a folder: check --state")
+    return load_learnt(state) if state else LearntDecks()
+
+
+def editing_learnt(state: Path) -> AbstractContextManager[LearntDecks]:
+    return files.editing(state / FILE_NAME, LearntDecks)
+
+
+def _encode(face: Face) -> str:
+    # Red and black are told apart by colour, so it is kept in full detail.
+    quality = [cv2.IMWRITE_JPEG_QUALITY, 92]
+    quality += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return base64.b64encode(cv2.imencode(".jpg", face.picture, quality)[1].tobytes()).decode()
+
+
+def _decode(stored: str) -> Face:
+    picture = cv2.imdecode(np.frombuffer(base64.b64decode(stored), np.uint8), cv2.IMREAD_COLOR)
+    if picture is None or picture.shape[:2] != (FACE.height_px, FACE.width_px):
+        raise ValueError("not a face")
+    return Face(picture)

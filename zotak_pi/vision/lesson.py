@@ -1,0 +1,175 @@
+"""Works out which card of a deck each picture shows, given that each card occurs once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import log
+from typing import Any
+
+import lap
+import numpy as np
+from numpy.typing import NDArray
+
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.cards import DECK, Card
+from zotak_pi.vision.album import Album, Match
+from zotak_pi.vision.faces import Face
+from zotak_pi.vision.study import Study
+
+MOST_SPECIMENS = 2000
+SURE = log(1000)
+"""By these log odds, giving a picture any other card must make the whole deck less likely."""
+MOST_SURPRISE = log(1e5)
+"""A card is not given to a picture, even by elimination, if the networks find it less likely."""
+MOST_SURPRISE_ALONE = -log(0.99)
+SAME_PICTURE = 0.01
+SAME_FACE, SAME_INDEX = 0.04, 0.06
+"""Two pictures whose misfits are below these show one card."""
+_FORBIDDEN = 1e4
+
+
+class Specimen:
+    def __init__(self, source: str, study: Study, label: Card | None = None) -> None:
+        """`source` names the picture for a person who is asked about it."""
+        self.source, self.label = source, label
+        self.face, self.read = study.face, study.card
+        self.surprises = dict(zip(DECK, -np.log(study.chances + 1e-30), strict=True))
+        """For each card, minus the log of the networks' probability that this is it."""
+        self.is_junk = False
+
+    def answer(self, card: Card | None) -> None:
+        """What a person says that it is. None is no card of the deck, such as a joker."""
+        self.label, self.is_junk = card, card is None
+
+
+@dataclass(frozen=True)
+class Doubt:
+    specimen: Specimen
+    guess: Card | None
+    reason: str
+
+
+@dataclass
+class Solution:
+    known: dict[Card, Specimen] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    @property
+    def missing(self) -> list[Card]:
+        return [card for card in DECK if card not in self.known]
+
+    @property
+    def faces(self) -> dict[Card, Face]:
+        return {card: specimen.face for card, specimen in self.known.items()}
+
+
+class Lesson:
+    def __init__(self) -> None:
+        self.specimens: list[Specimen] = []
+        self._album: Album[Specimen] = Album()
+        self._last_glimpse: Specimen | None = None
+
+    def add(self, specimen: Specimen) -> None:
+        """A second picture of a card is kept only if it reads better, or has another label."""
+        twin = self._twin_of(specimen)
+        if twin and specimen.label in (None, twin.label) and (twin.read or not specimen.read):
+            return
+        if len(self.specimens) >= MOST_SPECIMENS:
+            raise ZotakError(f"there are over {MOST_SPECIMENS} different pictures: give one deck")
+        self.specimens.append(specimen)
+        self._album.add(specimen, specimen.face)
+
+    def glimpse(self, specimen: Specimen | None) -> None:
+        """Take one of a camera's pictures. A card counts once it shows alike in two running."""
+        before, self._last_glimpse = self._last_glimpse, specimen
+        if not (before and specimen):
+            return
+        if _are_twins(Album([(before, before.face)]).match(specimen.face), specimen):
+            self.add(specimen)
+
+    def solve(self) -> Solution:
+        solution, unknown = Solution(), list[Specimen]()
+        claims: dict[Card, list[Specimen]] = {}
+        for specimen in (each for each in self.specimens if not each.is_junk):
+            label, read = specimen.label, specimen.read
+            if label and read and label != read:
+                solution.doubts.append(
+                    Doubt(specimen, read, f"it is labelled {label}, but reads as {read}")
+                )
+            elif card := label or read:
+                claims.setdefault(card, []).append(specimen)
+            else:
+                unknown.append(specimen)
+        for card, rivals in claims.items():
+            solution.known[card] = min(rivals, key=lambda each: each.surprises[card])
+        if len(solution.known) < len(DECK) and unknown:
+            _assign(solution, _without_known(solution, unknown))
+        _check_labels(solution, claims)
+        return solution
+
+    def _twin_of(self, specimen: Specimen) -> Specimen | None:
+        match = self._album.match(specimen.face) if self._album else None
+        return match.name if match and _are_twins(match, specimen) else None
+
+
+def _are_twins(match: Match[Specimen], specimen: Specimen) -> bool:
+    reads = {match.name.read, specimen.read} - {None}
+    return len(reads) < 2 and match.misfit < SAME_FACE and match.index_misfit < SAME_INDEX
+
+
+def _without_known(solution: Solution, specimens: list[Specimen]) -> list[Specimen]:
+    """Leave out poorer pictures of cards that are already known."""
+    album, missing = Album(solution.faces.items()), solution.missing
+
+    def is_known(specimen: Specimen) -> bool:
+        match = album.match(specimen.face)
+        is_likelier = specimen.surprises[match.name] < min(
+            specimen.surprises[card] for card in missing
+        )
+        return match.is_close and is_likelier
+
+    return [each for each in specimens if not (album and is_known(each))]
+
+
+def _assign(solution: Solution, specimens: list[Specimen]) -> None:
+    """Give the cards that are left to the pictures that are left, in the likeliest way."""
+    cards = solution.missing
+    if not specimens:
+        return
+    costs = np.array([[each.surprises[card] for card in cards] for each in specimens])
+    best, places = _cheapest(costs)
+    # Only in a whole deck does each card have to be somewhere.
+    most_surprise = MOST_SURPRISE if len(specimens) >= len(cards) else MOST_SURPRISE_ALONE
+    for row, place in enumerate(places):
+        if place < 0:
+            continue
+        otherwise = costs.copy()
+        otherwise[row, place] = _FORBIDDEN
+        if _cheapest(otherwise)[0] - best > SURE and costs[row, place] < most_surprise:
+            solution.known[cards[place]] = specimens[row]
+        else:
+            solution.doubts.append(
+                Doubt(specimens[row], cards[place], "it cannot be read for sure")
+            )
+
+
+def _cheapest(costs: NDArray[Any]) -> tuple[float, list[int]]:
+    """The least total of a one-to-one assignment, and each row's column in it, or -1."""
+    total, columns, _ = lap.lapjv(costs, extend_cost=True)
+    return float(total), columns.tolist()
+
+
+def _check_labels(solution: Solution, claims: Mapping[Card, list[Specimen]]) -> None:
+    """Even in a design that the networks cannot read, a card looks like itself and no other."""
+    album = Album(solution.faces.items())
+    for card, claimants in claims.items():
+        for specimen in (each for each in claimants if not each.read):
+            if specimen is not solution.known[card]:
+                match = album.match(specimen.face, [card])
+                is_contradicted = match.name != card and match.lead > 1
+            elif is_contradicted := len(solution.known) > 1:
+                match = album.match(specimen.face, besides=card)
+                is_contradicted = max(match.misfit, match.index_misfit) < SAME_PICTURE
+            if is_contradicted:
+                other = solution.known[match.name].source
+                reason = f"it is labelled {card}, but looks like {match.name} ({other})"
+                solution.doubts.append(Doubt(specimen, None, reason))

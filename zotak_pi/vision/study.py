@@ -1,0 +1,64 @@
+"""All that the witnesses made of one card, for learning a deck and for engineers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import NDArray
+
+from zotak_pi.game.cards import DECK, Card
+from zotak_pi.vision.album import Match
+from zotak_pi.vision.answers import NOTHING
+from zotak_pi.vision.faces import FACE, Face
+from zotak_pi.vision.network import likeliest
+from zotak_pi.vision.opinions import Opinions
+from zotak_pi.vision.verdict import Trust, chances_of, pooled
+from zotak_pi.vision.views import Photo, Quad
+from zotak_pi.vision.witnesses import Testimony
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    photo: Photo
+    quad: Quad
+    testimony: Testimony
+    trust: Trust
+    card: Card | None
+    """What the networks alone would name."""
+    match: Match[Card] | None = None
+
+    @cached_property
+    def face(self) -> Face:
+        return Face(self.photo.cut(FACE, self.quad))
+
+    @cached_property
+    def chances(self) -> NDArray[Any]:
+        """The networks' probability for each card of `DECK`. The rest is that it is none."""
+        by_rank_and_suit = chances_of(pooled(Opinions.of(self.testimony), self.trust))
+        return by_rank_and_suit[:-1, :-1].T.ravel()
+
+    @property
+    def shows_an_index(self) -> bool:
+        return any(likeliest(index.rank) != NOTHING for index in self.testimony.indices)
+
+    def chance_of(self, card: Card) -> float:
+        return float(self.chances[DECK.index(card)])
+
+    def explain(self, named: Card | None) -> dict[str, object]:
+        """Each witness's answer, and the card that came second, or first if none was named."""
+        witnesses: dict[str, object] = {
+            name: {"answer": answer, "probability": round(probability, 4)}
+            for name, (answer, probability) in self.testimony.answers().items()
+        }
+        if match := self.match:
+            fit = {"misfit": match.misfit, "index_misfit": match.index_misfit}
+            fit["lead"] = min(match.lead, 99)
+            rounded = {name: round(value, 3) for name, value in fit.items()}
+            witnesses["face"] = {"answer": str(match.name), **rounded}
+        second = next(card for card in self.ranking() if card != named)
+        runner_up = {"card": str(second), "probability": float(f"{self.chance_of(second):.3g}")}
+        return {"witnesses": witnesses, "runner_up": runner_up}
+
+    def ranking(self) -> list[Card]:
+        """The networks' favourite first."""
+        return [DECK[at] for at in (-self.chances).argsort()]
