@@ -151,11 +151,13 @@ def test_a_deck_learnt_from_one_shoot_reads_its_others(shared):
 @pytest.mark.parametrize(
     ("general", "chance", "misfits", "lead", "named"),
     [
-        (NINE, 1, (0.1, 0.1), 0, NINE),
+        (NINE, 1, (0.2, 0.04), 0, NINE),
+        (NINE, 1, (0.07, 0.07), 9, None),
+        (None, 0.1, (0.01, 0.2), 9, None),
         (KING, 0, (0.01, 0.01), 9, None),
         (NINE, 1, (0.3, 0.01), 9, None),
         (NINE, 1, (0.01, 0.3), 9, None),
-        (None, 0.9, (0.1, 0.1), 1.2, NINE),
+        (None, 0.9, (0.1, 0.04), 1.2, NINE),
         (None, 0.9, (0.01, 0.01), 0.5, None),
         (None, 0.1, (0.01, 0.01), 1.2, None),
         (None, 0.1, (0.1, 0.01), 9, None),

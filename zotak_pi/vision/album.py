@@ -12,7 +12,8 @@ from zotak_pi.vision.faces import Face
 from zotak_pi.vision.likeness import Marks, Misfit, bend, energy, misfit, moved, overlay, soften
 
 FOCUSES_PX = (0, 0.7, 1.1, 1.6, 2.2)
-MOST_MISFIT, MOST_INDEX_MISFIT = 0.15, 0.15
+CLOSE_FIT, LOOSE_FIT = 0.05, 0.25
+"""Glare may spoil the face or its indices, but another design fits neither closely."""
 RIVALS = 4
 RIVAL_WITHIN, TURNED_WITHIN = 0.25, 0.1
 """A face is looked at closely if its thumbnail correlates within this of the best one's."""
@@ -33,7 +34,8 @@ class Match(Generic[Name]):
     @property
     def is_close(self) -> bool:
         """Whether it can be that very face, in other light or focus."""
-        return self.misfit < MOST_MISFIT and self.index_misfit < MOST_INDEX_MISFIT
+        better, worse = sorted((self.misfit, self.index_misfit))
+        return better < CLOSE_FIT and worse < LOOSE_FIT
 
 
 class Album(Generic[Name]):

@@ -28,7 +28,7 @@ RARITY = np.log([5 if suit == FOREIGN else 1 for suit in COLUMNS])
 """Foreign suits are rarer on a poker table than in training."""
 LEAD_ALONE, LEAD_IF_BACKED = 2, 1
 """How far a learnt face must lead its closest rival. Less will do if the networks favour it too."""
-MISFIT_ALONE = 0.08
+MISFIT_ALONE, INDEX_MISFIT_ALONE = 0.08, 0.15
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,9 @@ def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verd
         is_backed = chance > 0.5
         if match.lead < (LEAD_IF_BACKED if is_backed else LEAD_ALONE):
             return unsure("two learnt faces fit it almost equally")
-        if not is_backed and match.misfit > MISFIT_ALONE:
+        if not is_backed and (
+            match.misfit > MISFIT_ALONE or match.index_misfit > INDEX_MISFIT_ALONE
+        ):
             return unsure("only the learnt face speaks for it, and that fits too loosely")
     confidence = general.confidence or 1 - match.misfit
     return Verdict(match.name, confidence, "it matches the learnt face")
