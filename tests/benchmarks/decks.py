@@ -59,4 +59,4 @@ def measure():
     for offset_mm in OFFSETS_MM:
         for sight in ("several", "card"):
             name = f"pairs {offset_mm} mm apart: read as {sight}, of {len(DECKS) * PAIRS_A_DECK}"
-            yield Figure(name, pairs[offset_mm, sight])
+            yield Figure(name, pairs[offset_mm, sight], 0 if sight == "card" else None)

@@ -1,7 +1,6 @@
 """Weighs all the witnesses together, and names a card only if little doubt is left."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from math import log
 from pathlib import Path
@@ -29,6 +28,7 @@ RARITY = np.log([5 if suit == FOREIGN else 1 for suit in COLUMNS])
 LEAD_ALONE, LEAD_IF_BACKED = 2, 1
 """How far a learnt face must lead its closest rival. Less will do if the networks favour it too."""
 MISFIT_ALONE, INDEX_MISFIT_ALONE = 0.08, 0.15
+"""How loosely a learnt face may fit when the networks do not favour it."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,9 @@ class Verdict:
     reason: str
 
 
-def weigh(
-    testimony: Testimony, trust: Trust, others: Mapping[str, Objections] | None = None
-) -> Verdict:
-    """`others` are further witnesses' objections, each under the reason that its veto gives."""
-    opinions, others = Opinions.of(testimony), others or {}
-    chances = chances_of(pooled(opinions, trust) + sum(others.values()))
+def weigh(testimony: Testimony, trust: Trust) -> Verdict:
+    opinions = Opinions.of(testimony)
+    chances = chances_of(pooled(opinions, trust))
     row, column = np.unravel_index(chances.argmax(), chances.shape)
     rank, suit = ROWS[row], COLUMNS[column]
     # Pips alone must not name a card: a mirrored one has them too.
@@ -81,7 +78,6 @@ def weigh(
         "the ink's colour does not fit the suit": opinions.ink,
         "the corners do not bear out the rank": np.maximum(*opinions.ranks),
         "the corners do not bear out the suit": np.maximum(*opinions.suits),
-        **others,
     }
     for reason, objections in vetoes.items():
         if np.broadcast_to(objections, chances.shape)[row, column] > VETO:
