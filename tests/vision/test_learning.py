@@ -89,6 +89,13 @@ def test_a_stranger_is_not_given_the_place_of_a_missing_card(studies, recogniser
     assert (lesson.solve().doubts, lesson.solve().missing) == ([], [DECK[0]])
 
 
+def test_a_joker_that_is_a_little_like_the_missing_card_is_asked_about(studies):
+    joker = torn_between(studies[KING])
+    joker.surprises[KING] = 2
+    lesson = lesson_of(joker, *(Specimen("", studies[card]) for card in DECK if card != KING))
+    assert [doubt.specimen for doubt in lesson.solve().doubts] == [joker]
+
+
 def test_a_wrong_label_is_caught_where_the_networks_can_read(studies):
     (doubt,) = lesson_of(Specimen("x.jpg", studies[NINE], KING)).solve().doubts
     assert doubt.reason == "it is labelled Kc, but reads as 9h"

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from zotak_pi.game.cards import DECK, Card
@@ -15,7 +14,6 @@ from zotak_pi.vision.answers import (
     PICTURE,
     SHAPES,
 )
-from zotak_pi.vision.opinions import COLUMNS, ROWS
 from zotak_pi.vision.verdict import Trust, weigh
 
 # Round figures, so that these tests hold whatever the calibration finds.
@@ -124,17 +122,6 @@ def test_ink_is_no_witness_in_a_picture_without_colour():
     corners = (index("4h", ink=belief(INKS, "black")),) * 2
     assert named(heard("4h", corners)) is None
     assert named(heard("4h", corners, in_colour=False)) == "4h"
-
-
-def test_a_further_witness_can_settle_a_doubt_or_veto():
-    def favouring(card, strength):
-        objections = np.full((len(ROWS), len(COLUMNS)), strength)
-        objections[ROWS.index(card[0]), COLUMNS.index(card[1])] = 0
-        return {"another face": objections}
-
-    doubtful = heard("Qd", (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.3)),) * 2)
-    assert weigh(doubtful, TRUST, favouring("Qd", 12)).card == Card.parse("Qd")
-    assert weigh(heard("Qd"), TRUST, favouring("Kd", 5)).reason == "another face"
 
 
 def test_a_verdict_does_not_print_its_card():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import log
+from math import exp, log
 from typing import Any
 
 import lap
@@ -18,7 +18,7 @@ from zotak_pi.vision.study import Study
 MOST_SPECIMENS = 2000
 SURE = log(1000)
 """By these log odds, giving a picture any other card must make the whole deck less likely."""
-MOST_SURPRISE = log(1e5)
+MOST_SURPRISE = log(100)
 """A card is not given to a picture, even by elimination, if the networks find it less likely."""
 MOST_SURPRISE_ALONE = -log(0.99)
 SAME_PICTURE = 0.01
@@ -35,6 +35,11 @@ class Specimen:
         self.surprises = dict(zip(DECK, -np.log(study.chances + 1e-30), strict=True))
         """For each card, minus the log of the networks' probability that this is it."""
         self.is_junk = False
+
+    @property
+    def is_a_card(self) -> bool:
+        """Whether the networks take it for some card of the deck, and not a back or a joker."""
+        return sum(exp(-surprise) for surprise in self.surprises.values()) > 0.5
 
     def answer(self, card: Card | None) -> None:
         """What a person says that it is. None is no card of the deck, such as a joker."""
@@ -144,7 +149,8 @@ def _assign(solution: Solution, specimens: list[Specimen]) -> None:
             continue
         otherwise = costs.copy()
         otherwise[row, place] = _FORBIDDEN
-        if _cheapest(otherwise)[0] - best > SURE and costs[row, place] < most_surprise:
+        is_plausible = specimens[row].is_a_card and costs[row, place] < most_surprise
+        if is_plausible and _cheapest(otherwise)[0] - best > SURE:
             solution.known[cards[place]] = specimens[row]
         else:
             solution.doubts.append(
