@@ -16,9 +16,14 @@ def median_ms(work):
 
 
 def grow(state, hands):
-    table = Played(state)
+    is_new, table = not state.exists(), Played(state)
+    if not is_new:
+        table.steps("open")
     for number in range(hands):
         table.steps(hand_of("9h", "Kc") if number % 2 else "deal; noflop")
+    assert table.view.recent[0].result.outcome == "resolved"
+    # Restarts of an open table would hold its hand.
+    table.steps("close")
     table.table.journal.delivered = table.table.journal.newest
     table.close()
     return table.view.recent[-1].hand
