@@ -9,6 +9,7 @@ from tests.footage import picture_of, picture_of_a_rune, save, write_video
 from tests.support import ZOTAK, data_of, hand_of, json_lines, write_scenario, zotak
 from zotak_pi.game.cards import DECK
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.network import WEIGHTS
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +51,23 @@ def test_a_labelled_design_is_read_named_at_start_up_and_retired(runes, tmp_path
     assert data_of(events)[0]["burns"] == ["9h", "Kc"]
     zotak("deck", "retire", "runes", *state)
     assert cards_in(runes, *state) == [None] * 3
+
+
+def test_pictures_that_the_labels_do_not_list_are_learnt_or_named(tmp_path):
+    for name, card in (("one.jpg", "9h"), ("two.jpg", "Kc")):
+        save(tmp_path / name, picture_of(card))
+    (tmp_path / "labels.csv").write_text("file,label\none.jpg,9h\n")
+    (tmp_path / "three.heic").touch()
+    done = zotak("deck", "learn", "house", tmp_path, "--state", tmp_path / "state")
+    assert "2 of 52" in done.stdout and "leaving out" in done.stderr and "three.heic" in done.stderr
+
+
+def test_a_network_under_the_wrong_name_is_named(tmp_path):
+    weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
+    shutil.copy(weights / "body.onnx", weights / "index.onnx")
+    picture = save(tmp_path / "card.jpg", picture_of("9h"))
+    done = zotak("read", picture, "--weights", weights, status=1)
+    assert "index.onnx is another network" in done.stdout + done.stderr
 
 
 def test_in_doubt_it_asks_on_a_terminal_and_otherwise_names_the_pictures(runes, tmp_path):

@@ -101,6 +101,27 @@ def test_a_wrong_label_is_caught_where_the_networks_can_read(studies):
     assert doubt.reason == "it is labelled Kc, but reads as 9h"
 
 
+def test_a_label_that_the_networks_object_to_stands_only_if_a_person_confirms_it(studies):
+    unread = torn_between(studies[KING], "Kc", "Ks")
+    unread.label = Card.parse("2d")
+    lesson = lesson_of(unread, *(Specimen("", studies[card]) for card in DECK[:5]))
+    assert [doubt.specimen for doubt in lesson.solve().doubts] == [unread]
+    unread.answer(Card.parse("2d"))
+    assert not lesson.solve().doubts
+
+
+def test_a_back_that_is_labelled_as_a_card_is_caught(studies, recogniser):
+    back = Specimen("back", recogniser.read(picture_of_a_back()).study, KING)
+    lesson = lesson_of(back, *(Specimen("", studies[card]) for card in DECK[:5]))
+    assert [doubt.specimen for doubt in lesson.solve().doubts] == [back]
+
+
+def test_two_cards_under_one_label_are_caught_in_any_design(runes):
+    specimens = [Specimen(str(card), runes[card], NINE if card == KING else card) for card in DECK]
+    (doubt,) = lesson_of(*specimens).solve().doubts
+    assert "9h" in doubt.reason and doubt.specimen.source in ("9h", "Kc")
+
+
 def test_one_card_under_two_labels_is_caught_in_any_design(runes):
     specimens = [Specimen(str(card), runes[NINE if card == KING else card], card) for card in DECK]
     assert {doubt.specimen.source for doubt in lesson_of(*specimens).solve().doubts} == {"9h", "Kc"}

@@ -49,14 +49,17 @@ class LearntDecks(BaseModel):
         return {name: deck.digest for name, deck in self.in_use.items()}
 
     def album(self) -> Album[Card]:
-        try:
-            return Album(
-                (Card.parse(card), _decode(stored))
-                for deck in self.in_use.values()
-                for card, stored in deck.faces.items()
-            )
-        except (ValueError, cv2.error):
-            raise ZotakError(f"a face in {FILE_NAME} is damaged: restore it") from None
+        album = Album[Card]()
+        for name, deck in self.in_use.items():
+            for card, stored in deck.faces.items():
+                try:
+                    album.add(Card.parse(card), _decode(stored))
+                except (ValueError, cv2.error):
+                    raise ZotakError(
+                        f"the {card} of deck {name} in {FILE_NAME} is damaged: "
+                        "restore a backup, or retire the deck and learn it again"
+                    ) from None
+        return album
 
     def check_room(self, name: str) -> None:
         if name in self.in_use:

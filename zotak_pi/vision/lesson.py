@@ -1,8 +1,9 @@
 """Works out which card of a deck each picture shows, given that each card occurs once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from math import exp, log
+from statistics import mean
 from typing import Any
 
 import lap
@@ -21,6 +22,8 @@ SURE = log(1000)
 MOST_SURPRISE = log(100)
 """A card is not given to a picture, even by elimination, if the networks find it less likely."""
 MOST_SURPRISE_ALONE = -log(0.99)
+MILD_OBJECTION, KNOWN_DESIGN = log(10), 0.75
+"""The networks know a design if they object no more than mildly to this share of its labels."""
 SAME_PICTURE = 0.01
 SAME_FACE, SAME_INDEX = 0.04, 0.06
 """Two pictures whose misfits are below these show one card."""
@@ -34,7 +37,8 @@ class Specimen:
         self.face, self.read = study.face, study.card
         self.surprises = dict(zip(DECK, -np.log(study.chances + 1e-30), strict=True))
         """For each card, minus the log of the networks' probability that this is it."""
-        self.is_junk = False
+        self.shows_an_index = study.shows_an_index
+        self.is_junk = self.is_answered = False
 
     @property
     def is_a_card(self) -> bool:
@@ -43,7 +47,11 @@ class Specimen:
 
     def answer(self, card: Card | None) -> None:
         """What a person says that it is. None is no card of the deck, such as a joker."""
-        self.label, self.is_junk = card, card is None
+        self.label, self.is_junk, self.is_answered = card, card is None, True
+
+    def objection_to(self, card: Card) -> float:
+        """The log odds by which the networks prefer their favourite card."""
+        return float(self.surprises[card] - min(self.surprises.values()))
 
 
 @dataclass(frozen=True)
@@ -105,9 +113,12 @@ class Lesson:
             else:
                 unknown.append(specimen)
         for card, rivals in claims.items():
-            solution.known[card] = min(rivals, key=lambda each: each.surprises[card])
+            solution.known[card] = min(
+                rivals, key=lambda each: (not each.is_answered, each.surprises[card])
+            )
         if len(solution.known) < len(DECK) and unknown:
             _assign(solution, _without_known(solution, unknown))
+        solution.doubts += _unlikely_labels(claims)
         _check_labels(solution, claims)
         return solution
 
@@ -164,13 +175,36 @@ def _cheapest(costs: NDArray[Any]) -> tuple[float, list[int]]:
     return float(total), columns.tolist()
 
 
+def _unlikely_labels(claims: Mapping[Card, list[Specimen]]) -> Iterator[Doubt]:
+    """Networks that bear out most of a deck's labels are heeded where they object to one."""
+    pairs = [(card, each) for card, claimants in claims.items() for each in claimants]
+    borne_out = [each.objection_to(card) < MILD_OBJECTION for card, each in pairs]
+    if not pairs or mean(borne_out) < KNOWN_DESIGN:
+        return
+    has_indices = mean(each.shows_an_index for _, each in pairs) > 0.5
+    for card, specimen in pairs:
+        if specimen.read or specimen.is_answered:
+            continue
+        # They know less about a foreign court, so there they must object more.
+        if specimen.objection_to(card) > (MOST_SURPRISE if specimen.is_a_card else SURE):
+            guess = min(DECK, key=specimen.objection_to)
+            yield Doubt(specimen, guess, f"it is labelled {card}, but is far more like {guess}")
+        elif has_indices and not specimen.shows_an_index:
+            yield Doubt(
+                specimen, None, f"it is labelled {card}, but unlike the others has no index"
+            )
+
+
 def _check_labels(solution: Solution, claims: Mapping[Card, list[Specimen]]) -> None:
     """Even in a design that the networks cannot read, a card looks like itself and no other."""
     album = Album(solution.faces.items())
     for card, claimants in claims.items():
         for specimen in (each for each in claimants if not each.read):
-            if specimen is not solution.known[card]:
+            if specimen is not (chosen := solution.known[card]):
                 match = album.match(specimen.face, [card])
+                if not (match.is_close or chosen.read or specimen.is_answered):
+                    reason = f"it is labelled {card}, as is {chosen.source}, but they differ"
+                    solution.doubts.append(Doubt(specimen, None, reason))
                 is_contradicted = match.name != card and match.lead > 1
             elif is_contradicted := len(solution.known) > 1:
                 match = album.match(specimen.face, besides=card)

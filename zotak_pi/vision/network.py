@@ -20,15 +20,19 @@ class Network:
     """One network. It keeps state between calls, so each thread needs its own."""
 
     def __init__(self, name: str, folder: Path = WEIGHTS) -> None:
-        weights = np.fromfile(folder / f"{name}.onnx", np.uint8)
+        self._path = folder / f"{name}.onnx"
+        weights = np.fromfile(self._path, np.uint8)
         try:
             self._net = cv2.dnn.readNetFromONNX(weights)
         except cv2.error:
-            raise ZotakError(f"{folder / name}.onnx is not a network: train it again") from None
+            raise ZotakError(f"{self._path} is not a network: train it again") from None
 
     def __call__(self, cut: NDArray[np.float32]) -> NDArray[Any]:
         self._net.setInput(np.ascontiguousarray(cut.transpose(2, 0, 1)[None]))
-        return np.asarray(self._net.forward()[0])
+        try:
+            return np.asarray(self._net.forward()[0])
+        except cv2.error:
+            raise ZotakError(f"{self._path} is another network: check the files' names") from None
 
 
 def model_digest(weights: Path = WEIGHTS) -> str:

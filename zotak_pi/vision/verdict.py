@@ -95,10 +95,10 @@ def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verd
 
     They may not know the design at all, so they veto only by naming another card outright.
     """
-    if general.card not in (None, match.name):
-        return unsure("the corners and the learnt face name different cards")
     if not match.is_close:
         return unsure("it is not like any card of a learnt deck")
+    if general.card not in (None, match.name):
+        return unsure("the corners and the learnt face name different cards")
     if not general.card:
         is_backed = chance > 0.5
         if match.lead < (LEAD_IF_BACKED if is_backed else LEAD_ALONE):
