@@ -197,3 +197,9 @@ def test_the_less_the_networks_back_a_face_the_better_it_must_fit(
 ):
     verdict = Verdict(general, 0.9999, "") if general else unsure("")
     assert weigh_with_face(verdict, Match(NINE, *misfits, lead), chance).card == named
+
+
+def test_a_face_that_speaks_alone_is_as_confident_as_it_fits():
+    match = Match(NINE, 0.04, 0.01, 9)
+    assert weigh_with_face(unsure(""), match, 0).confidence == pytest.approx(0.96)
+    assert weigh_with_face(Verdict(NINE, 0.999, ""), match, 1).confidence == 0.999

@@ -126,3 +126,10 @@ def test_ink_is_no_witness_in_a_picture_without_colour():
 
 def test_a_verdict_does_not_print_its_card():
     assert "Card(" not in repr(weigh(heard("9h"), TRUST))
+
+
+def test_confidence_falls_with_doubt_and_is_nothing_without_a_card():
+    corners = (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.005)),) * 2
+    doubted, sure = (weigh(each, TRUST).confidence for each in (heard("Qd", corners), heard("Qd")))
+    assert 0.99 < doubted < sure <= 1
+    assert weigh(heard("Qd", (BLANK, BLANK)), TRUST).confidence == 0

@@ -46,6 +46,11 @@ def test_a_card_locks_within_six_frames_of_lying_still_and_not_within_three(seen
     assert seen([CARD] * 6 + still(ROOM, 0.5)) == ["9h", "empty"]
 
 
+def test_a_card_that_lies_quite_still_is_told_of_at_its_arrival_time(seen):
+    assert seen(still(CARD, 0.6), arrival_seconds=0.7) == []
+    assert seen(still(CARD, 0.8), arrival_seconds=0.7) == ["9h"]
+
+
 @pytest.mark.parametrize("step", [2, 12])
 def test_a_sliding_card_is_nothing(seen, step):
     assert seen(sliding("Kc", step=step)[:60] + still(ROOM, 1)) == []
