@@ -41,7 +41,7 @@ class Irregularity(StrEnum):
     SHOE_DOWN = "shoe_down"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Face:
     """What a sensor made of a card."""
 
