@@ -11,6 +11,7 @@ from zotak_pi.cli.options import DEFAULT_STATE, State
 from zotak_pi.cli.output import complain, say
 from zotak_pi.devices.rfid.decks import check_deck_name
 from zotak_pi.errors import BadValueError, ZotakError
+from zotak_pi.evaluation.labels import NO_CARD
 from zotak_pi.evaluation.lessons import gather
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision.faces import FACE
@@ -65,7 +66,7 @@ def _ask(doubt: Doubt) -> None:
         while True:
             try:
                 answer = input("Which card is it? Type one such as 9h, or none: ").strip()
-                doubt.specimen.answer(None if answer.lower() == "none" else Card.parse(answer))
+                doubt.specimen.answer(None if answer.lower() == NO_CARD else Card.parse(answer))
                 return
             except BadValueError as error:
                 complain(str(error))

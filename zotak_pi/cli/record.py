@@ -11,6 +11,7 @@ from zotak_pi.cli.login import logged_in
 from zotak_pi.cli.options import DEFAULT_STATE, State, Supervisor, stop_on_signals
 from zotak_pi.cli.output import say
 from zotak_pi.evaluation.capture import LONGEST_CLIP_SECONDS, live_frames, save_clip, save_each_card
+from zotak_pi.evaluation.labels import NO_CARD
 from zotak_pi.game.cards import Card
 
 app = Typer()
@@ -31,7 +32,7 @@ def record(
     state: State = DEFAULT_STATE,
 ) -> None:
     """Save a picture of each card that is laid at a closed table, until Ctrl-C, or else a clip."""
-    if label and (label := label.strip().lower()) != "none":
+    if label and (label := label.strip().lower()) != NO_CARD:
         label = str(Card.parse(label))
     client = logged_in(state, supervisor)
     frames = live_frames(client, box, stop_on_signals(threading.Event()))
