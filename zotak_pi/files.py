@@ -4,8 +4,9 @@ import csv
 import fcntl
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import mkstemp
 from typing import TypeVar
@@ -71,6 +72,11 @@ def write_privately(path: Path, content: bytes) -> None:
     sync(path.parent)
 
 
+def unused_path(folder: Path, name: Callable[[int], str]) -> Path:
+    """The first of the names, numbered from 1, that no file has."""
+    return next(path for number in count(1) if not (path := folder / name(number)).exists())
+
+
 def sync(file_or_folder: Path) -> None:
     descriptor = os.open(file_or_folder, os.O_RDONLY)
     try:
@@ -94,7 +100,8 @@ def load(path: Path, model: type[Stored]) -> Stored:
         place = ".".join(map(str, error.errors()[0]["loc"]))
         if place == "version":
             raise ZotakError(f"{path} is from a newer release: upgrade zotak-pi") from None
-        raise ZotakError(f"{path} is damaged at {place or 'its start'}: restore it") from None
+        where = f" at {place}" if place else ""
+        raise ZotakError(f"{path} is damaged{where}: restore it from a backup") from None
 
 
 def load_or_new(path: Path, model: type[Stored]) -> Stored:

@@ -43,7 +43,8 @@ def test_a_labelled_design_is_read_named_at_start_up_and_retired(runes, tmp_path
     assert "lacks Ac" in zotak("deck", "learn", "runes", runes, *state).stderr
     assert (cards_in(runes), cards_in(runes, *state)) == ([None] * 3, ["2s", "9h", "Kc"])
     report = ["--report", tmp_path / "report.html", "--min-read", 1]
-    assert "Learnt decks: runes" in zotak("evaluate", runes, *report, *state).stdout
+    scored = zotak("evaluate", runes, *report, *state)
+    assert "Learnt decks: runes" in scored.stdout and "3 of these pictures" in scored.stderr
 
     scenario = write_scenario(tmp_path / "hand", hand_of(runes / "9h.jpg", runes / "Kc.jpg"))
     events = json_lines(zotak("replay", scenario, "--json", *state).stdout)
@@ -94,3 +95,16 @@ def test_a_wrong_label_stops_the_lesson(tmp_path):
 
 def test_a_mistyped_state_folder_is_an_error(runes, tmp_path):
     assert "not a folder" in zotak("read", runes, "--state", tmp_path / "x", status=1).stderr
+    assert "not a folder" in zotak("deck", "list", "--state", tmp_path / "x", status=1).stderr
+    assert "no learnt deck" in zotak("read", runes, "--state", tmp_path).stderr
+    (tmp_path / "file").touch()
+    command = ["deck", "learn", "runes", runes, "--state", tmp_path / "file"]
+    assert "is a file" in zotak(*command, status=1).stderr
+
+
+def test_two_designs_are_not_learnt_as_one_deck(tmp_path):
+    for card in map(str, DECK[:8]):
+        save(tmp_path / f"set/{card}-ours.jpg", picture_of(card))
+        save(tmp_path / f"set/{card}-runes.jpg", picture_of_a_rune(card))
+    done = zotak("deck", "learn", "both", tmp_path / "set", "--state", tmp_path, status=1)
+    assert "two designs" in done.stderr and not (tmp_path / "faces.json").exists()

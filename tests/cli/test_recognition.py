@@ -153,6 +153,15 @@ def test_evaluate_scores_clips_accounts_for_every_file_and_holds_to_a_least_shar
     assert "read as 9h" in zotak("evaluate", folder, *options, 0, status=1).stderr
 
 
+def test_a_least_share_is_not_met_by_a_set_that_cannot_show_it(tmp_path):
+    options = [tmp_path / "set", "--report", tmp_path / "report.html", "--min-read", 0.5]
+    save(tmp_path / "set/none.jpg", room())
+    assert "nothing to judge" in zotak("evaluate", *options, status=1).stderr
+    for name in ("9h", "one", "more", "again"):
+        save(tmp_path / f"set/{name}.jpg", CARD)
+    assert "have no label" in zotak("evaluate", *options, status=1).stderr
+
+
 def test_other_weights_are_compared_with_the_shipped_ones(tmp_path):
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
     trust = json.loads((weights / "trust.json").read_text())

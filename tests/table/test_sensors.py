@@ -5,7 +5,7 @@ from zotak_pi.game.cards import DECK
 from zotak_pi.game.inputs import Report, Sight
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.sim.rfid.pico import Pico
-from zotak_pi.sim.stage import uid_of
+from zotak_pi.sim.stage import StagedCamera, uid_of
 from zotak_pi.table.sensors import Sensors
 
 CONFIG = """
@@ -38,3 +38,19 @@ def test_one_bridge_serves_both_boxes_and_the_shoe_and_forgets_a_retired_deck(tm
         eventually(lambda: sights() == {2: "empty", 3: "unidentified"})
     assert {report.card.deck for report in reports if report.card} == {"red"}
     assert len(sensors.readers) == 1
+
+
+def test_a_camera_reads_nothing_while_the_learnt_decks_are_damaged(tmp_path):
+    cameras = CONFIG.partition("box2")[0] + "".join(
+        f'box{box} = {{ kind = "ribbon", region.{side} = 0.5 }}\n'
+        for box, side in ((2, "right"), (3, "left"))
+    )
+    config, reports = parse_config(cameras, tmp_path / "zotak.toml"), []
+    camera = StagedCamera()
+    with Sensors(config, reports.append, lambda _: camera) as sensors:
+        (tmp_path / "faces.json").write_text('{"version": 1, "dec')
+        sensors.reload_decks()
+        eventually(lambda: reports and "faces.json is damaged" in (reports[-1].fault or ""))
+        (tmp_path / "faces.json").unlink()
+        sensors.reload_decks()
+        eventually(lambda: reports[-1].sight == "empty")

@@ -99,6 +99,7 @@ app.command()(learn)
 def list_decks(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
     """Name the decks, whether known by their tags or by their faces. No tag is shown."""
     _check_folder(state)
+    load_learnt(state).album()  # A damaged face must not be listed as in use.
     tagged, learnt = load_decks(state).decks.items(), load_learnt(state).decks.items()
     rows = [(name, len(deck.tags), deck.standing, "tags") for name, deck in tagged]
     rows += [(name, len(deck.faces), deck.standing, "faces") for name, deck in learnt]
@@ -142,6 +143,8 @@ def export_deck(name: Name, file: Path, state: State = DEFAULT_STATE) -> None:
 
 def _check_folder(state: Path) -> None:
     """A folder that only holds learnt decks is no table, and has no identity."""
+    if not state.is_dir():
+        raise ZotakError(f"{state} is not a folder: check --state")
     if not load_learnt(state).decks:
         read_identity(state)
 

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import track
 from typer import Argument, Exit, Option, Typer
 
+from zotak_pi.cli.learnt import learnt_in
 from zotak_pi.cli.options import AsJson, LearntIn, Weights
 from zotak_pi.cli.output import complain, say, say_json, say_table
 from zotak_pi.errors import ZotakError
 from zotak_pi.evaluation.scores import Scores
-from zotak_pi.evaluation.sign_off import Inventory, read_labelled, take_inventory
-from zotak_pi.vision.learnt import learnt_in
+from zotak_pi.evaluation.sign_off import Inventory, read_labelled, shortfall, take_inventory
 from zotak_pi.vision.network import WEIGHTS, model_digest
 from zotak_pi.vision.recogniser import Recogniser
 
@@ -44,7 +44,7 @@ def evaluate(
     _check_report(report, paths, inventory)
     model = {"model": model_digest(weights), "decks": learnt.digests()}
     with TemporaryFile("w+") as spool, TemporaryFile("w+") as other_spool:
-        scores, shipped = Scores(spool), Scores(other_spool)
+        scores, shipped = Scores(spool, learnt), Scores(other_spool, learnt)
         grades = _score(Recogniser(learnt.album(), weights), inventory, scores, complains=True)
         facts = scores.summary() | {
             "Files": f"{len(grades)} scored, {len(inventory.skipped)} skipped",
@@ -68,11 +68,14 @@ def evaluate(
     else:
         _print_text(scores, changes, facts)
         say(f"{scores.total}. The report is in {report}")
-    if is_too_few := scores.read_rate().share < min_read:
+    if scores.learnt_from:
         complain(
-            f"{scores.read_rate().share:.2%} were read, and --min-read asks for {min_read:.2%}"
+            f"{scores.learnt_from} of these pictures are those that the deck was learnt from, "
+            "so they prove nothing: score new ones"
         )
-    raise Exit(bool(scores.total.wrong or scores.total.broken or is_too_few))
+    if too_few := shortfall(inventory, scores.read_rate(), min_read):
+        complain(too_few)
+    raise Exit(bool(scores.total.wrong or scores.total.broken or too_few))
 
 
 def _check_report(report: Path, paths: list[Path], inventory: Inventory) -> None:

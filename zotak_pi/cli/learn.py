@@ -16,7 +16,7 @@ from zotak_pi.evaluation.lessons import gather
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision.faces import FACE
 from zotak_pi.vision.learnt import editing_learnt, load_learnt
-from zotak_pi.vision.lesson import Doubt
+from zotak_pi.vision.lesson import Doubt, Lesson, Solution
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
 
@@ -33,11 +33,24 @@ def learn(
 ) -> None:
     """Learn a deck's faces, with or without labels. It asks only when it is in doubt."""
     check_deck_name(name)
+    if state.exists() and not state.is_dir():
+        raise ZotakError(f"{state} is a file: give --state a folder")
     load_learnt(state).check_room(name)
     gathered = gather(paths, Recogniser())
     for picture in gathered.left_out:
         complain(f"leaving out {picture}")
-    while (solution := gathered.lesson.solve()).doubts:
+    solution = _solve(gathered.lesson)
+    state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with editing_learnt(state) as decks:
+        decks.add(name, solution.faces)
+    say(f"Deck {name} is learnt: {len(solution.known)} of {len(DECK)} cards.")
+    if missing := " ".join(map(str, solution.missing)):
+        complain(f"it lacks {missing}, which will not be read. Retire it, and learn it again whole")
+
+
+def _solve(lesson: Lesson) -> Solution:
+    (solution := lesson.solve()).check_design()
+    while solution.doubts:
         if not sys.stdin.isatty():
             pictures = "".join(
                 f"\n  {each.specimen.source}: {each.reason}" for each in solution.doubts
@@ -47,14 +60,10 @@ def learn(
                 f"terminal to be asked:{pictures}"
             )
         _ask(solution.doubts[0])
+        solution = lesson.solve()
     if not solution.known:
         raise ZotakError("no single card lies still and whole in any of that: check the paths")
-    state.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with editing_learnt(state) as decks:
-        decks.add(name, solution.faces)
-    say(f"Deck {name} is learnt: {len(solution.known)} of {len(DECK)} cards.")
-    if missing := " ".join(map(str, solution.missing)):
-        complain(f"it lacks {missing}, which will not be read. Retire it, and learn it again whole")
+    return solution
 
 
 def _ask(doubt: Doubt) -> None:

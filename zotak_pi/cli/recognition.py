@@ -1,11 +1,11 @@
 """`zotak read`."""
 
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from zotak_pi.cli.learnt import learnt_in
 from zotak_pi.cli.options import AsJson, LearntIn, Weights
 from zotak_pi.cli.output import say, say_json
 from zotak_pi.config.calibration import framings
@@ -17,8 +17,9 @@ from zotak_pi.evaluation.recordings import (
     find_files,
     read_file,
 )
+from zotak_pi.files import unused_path
 from zotak_pi.vision.annotation import annotate
-from zotak_pi.vision.learnt import learnt_in
+from zotak_pi.vision.learnt import load_learnt
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
@@ -42,14 +43,14 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Name the card in each picture, or say why not."""
-    boxes = WHOLE_PICTURE
+    boxes, learnt = WHOLE_PICTURE, learnt_in(state)
     if config:
         table = load_config(config)
         boxes = {box.number: framing for box, framing in framings(table).items()}
-        state = state or (table.state if table.state.exists() else None)
+        learnt = learnt if state else load_learnt(table.state)
     if not boxes:
         raise ZotakError(f"{config} names no camera: leave --config out")
-    recogniser, outcomes = Recogniser(learnt_in(state).album(), weights), set()
+    recogniser, outcomes = Recogniser(learnt.album(), weights), set()
     # This run's own drawings may land in a folder that it has yet to read.
     drawn = annotated.resolve() if annotated else None
     for path in find_files(paths):
@@ -90,6 +91,6 @@ def _draw(folder: Path, path: Path, found: FileReading) -> None:
         return
     folder.mkdir(parents=True, exist_ok=True)
     # Pictures from different folders can share a name, and nothing is overwritten.
-    names = (f"{path.stem[:50]}{f'-{copy}' if copy > 1 else ''}.read.jpg" for copy in count(1))
-    target = next(folder / name for name in names if not (folder / name).exists())
+    stem = path.stem[:50]
+    target = unused_path(folder, lambda copy: f"{stem}{f'-{copy}' * (copy > 1)}.read.jpg")
     target.write_bytes(jpeg(annotate(found.picture, found.reading), 1000))

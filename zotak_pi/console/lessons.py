@@ -86,6 +86,7 @@ class LessonDesk:
 
     def _progress(self) -> Progress:
         solution = self._solution
+        solution.check_design()
         questions = [
             Question(
                 self._lesson.specimens.index(doubt.specimen),

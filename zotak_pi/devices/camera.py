@@ -72,6 +72,7 @@ class CameraSensor:
         self._source, self._report, self._seconds = source, report, seconds
         self.framings = dict(framings)
         self.recogniser = Recogniser()
+        self.deck_fault: str | None = None
         self._newest: tuple[Picture, float] | None = None
         self._error: str | None = None
         self._has_frame, self._stopping = threading.Event(), threading.Event()
@@ -142,7 +143,7 @@ class CameraSensor:
             newest = self._newest
             due_at = newest[1] + SILENT_SECONDS if newest else started + OPENING_SECONDS
             silence = "the camera is silent: check its cable" if self._seconds() > due_at else None
-            fault = self._error or self._confusion() or silence
+            fault = self._error or self._confusion() or silence or self.deck_fault
             for box, framing in sorted(self.framings.items()):
                 if box not in boxes or boxes[box].framing is not framing:
                     boxes[box] = BoxCamera(box, framing, self.recogniser, self._report)

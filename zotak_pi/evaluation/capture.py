@@ -4,7 +4,7 @@ import base64
 import threading
 import time
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from zotak_pi.console.client import Client
 from zotak_pi.errors import ZotakError
+from zotak_pi.files import unused_path
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import png
@@ -74,5 +75,4 @@ def save_clip(frames: LiveFrames, folder: Path, stem: str, seconds: float) -> Pa
 
 
 def _unused(folder: Path, stem: str, suffix: str) -> Path:
-    paths = (folder / f"{stem}-{number:04}{suffix}" for number in count(1))
-    return next(path for path in paths if not path.exists())
+    return unused_path(folder, lambda number: f"{stem}-{number:04}{suffix}")

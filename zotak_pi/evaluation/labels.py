@@ -11,6 +11,7 @@ from zotak_pi.files import read_rows
 from zotak_pi.game.cards import RANKS, Card
 
 NO_CARD = "none"
+NOT_MEDIA = "it is not a picture or a video of a known kind"
 NO_CARD_WORDS = (NO_CARD, "empty", "back", "joker")
 RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
 RANK_OF_WORD = dict(zip(RANK_WORDS.split(), RANKS, strict=True))
@@ -63,10 +64,19 @@ def find_labelled(path: Path) -> Iterator[Labelled]:
     return from_csv(listing) if is_listed else from_names(path)
 
 
-def other_files(path: Path, listed: set[Path]) -> Iterator[Path]:
-    """The files in a folder that `find_labelled` did not list, less its list of labels."""
-    every = find_files([path], ("",)) if path.is_dir() else ()
-    return (each for each in every if each not in listed and each != path / "labels.csv")
+def list_set(paths: list[Path]) -> tuple[list[Labelled], list[Path]]:
+    """Every picture and clip, labelled or not, and then every other file."""
+    media = [each for path in paths for each in find_labelled(path)]
+    known = {each.path for each in media} | {path / "labels.csv" for path in paths}
+    others = []
+    for path in find_files(filter(Path.is_dir, paths), ("",)):
+        if path not in known and path.name.lower().endswith(MEDIA_SUFFIXES):
+            media.append(Labelled(path, None, ""))
+        elif path not in known:
+            others.append(path)
+    if not media:
+        raise ZotakError("there is no picture or video there: check the path")
+    return media, others
 
 
 def labels_in(text: str, *, whole: bool = False) -> set[str]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from zotak_pi.devices.frames import VideoFile
 from zotak_pi.errors import ZotakError
-from zotak_pi.evaluation.labels import NO_CARD, Labelled, find_labelled, other_files
-from zotak_pi.evaluation.recordings import MEDIA_SUFFIXES, is_video, read_picture
+from zotak_pi.evaluation.labels import NO_CARD, NOT_MEDIA, Labelled, list_set
+from zotak_pi.evaluation.recordings import is_video, read_picture
 from zotak_pi.game.cards import Card
 from zotak_pi.vision.lesson import Lesson, Specimen
 from zotak_pi.vision.recogniser import Recogniser
@@ -24,14 +24,8 @@ class Gathered:
 
 
 def gather(paths: list[Path], recogniser: Recogniser) -> Gathered:
-    gathered = Gathered()
-    listed = [each for path in paths for each in find_labelled(path)]
-    names = {each.path for each in listed}
-    for other in (each for path in paths for each in other_files(path, names)):
-        if other.name.lower().endswith(MEDIA_SUFFIXES):
-            listed.append(Labelled(other, None, ""))
-        else:
-            gathered.left_out.append(f"{other}: it is not a picture or a video of a known kind")
+    listed, others = list_set(paths)
+    gathered = Gathered(left_out=[f"{other}: {NOT_MEDIA}" for other in others])
     for labelled in listed:
         if labelled.label == NO_CARD:
             continue

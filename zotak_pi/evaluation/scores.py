@@ -14,6 +14,7 @@ from zotak_pi.evaluation.recordings import FileReading
 from zotak_pi.game.cards import DECK, RANKS
 from zotak_pi.templates import write_page
 from zotak_pi.vision.annotation import annotate
+from zotak_pi.vision.learnt import LearntDecks
 from zotak_pi.vision.pictures import jpeg
 
 NAMES = [*map(str, DECK), NO_CARD]
@@ -58,12 +59,14 @@ class Rate:
 class Scores:
     """Failures wait in the `spool` file, so that memory does not grow with them."""
 
-    def __init__(self, spool: IO[str]) -> None:
-        self._spool = spool
+    def __init__(self, spool: IO[str], learnt: LearntDecks) -> None:
+        self._spool, self._learnt = spool, learnt
         self.total = Tally()
         self.by_source: dict[str, Tally] = defaultdict(Tally)
         self.by_card: dict[str, Tally] = defaultdict(Tally)
         self.confusion: Counter[tuple[str, str]] = Counter()
+        self.learnt_from = 0
+        """How many of the pictures a learnt deck was learnt from."""
 
     def read_rate(self, rank: str = "") -> Rate:
         """Among the files that show a card, or a card of this rank."""
@@ -95,6 +98,8 @@ class Scores:
             grade = "broken"
         else:
             self.confusion[label, read] += 1
+        if study := found.reading.study:
+            self.learnt_from += self._learnt.was_learnt_from(study.face)
         for tally in (self.total, self.by_source[labelled.source], self.by_card[label]):
             vars(tally)[grade] += 1
         if grade != "right":

@@ -1,34 +1,47 @@
 """Scores a labelled set of pictures and clips, and accounts for every file in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from zotak_pi.errors import ZotakError
-from zotak_pi.evaluation.labels import Labelled, find_labelled, other_files
+from zotak_pi.evaluation.labels import NOT_MEDIA, Labelled, list_set
 from zotak_pi.evaluation.recordings import WHOLE_PICTURE, FileReading, read_file
+from zotak_pi.evaluation.scores import Rate
 from zotak_pi.vision.recogniser import Recogniser
 
 
-@dataclass
+@dataclass(frozen=True)
 class Inventory:
-    labelled: list[Labelled] = field(default_factory=list)
-    skipped: dict[Path, str] = field(default_factory=dict)
-    """Each file that is not scored, and why."""
+    labelled: list[Labelled]
+    unlabelled: list[Path]
+    others: list[Path]
+
+    @property
+    def skipped(self) -> dict[Path, str]:
+        """Each file that is not scored, and why."""
+        no_label = "neither its name, its folder nor labels.csv gives it one label"
+        return dict.fromkeys(self.unlabelled, no_label) | dict.fromkeys(self.others, NOT_MEDIA)
 
 
 def take_inventory(paths: list[Path]) -> Inventory:
-    inventory = Inventory()
-    for path in paths:
-        listed = list(find_labelled(path))
-        inventory.labelled += [each for each in listed if each.label]
-        for each in (each for each in listed if not each.label):
-            inventory.skipped[each.path] = "its name and folder do not give one label"
-        for other in other_files(path, {each.path for each in listed}):
-            inventory.skipped[other] = "it is not a picture or clip, or labels.csv does not list it"
-    if not inventory.labelled:
+    media, others = list_set(paths)
+    if not (labelled := [each for each in media if each.label]):
         raise ZotakError("no picture has a label: name them like 9h_1.jpg, or give a CSV file")
-    return inventory
+    return Inventory(labelled, [each.path for each in media if not each.label], others)
+
+
+def shortfall(inventory: Inventory, read: Rate, least_share: float) -> str | None:
+    """Why the set does not show that this share of cards is read."""
+    if not least_share:
+        return None
+    if not read.trials:
+        return "no file is labelled with a card, so --min-read has nothing to judge"
+    if len(inventory.unlabelled) > len(inventory.labelled):
+        return "most of the pictures have no label, so --min-read cannot judge: label them"
+    if read.share < least_share:
+        return f"{read.share:.2%} were read, and --min-read asks for {least_share:.2%}"
+    return None
 
 
 def read_labelled(recogniser: Recogniser, labelled: Labelled) -> FileReading:

@@ -90,25 +90,28 @@ class Sensors:
         return self._cards.get(uid)
 
     def reload_decks(self) -> None:
-        """Take up any change to the decks. Call it only between hands."""
+        """Take up any change to the decks. Call it only between hands.
+
+        If a file is damaged no deck is trusted, since one may just have been retired.
+        """
         if self._has_changed(decks.FILE_NAME):
             try:
                 self._cards = decks.load_decks(self._state).cards()
             except (ZotakError, OSError) as error:
-                # A deck may just have been retired, so none is trusted.
                 self._cards = {}
                 log.error("%s", error)
         if self._has_changed(learnt.FILE_NAME):
             try:
                 self._use(learnt.load_learnt(self._state))
             except (ZotakError, OSError) as error:
-                log.error("%s", error)
+                for camera in self.cameras:
+                    camera.deck_fault = str(error)
 
     def _use(self, learnt_decks: learnt.LearntDecks) -> None:
         self.album = learnt_decks.album()
         self.learnt_decks = learnt_decks.digests()
         for camera in self.cameras:
-            camera.recogniser.learnt = self.album
+            camera.recogniser.learnt, camera.deck_fault = self.album, None
 
     def _has_changed(self, name: str) -> bool:
         before, self._stamps[name] = self._stamps[name], self._stamp(name)

@@ -45,6 +45,7 @@ class Album(Generic[Name]):
         self._names: list[Name] = []
         self._faces: list[Face] = []
         """Each is followed by itself upside down."""
+        self._thumbnails = np.empty(0, np.float32)
         for name, face in faces:
             self.add(name, face)
 
@@ -88,17 +89,18 @@ class Album(Generic[Name]):
         self, seen: Face, suspects: Collection[Name], rivals: int, besides: Name | None
     ) -> list[int]:
         """The likeliest face first, and then its rivals and the suspects."""
-        scores = {
-            at: float(face.thumbnail @ seen.thumbnail)
-            for at, face in enumerate(self._faces)
-            if self._names[at] != besides
-        }
-        first, *others = sorted(scores, key=scores.__getitem__, reverse=True)
+        if len(self._thumbnails) != len(self._faces):
+            self._thumbnails = np.stack([face.thumbnail for face in self._faces])
+        scores = (self._thumbnails @ seen.thumbnail).tolist()
+        ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        first, *others = (at for at in ranked if besides is None or self._names[at] != besides)
         chosen = {self._names[first]: first}
         for at in others:
             is_near = len(chosen) == 1 or scores[at] > scores[first] - RIVAL_WITHIN
             if (is_near and len(chosen) <= rivals) or self._names[at] in suspects:
                 chosen.setdefault(self._names[at], at)
+            elif all(each in chosen for each in suspects):
+                break
         # Some cards differ by a single pip from themselves upside down.
         turned = [
             at ^ 1

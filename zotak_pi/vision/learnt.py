@@ -61,6 +61,9 @@ class LearntDecks(BaseModel):
                     ) from None
         return album
 
+    def was_learnt_from(self, face: Face) -> bool:
+        return any(_encode(face) in deck.faces.values() for deck in self.in_use.values())
+
     def check_room(self, name: str) -> None:
         if name in self.in_use:
             raise ZotakError(f"deck {name} is already learnt: retire it first, or use a new name")
@@ -75,13 +78,6 @@ class LearntDecks(BaseModel):
 
 def load_learnt(state: Path) -> LearntDecks:
     return files.load_or_new(state / FILE_NAME, LearntDecks)
-
-
-def learnt_in(state: Path | None) -> LearntDecks:
-    """For a command's `--state`, which must not be mistyped unnoticed."""
-    if state and not state.is_dir():
-        raise ZotakError(f"{state} is not a folder: check --state")
-    return load_learnt(state) if state else LearntDecks()
 
 
 def editing_learnt(state: Path) -> AbstractContextManager[LearntDecks]:

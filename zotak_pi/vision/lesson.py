@@ -27,6 +27,8 @@ MILD_OBJECTION, KNOWN_DESIGN = log(10), 0.75
 SAME_PICTURE = 0.01
 SAME_FACE, SAME_INDEX = 0.04, 0.06
 """Two pictures whose misfits are below these show one card."""
+ODD_ONES = 5
+"""Glare may make this many repeats unlike their card. If more and most are, designs are mixed."""
 _FORBIDDEN = 1e4
 
 
@@ -65,6 +67,16 @@ class Doubt:
 class Solution:
     known: dict[Card, Specimen] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
+    other_design: tuple[Specimen, Specimen] | None = None
+    """One card in two designs, if the pictures are not all of one."""
+
+    def check_design(self) -> None:
+        if self.other_design:
+            first, second = (each.source for each in self.other_design)
+            raise ZotakError(
+                f"these cards are of two designs, as {first} and {second} show: "
+                "begin again, and learn each design under a name of its own"
+            )
 
     @property
     def missing(self) -> list[Card]:
@@ -96,7 +108,7 @@ class Lesson:
         before, self._last_glimpse = self._last_glimpse, specimen
         if not (before and specimen):
             return
-        if _are_twins(Album([(before, before.face)]).match(specimen.face), specimen):
+        if _are_twins(_compare(before, specimen), specimen):
             self.add(specimen)
 
     def solve(self) -> Solution:
@@ -120,11 +132,16 @@ class Lesson:
             _assign(solution, _without_known(solution, unknown))
         solution.doubts += _unlikely_labels(claims)
         _check_labels(solution, claims)
+        solution.other_design = _other_design(solution, claims)
         return solution
 
     def _twin_of(self, specimen: Specimen) -> Specimen | None:
         match = self._album.match(specimen.face) if self._album else None
         return match.name if match and _are_twins(match, specimen) else None
+
+
+def _compare(first: Specimen, second: Specimen) -> Match[Specimen]:
+    return Album([(first, first.face)]).match(second.face)
 
 
 def _are_twins(match: Match[Specimen], specimen: Specimen) -> bool:
@@ -193,6 +210,19 @@ def _unlikely_labels(claims: Mapping[Card, list[Specimen]]) -> Iterator[Doubt]:
             yield Doubt(
                 specimen, None, f"it is labelled {card}, but unlike the others has no index"
             )
+
+
+def _other_design(
+    solution: Solution, claims: Mapping[Card, list[Specimen]]
+) -> tuple[Specimen, Specimen] | None:
+    repeats = [
+        (solution.known[card], each)
+        for card, claimants in claims.items()
+        for each in claimants
+        if each is not solution.known[card]
+    ]
+    unlike = [pair for pair in repeats if not _compare(*pair).is_close]
+    return unlike[0] if len(unlike) > max(ODD_ONES, len(repeats) / 2) else None
 
 
 def _check_labels(solution: Solution, claims: Mapping[Card, list[Specimen]]) -> None:

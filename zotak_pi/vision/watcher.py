@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +12,7 @@ from zotak_pi.vision import views
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Reading, Recogniser
+from zotak_pi.vision.thumbnails import differ, gain_to_match, is_same_scene
 from zotak_pi.vision.views import Cutout, Photo, Picture, Quad
 
 AGREEING_READS = 4
@@ -27,7 +27,6 @@ ROUGHLY_STILL = 4 * STILL
 """The same for any other outline, such as that of a back or a heap, which is found less exactly."""
 SIZE_TOLERANCE = 0.1
 """A card held above the window looks smaller than one that lies on it."""
-CHANGED_LEVELS = 9
 SECOND_LOOK_SECONDS = 2.0
 EVIDENCE = Cutout(-0.06, -0.05, 1.06, 1.05, 240, 330)
 
@@ -66,7 +65,7 @@ class BoxWatcher:
     def watch(self, frame: Picture, seconds: float) -> Reading | None:
         """Take one frame. Returns what the box now holds, if that is news."""
         thumbnail = self._framing.thumbnail_of(frame)
-        unchanged = self._last_read is not None and not _differ(thumbnail, self._last_read)
+        unchanged = self._last_read is not None and not differ(thumbnail, self._last_read)
         if unchanged and self._is_settled and seconds - self._last_read_at < SECOND_LOOK_SECONDS:
             return None
         self._last_read, self._last_read_at = thumbnail, seconds
@@ -94,7 +93,7 @@ class BoxWatcher:
 
     def _read(self, frame: Picture, thumbnail: Picture) -> Reading:
         empty = self._framing.empty
-        if empty is not None and _is_same_scene(thumbnail, empty):
+        if empty is not None and is_same_scene(thumbnail, empty):
             return Reading(Sight.EMPTY, "the box looks as it did when it was learnt empty")
         return self._recogniser.read(self._framing.picture_in(frame), search=False)
 
@@ -149,19 +148,9 @@ class BoxWatcher:
     def _looks_empty(self, thumbnail: NDArray[Any]) -> bool:
         if self._when_empty is None:
             return self._told is None
-        gain = (self._when_empty.mean() + 1) / (thumbnail.mean() + 1)
+        gain = gain_to_match(thumbnail, self._when_empty)
         change = np.abs(thumbnail * gain - self._when_empty)
         return bool(0.6 < gain < 1.6 and (change.max(axis=2) > 14).mean() < 0.12)
-
-
-def _is_same_scene(thumbnail: Picture, empty: Picture) -> bool:
-    """But for the strength of the light. It is strict, since a card may differ by a single pip."""
-    gain = (empty.mean() + 1) / (thumbnail.mean() + 1)
-    return bool(0.5 < gain < 2) and not _differ(cv2.convertScaleAbs(thumbnail, alpha=gain), empty)
-
-
-def _differ(first: NDArray[Any], second: NDArray[Any]) -> bool:
-    return bool(np.count_nonzero(cv2.absdiff(first, second) > CHANGED_LEVELS) > 4)
 
 
 def _same_places(before: tuple[Quad, ...], now: tuple[Quad, ...], tolerance: float) -> bool:

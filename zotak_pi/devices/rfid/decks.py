@@ -82,7 +82,10 @@ class Decks(BaseModel):
 
 def check_deck_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w .-]{0,39}", name):
-        raise ZotakError("a deck's name is up to 40 letters, digits, spaces, dots and hyphens")
+        raise ZotakError(
+            "a deck's name starts with a letter or digit, and is up to 40 of those, "
+            "spaces, dots, hyphens and underscores"
+        )
 
 
 def load_decks(state: Path) -> Decks:
