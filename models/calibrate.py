@@ -19,6 +19,7 @@ from models.generator.subjects import true_card
 from models.trials import hard_scenes
 from zotak_pi.vision import views
 from zotak_pi.vision.answers import NOTHING
+from zotak_pi.vision.framer import Framer
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.opinions import COLUMNS, ROWS, Opinions
 from zotak_pi.vision.outlines import OutlineFinder
@@ -50,7 +51,7 @@ def scenes() -> Iterator[Scene]:
 
 def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Opinions, int, int]]:
     """The opinions of each card that lies alone and is found, with its true row and column."""
-    finder, witnesses = OutlineFinder(), Witnesses()
+    finder, witnesses = OutlineFinder(Framer(WEIGHTS), WEIGHTS), Witnesses()
     for scene in scenes:
         if len(scene.subjects) != 1 or scene.subjects[0].suit == NOTHING:
             continue

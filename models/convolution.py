@@ -9,6 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+# Where the processor multiplies 16-bit floats, they take half the time and train as well.
+PRECISION = torch.bfloat16 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else torch.float32
+
 
 class Convolution(nn.Conv2d):
     def __init__(self, before: int, after: int, stride: int) -> None:
@@ -17,7 +20,8 @@ class Convolution(nn.Conv2d):
     def forward(self, pictures: Tensor) -> Tensor:
         if not self.training:
             return super().forward(pictures)
-        return _ByMatrices.apply(pictures, self.weight, self.stride[0])
+        pictures, weight = pictures.to(PRECISION), self.weight.to(PRECISION)
+        return _ByMatrices.apply(pictures, weight, self.stride[0]).float()
 
 
 class _ByMatrices(torch.autograd.Function):
@@ -34,8 +38,8 @@ class _ByMatrices(torch.autograd.Function):
         flat_slope = slope.permute(0, 2, 3, 1).reshape(-1, after)
         padded = functional.pad(pictures.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
         patches = padded.unfold(1, 3, stride).unfold(2, 3, stride).permute(0, 1, 2, 4, 5, 3)
-        by_weight = flat_slope.T @ patches.reshape(len(flat_slope), -1)
-        by_weight = by_weight.view(after, 3, 3, -1).permute(0, 3, 1, 2)
+        by_weight = patches.reshape(len(flat_slope), -1).T @ flat_slope
+        by_weight = by_weight.view(3, 3, -1, after).permute(3, 2, 0, 1)
         if not context.needs_input_grad[0]:
             return None, by_weight, None
         if stride == 1:

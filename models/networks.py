@@ -1,4 +1,4 @@
-"""The four networks. All use only the layers that `cv2.dnn` runs quickly."""
+"""The networks. All use only the layers that `cv2.dnn` runs quickly."""
 
 import torch
 from torch import Tensor, nn
@@ -34,25 +34,33 @@ class Judge(nn.Module):
         )
 
     def forward(self, cuts: Tensor) -> Tensor:
-        return self.judge(self.trunk(cuts))
-
-    def judge(self, features: Tensor) -> Tensor:
+        features = self.trunk(cuts)
         return self.verdict(torch.cat([self.where(features), self.what(features)], dim=1))
 
 
-class Framer(Judge):
-    """In training it also marks where a second card shows, which teaches it overlaps far sooner."""
+class Overlap(nn.Module):
+    """Marks where a second card shows, and judges by the strongest signs, wherever they are.
 
-    CELLS = (7, 6)
+    The marks are given only in training, where they teach it far sooner than the verdict alone.
+    """
 
-    def __init__(self, outputs: int) -> None:
-        stages = [(8, 2), (24, 2), (40, 2), (40, 1), (64, 2), (64, 1)]
-        super().__init__(stages, self.CELLS, outputs)
-        self.marks = nn.Sequential(nn.Conv2d(stages[-1][0], 1, 1), nn.Flatten())
+    CELLS = (9, 7)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = trunk((12, 2), (24, 2), (24, 1), (48, 2), (48, 1), (64, 2), (64, 1), (64, 1))
+        self.marks = nn.Sequential(nn.Conv2d(64, 2, 1), nn.Flatten())
+        self.verdict = nn.Sequential(
+            nn.MaxPool2d(self.CELLS), nn.Flatten(), nn.Linear(64, 48), nn.ReLU(), nn.Linear(48, 1)
+        )
 
     def forward(self, cuts: Tensor) -> Tensor:
-        verdict = self.judge(features := self.trunk(cuts))
+        verdict = self.verdict(features := self.trunk(cuts))
         return torch.cat([verdict, self.marks(features)], dim=1) if self.training else verdict
+
+
+def framer(outputs: int) -> nn.Module:
+    return Judge([(8, 2), (24, 2), (40, 2), (40, 1), (64, 2), (64, 1)], (7, 6), outputs)
 
 
 def finder(outputs: int) -> nn.Module:

@@ -1,4 +1,4 @@
-"""Generate the training scenes, and train the four networks on them: `python -m models.train`."""
+"""Generate the training scenes, and train the networks on them: `python -m models.train`."""
 
 import argparse
 import itertools
@@ -6,7 +6,6 @@ import multiprocessing
 import pickle
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -17,25 +16,23 @@ import torch
 from torch import Tensor
 
 from models.generator.materials import Materials, load_materials
-from models.generator.scenes import Scene, draw_close_up, draw_scene
-from models.generator.subjects import mismatched
+from models.generator.scenes import Scene
 from models.inheritance import inherit
 from models.lessons import LESSONS, Lesson
+from models.shards import KINDS, SCENES_A_SHARD
 
 WEIGHTS = Path(__file__).parents[1] / "zotak_pi/vision/weights"
 CORES = 2
 BATCH = 64
-SCENES_A_SHARD = 1000
+FASTEST_RATE = 4e-3
 STEPS_A_CHECKPOINT = 500
-CLOSE_UPS = ".close-ups"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("networks", nargs="*", default=list(LESSONS), help="default: all four")
+    parser.add_argument("networks", nargs="*", default=list(LESSONS), help="default: all")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--shards", type=int, default=90, help="thousands of scenes")
-    parser.add_argument("--effort", type=float, default=1, help="scales the number of steps")
+    parser.add_argument("--effort", type=float, default=1, help="scales the scenes and the steps")
     parser.add_argument("--start", type=Path, help="a folder of weights to start from")
     parser.add_argument(
         "--work",
@@ -48,12 +45,12 @@ def main() -> None:
 
     for folder in (options.work, options.out):
         folder.mkdir(parents=True, exist_ok=True)
-    shards = [options.work / f"{options.seed}-{at}.pickle" for at in range(options.shards)]
-    close_ups = [shard.with_suffix(CLOSE_UPS) for shard in shards[::4]]
+    kinds = {kind for name in options.networks for kind in LESSONS[name].showings}
+    shards = [shard for kind in sorted(kinds) for shard in _shards(options, kind)]
     with multiprocessing.Pool(CORES, _use_one_core) as pool:
-        if missing := [shard for shard in shards + close_ups if not shard.exists()]:
+        if missing := [shard for shard in shards if not shard.exists()]:
             pool.map(partial(_generate, load_materials()), missing)
-        pool.map(partial(_train, shards + close_ups, options), options.networks, chunksize=1)
+        pool.map(partial(_train, options), options.networks, chunksize=1)
 
 
 def _use_one_core() -> None:
@@ -62,31 +59,19 @@ def _use_one_core() -> None:
     cv2.setNumThreads(1)
 
 
+def _shards(options: argparse.Namespace, kind: str) -> list[Path]:
+    count = max(round(KINDS[kind][1] * options.effort), 1)
+    return [options.work / f"{options.seed}-{at}.{kind}" for at in range(count)]
+
+
 def _generate(materials: Materials, shard: Path) -> None:
-    rng = Random(shard.name if shard.suffix == CLOSE_UPS else shard.stem)
-    draw = _close_ups if shard.suffix == CLOSE_UPS else _scenes
-    _save(shard, list(draw(rng, materials)))
-
-
-def _scenes(rng: Random, materials: Materials) -> Iterator[Scene]:
-    for count in rng.choices([0, 1, 2, 3], [11, 58, 28, 3], k=SCENES_A_SHARD):
-        subjects = [mismatched(rng) for _ in range(count)]
-        cut_off = count == 1 and rng.random() < 0.04
-        yield draw_scene(rng, materials, subjects, cut_off=cut_off)
-
-
-def _close_ups(rng: Random, materials: Materials) -> Iterator[Scene]:
-    for _ in range(SCENES_A_SHARD):
-        subject = mismatched(rng)
-        if not subject.is_back and rng.random() < 0.18:
-            subject = replace(subject, rank="Q")
-        under = [mismatched(rng)] if rng.random() < 0.45 else []
-        yield draw_close_up(rng, materials, [subject, *under])
+    draw, _ = KINDS[shard.suffix.lstrip(".")]
+    _save(shard, list(itertools.islice(draw(Random(shard.name), materials), SCENES_A_SHARD)))
 
 
 def _save(path: Path, contents: object) -> None:
     """Write a file whole or not at all, since a run may be stopped at any moment."""
-    partial_file = path.with_suffix(".partial")
+    partial_file = path.with_name(f"{path.name}.partial")
     partial_file.write_bytes(pickle.dumps(contents))
     partial_file.replace(path)
 
@@ -107,17 +92,19 @@ def _batches(rng: Random, lesson: Lesson, scenes: list[Scene]) -> Iterator[tuple
             yield cuts.permute(0, 3, 1, 2), targets.float()
 
 
-def _train(shards: list[Path], options: argparse.Namespace, name: str) -> None:
+def _train(options: argparse.Namespace, name: str) -> None:
     torch.manual_seed(options.seed)
     lesson, started = LESSONS[name], time.monotonic()
     scenes: list[Scene] = []
-    for shard in shards:
-        if showings := lesson.close_ups if shard.suffix == CLOSE_UPS else 1:
+    for kind, showings in lesson.showings.items():
+        for shard in _shards(options, kind):
             scenes += pickle.loads(shard.read_bytes()) * showings
     example = next(_batches(Random(options.seed), lesson, scenes))[0]
     network = lesson.network().to(memory_format=torch.channels_last)
-    if options.start:
-        inherit(network, options.start / f"{name}.onnx", example)
+    fastest = FASTEST_RATE
+    if options.start and (start := options.start / f"{name}.onnx").exists():
+        inherit(network, start, example)
+        fastest /= 2  # so that it keeps what it knows
     steps = round(lesson.steps * options.effort)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     checkpoint, done = options.work / f"{options.seed}-{name}.checkpoint", 0
@@ -131,7 +118,7 @@ def _train(shards: list[Path], options: argparse.Namespace, name: str) -> None:
         batches = _batches(Random(f"{options.seed}-{name}-{first}"), lesson, scenes)
         last, losses = min(first + STEPS_A_CHECKPOINT, steps), []
         for step, (cuts, targets) in zip(range(first, last), batches, strict=False):
-            optimiser.param_groups[0]["lr"] = _learning_rate((step + 0.5) / steps)
+            optimiser.param_groups[0]["lr"] = fastest * _pace((step + 0.5) / steps)
             loss = lesson.loss(network(cuts), targets)
             optimiser.zero_grad()
             loss.backward()
@@ -141,12 +128,19 @@ def _train(shards: list[Path], options: argparse.Namespace, name: str) -> None:
         mean, seconds = np.mean(losses), time.monotonic() - started
         print(f"{name}: step {last} of {steps}, loss {mean:.3f}, {seconds:.0f} s", flush=True)
     exported = options.out / f"{name}.onnx"
-    torch.onnx.export(network.eval(), (example[:1].contiguous(),), exported, dynamo=False)
+    torch.onnx.export(
+        network.eval(),
+        (example[:1].contiguous(),),
+        exported,
+        input_names=["cut"],
+        dynamic_axes={"cut": {2: "rows", 3: "columns"}} if lesson.takes_any_size else None,
+        dynamo=False,
+    )
 
 
-def _learning_rate(progress: float) -> float:
-    """It rises briefly, and then falls to nothing."""
-    return 4e-3 * min(progress / 0.03, 1 - progress)
+def _pace(progress: float) -> float:
+    """The learning rate rises briefly, and then falls to nothing."""
+    return min(progress / 0.03, 1 - progress)
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def draw_letter(rng: Random, letter: str, weight: float) -> Mask:
     serifs, radius = rng.random() < 0.65, rng.uniform(12, 55)
     # Bending the whole grid keeps strokes that meet together.
     bend = np.array([rng.uniform(-0.02, 0.02), rng.uniform(-0.025, 0.025)])
-    mask = np.zeros((165, 130), np.uint8)
+    mask = np.zeros((165, 140), np.uint8)
     for stroke in map(str.strip, skeleton.split("|")):
         if stroke.startswith("+") and not serifs:
             continue
@@ -118,6 +118,13 @@ def draw_letter(rng: Random, letter: str, weight: float) -> Mask:
 
 
 def _any_q(rng: Random) -> str:
+    if rng.random() < 0.35:
+        # The tail springs from the left of the bowl, arches across it, and leaves at the right.
+        crest, end = rng.uniform(4.8, 8), rng.uniform(9, 11.5)
+        spring, flick = crest + rng.uniform(0, 2), rng.uniform(10, 14)
+        arch = f"{rng.uniform(-1, 2)},{spring} 3,{crest}~ {rng.uniform(6, 9)},{crest}~"
+        tail = f"{rng.uniform(8, flick)},{end}~ {flick},{end - rng.uniform(0, 1.2)}"
+        return f"{OVAL} | {arch} {tail}"
     lift, drop = rng.uniform(-0.1, 0.35), rng.uniform(0.2, 1.1)
 
     def nudged(point: re.Match[str]) -> str:

@@ -50,10 +50,10 @@ def mismatched(rng: Random) -> Subject:
     no_suit = 2 if rank == FOREIGN else 0.08
     return Subject(
         rank=rank,
-        suit=rng.choices([*SUITS, FOREIGN, NOTHING], [1, 1, 1, 1, 0.2, no_suit])[0],
+        suit=rng.choices([*SUITS, FOREIGN, NOTHING], [1, 1, 1, 1, 0.35, no_suit])[0],
         ink=ink,
         body=body,
-        shape=rng.choices([*SUITS, FOREIGN], [1, 1, 1, 1, 0.25])[0] if has_pips else NOTHING,
+        shape=rng.choices([*SUITS, FOREIGN], [1, 1, 1, 1, 0.35])[0] if has_pips else NOTHING,
         body_ink=body_ink,
         has_one_index=rng.random() < (0.1 if body == "A" else 0.01),
     )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from models.generator.paint import any_colour, clouds, filled, noise, resized, stamp, words
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
 
 
 def background(rng: Random, width: int, height: int) -> Picture:
@@ -36,6 +36,24 @@ def pattern(rng: Random, width: int, height: int) -> Picture:
     tile = np.hstack([tile, tile[:, ::-1]])
     tile = np.vstack([tile, tile[::-1]])
     return np.tile(tile, (height // side + 1, width // side + 1, 1))[:height, :width].copy()
+
+
+def leaflet(rng: Random, picture: Picture, quad: Quad) -> None:
+    """Printed paper that runs under a card, and must not be taken for a second one."""
+    card_px = sides_px(quad)[1]
+    centre = project(noise(rng, 2, 1)[..., 0] * 0.6 + 0.5, UNIT_SQUARE, quad)[0]
+    sheet = (centre.tolist(), [card_px * rng.uniform(1.3, 3) for _ in "xy"], rng.uniform(0, 180))
+    paper = (rng.uniform(205, 250),) * 3
+    if rng.random() < 0.4:
+        cv2.ellipse(picture, (sheet[0], np.multiply(sheet[1], 0.6).tolist(), sheet[2]), paper, -1)
+    else:
+        cv2.fillConvexPoly(picture, cv2.boxPoints(sheet).astype(np.int32), paper, cv2.LINE_AA)
+    ink = rng.choice([(30.0, 30.0, 30.0), (50.0, 30.0, 200.0), any_colour(rng)])
+    for _ in range(rng.randint(1, 5)):
+        line = words(rng)
+        scale = card_px * rng.uniform(0.06, 0.35) / line.shape[0]
+        line = np.rot90(resized(line, *np.multiply(line.shape[::-1], scale)), rng.randrange(4))
+        stamp(picture, line, ink, centre + noise(rng, 2, 1)[0, :, 0] * card_px * 0.4)
 
 
 def _plain(rng: Random, width: int, height: int) -> Picture:

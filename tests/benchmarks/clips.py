@@ -9,9 +9,11 @@ from models.generator import textures
 from models.generator.camera import photograph
 from models.generator.decks import Deck
 from models.generator.faces import draw_face
+from models.generator.laying import lay_card
 from models.generator.materials import load_materials
+from models.generator.obstacles import draw_fingers
 from models.generator.paint import noise
-from models.generator.scenes import card_outline, draw_fingers, lay_card
+from models.generator.scenes import card_outline
 from models.generator.subjects import true_card
 from tests.benchmarks.figures import Figure
 from zotak_pi.game.cards import DECK

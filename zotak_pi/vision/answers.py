@@ -8,17 +8,17 @@ FOREIGN = "foreign"
 OTHER_INK = "other"
 COURT = "court"
 PICTURE = "picture"
-ONE_CARD = "one card"
-SEVERAL_CARDS = "several cards"
+FACE_UP = "face up"
+FACE_DOWN = "face down"
 
-CONTENTS = (ONE_CARD, SEVERAL_CARDS, NOTHING)
+CONTENTS = (FACE_UP, FACE_DOWN, NOTHING)
 INDEX_RANKS = (*RANKS, FOREIGN, NOTHING)
 BODIES = (*RANKS[:10], COURT, PICTURE, NOTHING)
 SHAPES = (*SUITS, FOREIGN, NOTHING)
 INKS = ("black", "red", "blue", "green", OTHER_INK)
 
-FINDER_CELLS = 8
-"""The finder divides the scene into this many rows and columns, and answers for each cell."""
+CELL_PX = 16
+"""A finder divides what it is shown into squares of this side, and answers for each."""
 
 CORNER_UNIT = 0.1
 """The framer gives each corner's error in this fraction of the card's side."""

@@ -1,6 +1,7 @@
 """Runs the shipped networks."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,8 +20,8 @@ WEIGHTS = Path(__file__).with_name("weights")
 class Network:
     """One network. It keeps state between calls, so each thread needs its own."""
 
-    def __init__(self, name: str, folder: Path = WEIGHTS) -> None:
-        self._path = folder / f"{name}.onnx"
+    def __init__(self, name: str, folder: Path, outputs: int) -> None:
+        self._path, self._outputs = folder / f"{name}.onnx", outputs
         weights = np.fromfile(self._path, np.uint8)
         try:
             self._net = cv2.dnn.readNetFromONNX(weights)
@@ -29,10 +30,10 @@ class Network:
 
     def __call__(self, cut: NDArray[np.float32]) -> NDArray[Any]:
         self._net.setInput(np.ascontiguousarray(cut.transpose(2, 0, 1)[None]))
-        try:
-            return np.asarray(self._net.forward()[0])
-        except cv2.error:
-            raise ZotakError(f"{self._path} is another network: check the files' names") from None
+        with suppress(cv2.error):
+            if len(scores := np.asarray(self._net.forward()[0])) == self._outputs:
+                return scores
+        raise ZotakError(f"{self._path} is another network: check the files' names")
 
 
 def model_digest(weights: Path = WEIGHTS) -> str:
@@ -50,6 +51,10 @@ def beliefs(scores: NDArray[Any], *questions: tuple[str, ...]) -> list[Belief]:
         odds = np.exp(part - part.max())
         found.append(dict(zip(answers, (odds / odds.sum()).tolist(), strict=True)))
     return found
+
+
+def probability(log_odds: float) -> float:
+    return float((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def likeliest(belief: Belief) -> str:

@@ -11,8 +11,9 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import views
 from zotak_pi.vision.album import RIVALS, Album
+from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import WEIGHTS
-from zotak_pi.vision.outlines import Outline, OutlineFinder
+from zotak_pi.vision.outlines import OutlineFinder
 from zotak_pi.vision.study import Study
 from zotak_pi.vision.verdict import Trust, weigh, weigh_with_face
 from zotak_pi.vision.views import Photo, Picture, Quad
@@ -50,7 +51,8 @@ class Recogniser:
     def __init__(self, learnt: Album[Card] | None = None, weights: Path = WEIGHTS) -> None:
         # Networks this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
-        self._outlines = OutlineFinder(weights)
+        self.weights, self.framer = weights, Framer(weights)
+        self._outlines = OutlineFinder(self.framer, weights)
         self._witnesses = Witnesses(weights)
         self._trust = Trust.of(weights)
         self.learnt = learnt
@@ -79,22 +81,25 @@ class Recogniser:
         return reading
 
     def _read_one(self, photo: Photo, outline: Outline) -> Reading:
-        if outline.overlapped > OVERLAP_CERTAIN:
+        overlapped = self._outlines.chance_of_overlap(photo, outline.quad)
+        if overlapped > OVERLAP_CERTAIN:
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
-        if outline.overlapped > OVERLAP_SUSPECTED:
+        if overlapped > OVERLAP_SUSPECTED:
             return Reading(
                 Sight.UNIDENTIFIED, "another card may lie under this one", (outline.quad,)
             )
-        return self._read_card(photo, outline.quad)
+        return self.read_card(photo, outline.quad)
 
     def _turned(self, photo: Photo, outline: Outline) -> Outline | None:
         """The outline after a quarter turn, where perspective hides which side is the long one."""
         width, height = views.sides_px(outline.quad)
         if width < NEARLY_SQUARE * height:
             return None
-        return self._outlines.frame(photo, replace(outline, quad=np.roll(outline.quad, 1, axis=0)))
+        turned = replace(outline.guess, quad=np.roll(outline.quad, 1, axis=0))
+        return self.framer.frame(photo, turned)
 
-    def _read_card(self, photo: Photo, quad: Quad) -> Reading:
+    def read_card(self, photo: Photo, quad: Quad) -> Reading:
+        """Name a card whose outline is known."""
         if max(views.sides_px(quad)) < SMALLEST_CARD_PX:
             reason = f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height"
             return Reading(Sight.UNIDENTIFIED, reason, (quad,))

@@ -35,6 +35,7 @@ class Cutout:
 
 SCENE = Cutout(0, 0, 1, 1, 128, 128)
 SURROUNDINGS = Cutout(-0.3, -0.22, 1.3, 1.22, 96, 112)
+NEIGHBOURHOOD = Cutout(-0.26, -0.19, 1.26, 1.19, 112, 144)
 BODY = Cutout(0.04, 0.02, 0.96, 0.98, 96, 128)
 INDEX = Cutout(-0.035, -0.025, 0.365, 0.455, 64, 96)
 
@@ -74,10 +75,13 @@ class Photo:
         self.height_px, self.width_px = picture.shape[:2]
 
     @property
+    def middle(self) -> NDArray[Any]:
+        return np.array([self.width_px / 2, self.height_px / 2])
+
+    @property
     def square(self) -> Quad:
         """The smallest square that holds the whole picture."""
-        size = np.array([self.width_px, self.height_px])
-        return square_around(size / 2, size.max())
+        return square_around(self.middle, max(self.width_px, self.height_px))
 
     def cut(self, cutout: Cutout, quad: Quad) -> Picture:
         window = cutout.corners(quad)

@@ -37,8 +37,8 @@ class Testimony:
 
 class Witnesses:
     def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._index = Network("index", weights)
-        self._body = Network("body", weights)
+        self._index = Network("index", weights, outputs=len(INDEX_RANKS + SHAPES + INKS))
+        self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
 
     def hear(self, photo: Photo, quad: Quad, face: Picture) -> Testimony:
         body, pips = beliefs(self._body(views.whiten(face)), BODIES, SHAPES)

@@ -1,0 +1,55 @@
+"""The network that looks around a framed card for a second one."""
+
+from random import Random
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from models.generator.scenes import Scene
+from models.lessons.examples import Examples, misplaced
+from models.networks import Overlap
+from zotak_pi.vision import views
+from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, half_turn, project
+
+
+def examples(rng: Random, scene: Scene) -> Examples:
+    if scene.is_cut_off or not scene.subjects:
+        return
+    photo, heap = Photo(scene.picture), scene.quads if scene.overlapping else scene.quads[:1]
+    for turn in (half_turn, np.asarray):
+        quad = turn(misplaced(rng, _as_framed(rng, heap), rng.choice([0.006, 0.015, 0.03])))
+        cut = photo.cut(views.NEIGHBOURHOOD, quad)
+        target = np.append(len(heap) > 1, _marks(heap, views.NEIGHBOURHOOD.corners(quad)))
+        yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
+
+
+def _as_framed(rng: Random, heap: Any) -> Quad:
+    """The framer may settle on the top card, on the one below, or on the two as one."""
+    if len(heap) == 1 or rng.random() < 0.55:
+        return np.asarray(heap[0])
+    corners = project(np.vstack(heap[:2]), heap[0], UNIT_SQUARE)
+    both = project(
+        UNIT_SQUARE * np.ptp(corners, axis=0) + corners.min(axis=0), UNIT_SQUARE, heap[0]
+    )
+    share = min(rng.uniform(0, 1.6), 1)
+    return np.asarray(heap[0] + (rng.choice([both, both, heap[1]]) - heap[0]) * share, np.float32)
+
+
+def _marks(heap: Any, window: Quad) -> NDArray[Any]:
+    """For each cell, how much the top card shows in it, and how much a card below does."""
+    rows, columns = Overlap.CELLS
+    shown = np.zeros((rows * 8, columns * 8, 2), np.float32)
+    for at, quad in reversed(list(enumerate(heap))):
+        outline = (project(quad, window, UNIT_SQUARE) * shown.shape[1::-1]).clip(-999, 999)
+        cv2.fillConvexPoly(shown, outline.astype(np.int32), (0, 3) if at else (1, 0))
+    marks = cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA)
+    return np.asarray(marks.clip(max=1).transpose(2, 0, 1))
+
+
+def loss(output: Tensor, target: Tensor) -> Tensor:
+    surprise = functional.binary_cross_entropy_with_logits
+    return surprise(output[:, 0], target[:, 0]) + 10 * surprise(output[:, 1:], target[:, 1:])

@@ -1,0 +1,56 @@
+"""The four kinds of training scene, which are drawn and stored a thousand at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from random import Random
+
+from models.generator.boards import draw_board
+from models.generator.materials import Materials
+from models.generator.scenes import Scene, draw_close_up, draw_faces, draw_scene
+from models.generator.subjects import BACK, mismatched
+
+SCENES_A_SHARD = 1000
+
+
+def _scenes(rng: Random, materials: Materials) -> Iterator[Scene]:
+    while True:
+        (count,) = rng.choices([0, 1, 2, 3], [15, 62, 21, 2])
+        subjects = [mismatched(rng) for _ in range(count)]
+        yield draw_scene(rng, materials, subjects, cut_off=count == 1 and rng.random() < 0.12)
+
+
+def _close_ups(rng: Random, materials: Materials) -> Iterator[Scene]:
+    """Each has letters and pips of its own."""
+    while True:
+        subject = mismatched(rng)
+        if not subject.is_back and rng.random() < 0.1:
+            subject = replace(subject, rank="Q")
+        yield draw_close_up(rng, [subject], draw_faces(rng, materials, [subject]))
+
+
+def _heaps(rng: Random, materials: Materials) -> Iterator[Scene]:
+    """Drawing a face takes longer than laying it, so each is laid several times."""
+    while True:
+        subjects = [mismatched(rng) for _ in range(3)]
+        cards = list(zip(subjects, draw_faces(rng, materials, subjects), strict=True))
+        for count in rng.choices([1, 2, 3], [30, 66, 4], k=8):
+            chosen, faces = zip(*rng.sample(cards, count), strict=True)
+            yield draw_close_up(rng, chosen, faces)
+
+
+def _boards(rng: Random, materials: Materials) -> Iterator[Scene]:
+    while True:
+        subjects = [each for _ in range(14) if not (each := mismatched(rng)).is_back][:9]
+        back, *faces = draw_faces(rng, materials, [BACK, *subjects])
+        cards = list(zip(subjects, faces, strict=True))
+        for _ in range(4):
+            yield draw_board(rng, rng.sample(cards, len(cards)), back)
+
+
+KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
+    "scenes": (_scenes, 24),
+    "close-ups": (_close_ups, 55),
+    "heaps": (_heaps, 70),
+    "boards": (_boards, 13),
+}
+"""How each kind is drawn, and how many shards of it are."""
