@@ -6,13 +6,16 @@ from textwrap import wrap
 from xml.sax.saxutils import escape
 
 from zotak_pi.config.loading import load_config
-from zotak_pi.game.paytable import SQUARES, USUAL_ODDS, Odds
+from zotak_pi.game.inputs import MOST_BOARD_CARDS
+from zotak_pi.game.paytable import SQUARES, USUAL_ODDS, Odds, odds_text
 
 SQUARE_MM, GAP_MM, EDGE_MM = (64, 80), 4, 16
 BOX_MM, BOXES_APART_MM = (67.5, 92.9), 170
 """A box is the camera well's pocket. The two lie far enough apart for wells or antennas."""
 WIDTH_MM = len(SQUARES) * (SQUARE_MM[0] + GAP_MM) - GAP_MM + 2 * EDGE_MM
-HEIGHT_MM = 236
+HEIGHT_MM = 366
+PLACE_MM, PLACES_APART_MM, BOARD_TOP_MM = (69, 95), 75.5, 150
+"""The board lies between the boxes, at the dealer's edge, and the squares."""
 FELT, GOLD, IVORY = "#0d4a33", "#e3c271", "#f7f2e4"
 FILLS = {"both_red": "#9c1c25", "both_black": "#121416"}
 WITHOUT_MINOR_UNITS = ("CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF")
@@ -27,11 +30,14 @@ def layout(odds: Odds = USUAL_ODDS, minimum: str = "________", maximum: str = "_
         shapes.append(_frame(square.id, left, top, SQUARE_MM, FILLS.get(square.id, "none")))
         for row, line in enumerate(wrap(square.name, 13)):
             shapes.append(_text(line, middle, top + 16 + 10 * row, 8, IVORY))
-        shapes.append(_text("Evens" if pays == 1 else f"{pays} to 1", middle, top + 69, 12, GOLD))
+        shapes.append(_text(odds_text(pays).capitalize(), middle, top + 69, 12, GOLD))
     for box, name, side in ((2, "Second burn", -1), (3, "Third burn", 1)):
         middle = WIDTH_MM / 2 + side * BOXES_APART_MM / 2
         shapes.append(_frame(f"box{box}", middle - BOX_MM[0] / 2, EDGE_MM, BOX_MM, "none"))
         shapes.append(_text(f"{box}: {name}", middle, EDGE_MM + BOX_MM[1] + 13, 9, IVORY))
+    for place in range(MOST_BOARD_CARDS):
+        left = WIDTH_MM / 2 + (place - 2) * PLACES_APART_MM - PLACE_MM[0] / 2
+        shapes.append(_frame(f"board{place + 1}", left, BOARD_TOP_MM, PLACE_MM, "none"))
     notice = ("Stakes on each square", f"Minimum {minimum}", f"Maximum {maximum}")
     rules = ("Ace counts 1. Jack, queen and king count 10.", "No flop: all wagers are returned.")
     shapes.append(_text("ZOTAK POKER", 135, 56, 27, GOLD))

@@ -1,12 +1,13 @@
-"""Renders what the camera sees from the floor of its well."""
+"""Renders what a camera sees from the floor of its well, or from its mount over the board."""
 
 import ast
 import re
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -16,7 +17,8 @@ from zotak_pi.sim.stage import face_of, lay_face, room
 from zotak_pi.vision.views import Picture
 
 WELL = Path(__file__).with_name("camera_well.scad")
-CARD_MM = 88.9
+BOARD_MOUNT = Path(__file__).with_name("board_mount.scad")
+CARD_MM, BOARD_PITCH_MM = 88.9, 75.5
 BARREL = 0.08
 """A guess at the lens's distortion: how much more the picture's ends take in than its middle."""
 
@@ -32,11 +34,7 @@ class Optics:
 
     @classmethod
     def of_the_well(cls) -> Self:
-        """As OpenSCAD works them out."""
-        with TemporaryDirectory() as folder:
-            subprocess.run(["openscad", WELL, "-o", echo := Path(folder, "well.echo")], check=True)
-            figures = re.findall(r"(\w+) = (\[.*?\]|[\d.]+)", echo.read_text())
-        return cls(**{name: ast.literal_eval(value) for name, value in figures})
+        return cls(**_figures_of(WELL))
 
     def render(self, card: Card, offset_mm: tuple[float, float] = (0, 0)) -> Picture:
         """The card on the window, with a bright room round it, through a soft and noisy lens."""
@@ -57,3 +55,36 @@ class Optics:
         dimmed = cv2.GaussianBlur(bent, (0, 0), 0.9) * (0.9 - 0.5 * radius**2)
         noise = np.random.default_rng(1).normal(0, 3, dimmed.shape)
         return np.asarray((dimmed + noise).clip(0, 255), np.uint8)
+
+
+@dataclass(frozen=True)
+class BoardOptics:
+    height: float
+    seen: list[float]
+    pixels: list[int]
+    pixels_a_mm: float
+    lens_position: float
+
+    @classmethod
+    def of_the_mount(cls) -> Self:
+        return cls(**_figures_of(BOARD_MOUNT))
+
+    def render(self, cards: Sequence[Card]) -> Picture:
+        """The board on the felt, through a soft and noisy lens."""
+        width, height = self.pixels
+        seen: Picture = np.full((height, width, 3), (51, 74, 13), np.uint8)
+        for place, card in enumerate(cards):
+            centre = (width / 2 + (place - 2) * BOARD_PITCH_MM * self.pixels_a_mm, height / 2)
+            seen = lay_face(seen, face_of(card), centre, 3 - place, CARD_MM * self.pixels_a_mm)
+        noise = np.random.default_rng(1).normal(0, 3, seen.shape)
+        return np.asarray(
+            (cv2.GaussianBlur(seen, (0, 0), 0.7) * 0.85 + noise).clip(0, 255), np.uint8
+        )
+
+
+def _figures_of(model: Path) -> dict[str, Any]:
+    """As OpenSCAD works them out."""
+    with TemporaryDirectory() as folder:
+        subprocess.run(["openscad", model, "-o", echo := Path(folder, "model.echo")], check=True)
+        figures = re.findall(r"(\w+) = (\[.*?\]|[\d.]+)", echo.read_text())
+    return {name: ast.literal_eval(value) for name, value in figures}

@@ -129,10 +129,8 @@ def test_fair_decks_pass_and_one_that_lacks_a_card_does_not():
     def report(seed, deck, hands):
         rng = Random(seed)
         plain = {"outcome": "resolved", "revision": 1, "holds": [], "unsure_reads": 0}
-        return summarise(
-            SimpleNamespace(**plain, supervisor=None, burns=rng.sample(deck, 2))
-            for _ in range(hands)
-        )
+        plain |= {"hand": "", "was_entered": False, "was_dealt": True}
+        return summarise(SimpleNamespace(**plain, burns=rng.sample(deck, 2)) for _ in range(hands))
 
     assert not any(report(seed, CARDS, 500).flagged for seed in range(12))
     assert f"card {CARDS[0]}" in report(0, CARDS[1:], 500).verdict

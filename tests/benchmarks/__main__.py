@@ -4,8 +4,8 @@ import sys
 from importlib import import_module
 
 NAMES = (
-    "photographs pictures decks learnt clips speed daemon "
-    "replay latency fleet journal rfid slips floor simulation kills"
+    "photographs pictures decks learnt clips boards board_clips speed daemon "
+    "replay latency fleet journal rfid slips board_slips floor simulation kills"
 )
 
 results = []

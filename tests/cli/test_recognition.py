@@ -176,5 +176,5 @@ def test_other_weights_are_compared_with_the_shipped_ones(tmp_path):
 def test_the_report_never_overwrites_the_labels(tmp_path):
     save(tmp_path / "a.jpg", CARD)
     (labels := tmp_path / "labels.csv").write_text("file,label\na.jpg,9h\n")
-    assert "part of the set" in zotak("evaluate", tmp_path, "--report", labels, status=1).stderr
+    assert "is not a report" in zotak("evaluate", tmp_path, "--report", labels, status=1).stderr
     assert labels.read_text().startswith("file")

@@ -21,9 +21,20 @@ def log_in(page, secret):
     page.get_by_role("button", name="Log in").click()
 
 
-def give_order(page, action, reason, **choices):
+def begin_order(page, action, reason, outcome=None, **burns):
     page.get_by_role("button", name=action, exact=True).click()
-    for name, choice in choices.items():
-        page.select_option(f"[name={name}]", choice)
+    if outcome:
+        page.select_option("[name=outcome]", outcome)
+    for name, (rank, suit) in burns.items():
+        page.check(f"[name={name}-rank][value='{rank}']")
+        page.check(f"[name={name}-suit][value={suit}]")
     page.get_by_label("Reason").fill(reason)
+
+
+def confirm(page):
     page.get_by_role("button", name="Confirm").click()
+
+
+def give_order(page, action, reason, **choices):
+    begin_order(page, action, reason, **choices)
+    confirm(page)

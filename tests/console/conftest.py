@@ -3,12 +3,17 @@ from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
+from playwright.sync_api import expect
 
+from tests.console.browser import chromium, log_in
 from tests.support import eventually
+from zotak_pi.audit.history import all_events
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.places import box_numbered
+from zotak_pi.journal.reader import read_journal
 from zotak_pi.sim.demo import demo_table
+from zotak_pi.sim.scenario import parse_step
 
 
 class Pit:
@@ -32,6 +37,19 @@ class Pit:
     def lay(self, box, card):
         self.demo.stage.lay(box_numbered(box), card and Card.parse(card))
         self.until(lambda view: (view.boxes[box] == "card") == bool(card))
+
+    def play(self, steps):
+        """Presses and cards that reach the loop directly, as in a scenario."""
+        for step in steps.split(";"):
+            self.demo.daemon.table.inbox.report(parse_step(step.strip(), None))
+        eventually(lambda: not self.demo.daemon.table.inbox.inputs)
+        self.demo.daemon.table.inbox.call(lambda: None)
+        self.demo.daemon.table.inbox.call(lambda: None)
+
+    @property
+    def events(self):
+        with read_journal(self.state) as journal:
+            return [json.loads(event.body) for event in all_events(journal)]
 
     def request(self, path, body=None, token="", **headers):
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"} | headers
@@ -58,4 +76,41 @@ class Pit:
 
 @pytest.fixture
 def pit(request, opened):
-    return Pit(opened.enter_context(demo_table(0, rfid=getattr(request, "param", False))))
+    kind = getattr(request, "param", "")
+    return Pit(opened.enter_context(demo_table(0, rfid=kind == "rfid", has_board=kind == "board")))
+
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser, pit):
+    context, trouble = (
+        browser.new_context(viewport={"width": 800, "height": 480}, has_touch=True),
+        [],
+    )
+    context.on("weberror", lambda error: trouble.append(error.error))
+    context.on(
+        "request",
+        lambda request: (
+            request.url.startswith((pit.address, "data:")) or trouble.append(request.url)
+        ),
+    )
+
+    def open_page(name, secret=None):
+        page = context.new_page()
+        page.goto(f"{pit.address}/{name}")
+        expect(page.get_by_text("SIMULATED")).to_be_visible()
+        if secret:
+            log_in(page, secret)
+        return page
+
+    yield open_page
+    context.close()
+    assert not trouble

@@ -30,7 +30,9 @@ def every_answer(pit, token):
         for name in ("look", "calibrate", "empty", "frame", "lesson/watch")
         for box in (2, 3)
     ]
-    posts += [(name, {}) for name in ("order", "login", "control/peek")]
+    posts += [(name, {}) for name in ("order", "login", "control/peek", "withdraw", "seen")]
+    # Once the pot is paid, a supervisor who is entering the burns is shown what was read.
+    posts += [("burns", {"hand": "another" if pit.view.phase == "paid" else hand})]
     gets = [
         "/",
         "/dealer",
@@ -55,7 +57,7 @@ def every_answer(pit, token):
     copy.unlink()
 
 
-@pytest.mark.parametrize("pit", [False, True], ids=["camera", "rfid"], indirect=True)
+@pytest.mark.parametrize("pit", ["camera", "rfid"], indirect=True)
 def test_no_route_in_any_phase_gives_away_a_secret(pit):
     token, swept = pit.log_in(), set()
     secrets = {

@@ -1,44 +1,20 @@
+import threading
+from itertools import product
+
 import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
-from tests.console.browser import chromium, give_order, log_in
+from tests.console.browser import give_order, log_in
 from tests.footage import picture_of, picture_of_a_rune
-from tests.support import data_of, json_lines, zotak
+from tests.support import data_of, eventually, hand_of, json_lines, zotak
 from zotak_pi.config.calibration import framings
 from zotak_pi.game.cards import DECK
+from zotak_pi.game.inputs import PICTURE, Evidence, Report, Sight
+from zotak_pi.game.places import Place
 from zotak_pi.vision.lesson import Specimen
+from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def visit(browser, pit):
-    context, trouble = browser.new_context(viewport={"width": 800, "height": 480}), []
-    context.on("weberror", lambda error: trouble.append(error.error))
-    context.on(
-        "request",
-        lambda request: (
-            request.url.startswith((pit.address, "data:")) or trouble.append(request.url)
-        ),
-    )
-
-    def open_page(name):
-        page = context.new_page()
-        page.goto(f"{pit.address}/{name}")
-        expect(page.get_by_text("SIMULATED")).to_be_visible()
-        return page
-
-    yield open_page
-    context.close()
-    assert not trouble
 
 
 def test_a_hand_is_played_held_resumed_and_corrected(pit, visit):
@@ -61,14 +37,14 @@ def test_a_hand_is_played_held_resumed_and_corrected(pit, visit):
     give_order(supervisor, "Resume", "<b>a slip</b>")
     expect(dealer.locator("#prompt")).to_contain_text("Third burn")
     press("Lay in box 3", "Hold End")
-    assert dealer.locator(".card").count() == display.locator(".card").count() == 0
-    press("End", "Clear both boxes")
+    assert dealer.locator(".card").count() == display.locator(".card:not(.down)").count() == 0
+    press("End", "Pay the winning squares")
     winners = len(oracle.winners(*pit.view.recent[0].result.burns))
-    expect(dealer.locator("#burns .card")).to_have_count(2)
-    expect(dealer.locator("#winners li")).to_have_count(winners)
+    expect(dealer.locator("#notices .card")).to_have_count(2)
+    expect(dealer.locator("#notices li")).to_have_count(winners)
     expect(display.locator(".win")).to_have_count(winners)
 
-    expect(supervisor.locator("#history button")).to_contain_text("=")
+    expect(supervisor.locator("#history button")).to_contain_text("Total")
     supervisor.locator("#history button").click()
     expect(supervisor.locator("#hand img")).to_have_count(2)
     expect(supervisor.locator("#hand")).to_contain_text("by demo: <b>a slip</b>")
@@ -76,7 +52,7 @@ def test_a_hand_is_played_held_resumed_and_corrected(pit, visit):
     expect(display.locator(".win span")).to_have_text(
         ["Pair of 2s", "Total 4, 5, 6, 8 or 10", "Both black", "Same colour"]
     )
-    expect(dealer.locator("#verdict")).to_contain_text("Corrected")
+    expect(dealer.locator("#notices")).to_contain_text("Correction to this hand")
 
 
 def test_a_box_is_calibrated_on_a_closed_table(pit, visit):
@@ -85,7 +61,7 @@ def test_a_box_is_calibrated_on_a_closed_table(pit, visit):
     give_order(page, "Close table", "set-up")
     pit.until(lambda view: view.phase == "closed")
     pit.lay(3, "Qs")
-    expect(page.locator("#looks")).to_contain_text("Reads Q♠")
+    expect(page.locator("#looks")).to_contain_text("Reads: Q♠")
     expect(page.locator("#looks")).to_contain_text("Focus: Good")
     page.get_by_role("button", name="Calibrate box 3").click()
     expect(page.locator("#looks")).to_contain_text("Calibrated")
@@ -132,3 +108,101 @@ def test_a_deck_is_learnt_as_its_cards_are_laid(pit, visit):
     events = json_lines(zotak("export", "--state", pit.state).stdout)
     assert list(data_of(events, "table.decks")[0]["decks"]) == ["house"]
     assert pit.demo.daemon.sensors.cameras[0].recogniser.learnt
+
+
+def test_a_correction_to_void_keeps_the_pictures_and_an_entered_burn_has_its_own(pit, visit):
+    pit.play("deal; flop")
+    pit.lay(2, "9h")
+    unread = Evidence(PICTURE, jpeg(picture_of_a_rune("Kc"), 200))
+    pit.demo.daemon.table.inbox.report(Report(Place.BOX_3, Sight.UNIDENTIFIED, None, unread))
+    pit.press("end", "paid")
+    page = visit("supervisor", pit.demo.secret)
+    give_order(page, "Enter burns", "torn", third="Kc")
+    page.locator("#history button").click()
+    expect(page.locator("#hand h2")).to_contain_text("entered")
+    give_order(page, "Correct", "fouled", outcome="void")
+    expect(page.locator("#hand h2")).to_contain_text("Void")
+    expect(page.locator("#hand figure:has(img)")).to_have_text(
+        ["Box 2: 9♥", "Box 3: unread when laid"]
+    )
+
+
+@pytest.mark.parametrize("pit", ["board"], indirect=True)
+def test_the_demo_deals_by_itself_until_it_is_paused_and_its_board_shows(pit, visit, opened):
+    dealer, stopping = visit("dealer"), threading.Event()
+    thread = threading.Thread(target=pit.demo.dealer.deal, args=[0.2, stopping])
+    opened.callback(thread.join)
+    opened.callback(stopping.set)
+    pit.play("end")
+    thread.start()
+    expect(dealer.get_by_role("button", name="End")).to_be_disabled()
+    expect(dealer.locator("#board .card")).to_have_count(3)
+    dealer.get_by_role("button", name="Pause").tap()
+    expect(dealer.get_by_role("button", name="End")).to_be_enabled()
+    dealer.get_by_role("button", name="Deal by itself").tap()
+    pit.until(lambda view: view.recent)
+    result = pit.view.recent[0].result
+    assert (len(set(result.board) - {None}), result.flop_known_by) == (5, "board")
+    supervisor = visit("supervisor", pit.demo.secret)
+    supervisor.locator("#history button").last.click()
+    expect(supervisor.get_by_alt_text("The board", exact=True)).to_be_visible()
+    assert not data_of(pit.events, "hand.held")
+    zotak("verify", "--state", pit.state)
+
+
+def test_end_can_be_held_on_a_touch_screen_and_no_button_stays_lit(pit, visit):
+    page = visit("dealer")
+    unlit = page.locator("#flop").evaluate("button => getComputedStyle(button).backgroundColor")
+    page.locator("#deal").tap()
+    pit.until(lambda view: view.phase == "preflop")
+    expect(page.locator("#deal")).to_have_css("background-color", unlit)
+    pit.play("flop; box2 9h; box3 Kc")
+    page.locator("#end").dispatch_event("pointerdown")
+    expect(page.locator("#prompt")).to_have_text("Pay the winning squares")
+
+
+def test_nothing_runs_off_the_dealers_or_the_players_screen(pit, visit):
+    pit.play(f"{hand_of('4h', '4d')}; {hand_of('2s', '2c')}")
+    hand = pit.view.recent[1].hand
+    pit.order(pit.log_in(), "correct", hand=hand, burns=["Ks", "Kc"])
+    pages = {".notice li": visit("dealer"), ".win": visit("display")}
+    sizes = [(375, 667), (800, 480), (480, 800), (1920, 1080)]
+    for (last, page), size in product(pages.items(), sizes):
+        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        expect(page.locator(last).last).to_be_in_viewport(ratio=0.99)
+        parts = page.locator("body, main, main *, footer")
+        excess = "all => all.map((each) => each.clientWidth && each.scrollWidth - each.clientWidth)"
+        eventually(lambda: max(parts.evaluate_all(excess)) <= 1)  # noqa: B023
+
+
+def test_both_boxes_cannot_be_calibrated_on_one_card_and_a_void_never_locks_the_set_up(pit, visit):
+    page = visit("supervisor", pit.demo.secret)
+    pit.play("box2 fault")
+    give_order(page, "Void", "the camera is down")
+    pit.press("end", "ended")
+    give_order(page, "Close table", "to mend it")
+    expect(page.locator("#looks")).to_contain_text("vouch that they are empty")
+    give_order(page, "The boxes are empty", "I have looked")
+    pit.lay(3, "Qs")
+    page.get_by_role("button", name="Calibrate box 2").click()
+    expect(page.locator("#looks")).to_contain_text("That is the place of box 3")
+    assert framings(pit.demo.config)["box2"].region.card_size is None
+
+
+@pytest.mark.parametrize("pit", ["board"], indirect=True)
+def test_the_board_is_calibrated_by_five_cards_or_by_its_corners(pit, visit):
+    page = visit("supervisor", pit.demo.secret)
+    give_order(page, "Close table", "set-up")
+    page.get_by_role("button", name="Calibrate the board").click()
+    expect(page.locator("#looks")).to_contain_text("lay five face up")
+    pit.demo.board.spread(DECK[8:13])
+    page.get_by_role("button", name="Calibrate the board").click()
+    expect(page.locator("#looks")).to_contain_text("part of the picture is the board")
+    expect(page.locator("#looks")).to_contain_text("Sees: 9♣ 10♣ J♣ Q♣ K♣")
+    page.get_by_role("button", name="Mark its corners").click()
+    picture = page.get_by_alt_text("The board, live")
+    size = picture.bounding_box()
+    for x, y in ((0.02, 0.05), (0.6, 0.95), (0.6, 0.05), (0.02, 0.95)):
+        picture.click(position={"x": x * size["width"], "y": y * size["height"]})
+    pit.until(lambda view: view.board == ["9c", "Tc", "Jc"])
+    assert framings(pit.demo.config)["board"].region.corners[2][0] == pytest.approx(0.6, abs=0.01)

@@ -1,7 +1,7 @@
 """The product, as the simulated room drives it."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, cached_property
 from itertools import count
 from types import SimpleNamespace
@@ -11,7 +11,6 @@ from tests.support import Played
 from zotak_pi.game.hand import advance
 from zotak_pi.game.inputs import Input, Moment, Order, Report, Restart, Tick
 from zotak_pi.game.paytable import USUAL_ODDS
-from zotak_pi.game.phases import Phase
 from zotak_pi.game.play import House
 from zotak_pi.game.records import Decided, Opened
 from zotak_pi.game.refusals import RefusedError
@@ -23,15 +22,15 @@ from zotak_pi.table.settings import Settings
 from zotak_pi.table.view import public_part
 
 CARD = re.compile(r"(?<![\w-])[2-9TJQKA][cdhs](?![\w-])")
-SETTINGS = Settings()
 step_of = cache(lambda text: parse_step(text, None))
 
 
 class WholeTable:
     """The loop, the journal, the signed events and the history."""
 
-    def __init__(self, state):
-        self.table, self._position = Played(state).steps(f"pace {ACT_SECONDS}"), 0
+    def __init__(self, state, has_board=False):
+        self.table = Played(state, has_board=has_board).steps(f"pace {ACT_SECONDS}")
+        self._position = 0
         self._events = []
 
     @property
@@ -42,7 +41,7 @@ class WholeTable:
         self.table.steps(step)
 
     def restart(self, seconds, sights):
-        self.table.boxes = {box: step_of(f"{box} {sight}") for box, sight in sights.items()}
+        self.table.in_view = {box: step_of(f"{box} {sight}") for box, sight in sights.items()}
         self.play(f"restart {seconds}")
 
     def new_events(self):
@@ -62,26 +61,27 @@ class WholeTable:
 class GameAlone:
     """The rules, the screen and the results, without the journal. It is twenty times quicker."""
 
-    def __init__(self):
-        self._house = House(USUAL_ODDS, (f"{n:032}" for n in count()).__next__, lambda _: None)
+    def __init__(self, has_board=False):
+        mint, self._settings = (f"{n:032}" for n in count()).__next__, Settings(has_board=has_board)
+        self._house = House(USUAL_ODDS, mint, lambda _: None, has_board=has_board)
         self._state, self._seconds = State(), 0
         self._reports, self._events, self._shown = {}, [], []
-        self.restart(0, {"box2": "empty", "box3": "empty"})
+        self.restart(0, dict.fromkeys(("box2", "box3", *["board"] * has_board), "empty"))
 
     @cached_property
     def view(self):
-        return SimpleNamespace(**public_part(self._state, SETTINGS, {}, self._seconds))
+        return SimpleNamespace(**public_part(self._state, self._settings, {}, self._seconds))
 
     def play(self, text):
         match step := step_of(text):
             case Wait(seconds):
                 self._seconds += seconds
-            case Order(action, _, reason, burns):
-                self._take(Order(action, self._state.hand.id, reason, burns))
+            case Order():
+                self._take(replace(step, hand=self._state.hand.id))
             case _:
                 self._take(step)
         self._seconds += ACT_SECONDS
-        if self._state.phase is Phase.PAID:
+        if self._state.awaits_time:
             self._take(Tick())
 
     def restart(self, seconds, sights):
@@ -116,6 +116,7 @@ class GameAlone:
                 *_, (hand, result) = announce(record, None, None)
                 self._events.append((result.TYPE, hand, vars(result)))
                 named = [*result.burns, *(each.card for each in result.openings + result.seals)]
+                named += result.board or []
                 self._shown += [(hand, card) for card in named if card]
         for box in sorted(self._reports) if play.asks_again else ():
             self._take(self._reports[box])

@@ -4,7 +4,11 @@ import re
 
 from tests.floor.script import BOXES, BUTTONS
 
-REGULAR = re.compile("deal noflop|deal flop box2 CARD box3 CARD end")
+REGULAR = re.compile(
+    "deal noflop|deal flop box2 CARD box3 CARD end"
+    "|deal board( CARD){3} box2 CARD (board( CARD){4} )?box3 CARD (board( CARD){5} )?end"
+)
+STREETS_IN_ORDER = re.compile("3 box2 (4 )?box3 (5 )?")
 NO_FLOP = "(end |deal )*noflop "
 KEPT = re.compile(
     "(unreadable |end )*(end (empty |fault |unreadable )*)?"  # It may be turned up after End.
@@ -44,6 +48,9 @@ def looks_harmless(side_bet):
     A supervisor who resumes a hand answers for all that came before.
     """
     steps, burns = [step.split() for step in side_bet.inputs], side_bet.result["burns"]
+    if not _board_agrees(steps, burns):
+        return False
+    steps = _with_flop_presses(steps)
     resumes = [at for at, step in enumerate(steps) if step == ["resume"]]
     since = resumes[-1] if resumes else 0
     presses = "".join(f"{step[0]} " for step in steps[since:] if step[0] in BUTTONS)
@@ -64,6 +71,41 @@ def looks_harmless(side_bet):
             for box, burn in zip(BOXES, burns, strict=True)
         )
     )
+
+
+def _board_agrees(steps, burns):
+    """Unless its camera failed or a supervisor answered for it, it showed each street in turn."""
+    boards = [step[1:] for step in steps if step[0] == "board" and len(step) > 3]
+    if not boards or ["resume"] in steps or ["board", "fault"] in steps:
+        return True
+    if not burns or any(board[:3] != boards[0][:3] for board in boards):
+        return False
+    # A street counts from when it first showed, and a burn from when it was laid for good.
+    times = {str(len(board)): steps.index(["board", *board]) for board in boards[::-1]}
+    for box in BOXES:
+        flop_at = times.get("3", 0)
+        laid = (at for at, step in enumerate(steps) if step[0] == box and step[1] not in NO_CARD)
+        times[box] = next(
+            (at for at in laid if at > max(flop_at, times.get("box2", 0))), len(steps)
+        )
+    story = "".join(f"{name} " for name in sorted(times, key=times.get))
+    return bool(STREETS_IN_ORDER.fullmatch(story))
+
+
+def _with_flop_presses(steps):
+    """The inputs as a table without a board would have had them."""
+    if not any(step[0] == "board" for step in steps):
+        return steps
+    told, is_down, has_flop = [], False, False
+    for step in steps:
+        if step[0] == "board":
+            is_down = step[1] == "fault"
+            told += [["flop"]] * (len(step) > 3 and not has_flop)
+            has_flop |= len(step) > 3
+        elif step != ["flop"] or is_down:
+            told.append(step)
+            has_flop |= step == ["flop"]
+    return told
 
 
 def _has_one_deal(steps):

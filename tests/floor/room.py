@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from tests import oracle
-from tests.floor.script import BOXES
+from tests.floor.script import BOXES, has_board
 
 ROLES = ("first burn", "second burn", "turn", "third burn", "spare")
+BOARD_ROLES = (1, 2, 3, 4, 5)
 ACT_SECONDS = 1
 
 
@@ -20,6 +21,8 @@ class Poker:
     deal_was_pressed: bool = False
     is_settled: bool = False
     off_deck: set = field(default_factory=set)
+    shown: set = field(default_factory=set)
+    """The cards that have lain on its board."""
 
     @property
     def burns(self):
@@ -51,11 +54,13 @@ class Room:
     def __init__(self, controller, hands, rng):
         # No card comes twice in one run, so any card that is shown can be traced to its hand.
         deck = iter(rng.sample(oracle.CARDS, len(oracle.CARDS)))
-        self.hands = [Poker(flop, dict(zip(ROLES, deck, strict=False))) for flop in (*hands, False)]
+        roles = ROLES + BOARD_ROLES * has_board(hands)
+        self.hands = [Poker(each, dict(zip(roles, deck, strict=False))) for each in (*hands, False)]
+        self.places, self.board = (*BOXES, *["board"] * has_board(hands)), []
         self.controller, self._number = controller, -1
         self.boxes, self.down = {box: [] for box in BOXES}, set()
         self.glaring, self.spoilt = set(), set()
-        self._told, self._outages, self._off_seconds = dict.fromkeys(BOXES, "empty"), 0, 0
+        self._told, self._outages, self._off_seconds = dict.fromkeys(self.places, "empty"), 0, 0
         self.deal_was_signalled, self._last_press = False, None
         self.side_bets, self.faults, self.orders = {}, [], 0
         self._observe()
@@ -129,6 +134,22 @@ class Room:
                 cards.remove(card)
                 self._sense(box)
 
+    def _street(self, count):
+        if count == 3 and self.board:
+            self._sweep()
+        self.board = [self.poker.cards[role] for role in BOARD_ROLES[:count]]
+        self.poker.shown |= set(self.board)
+        self._sense("board")
+
+    def _sweep(self):
+        self.board = []
+        self._sense("board")
+
+    def _deal_again(self):
+        cards = self.poker.cards
+        cards[1], cards[2], cards[4], cards[5] = cards[4], cards[5], cards[1], cards[2]
+        self._street(3)
+
     def _glare(self, role):
         self.glaring.add(self.poker.cards[role])
 
@@ -149,16 +170,18 @@ class Room:
     def _on(self):
         self._outages -= 1
         if self.has_power:
-            self._told = {box: self._sight(box) for box in BOXES}
+            self._told = {place: self._sight(place) for place in self.places}
             self._record(f"restart {self._off_seconds}", *map(" ".join, self._told.items()))
             self.controller.restart(self._off_seconds, self._told)
             self._off_seconds = 0
             self._observe()
 
     def _sight(self, box):
-        cards = self.boxes[box]
         if box in self.down:
             return "fault"
+        if box == "board":
+            return " ".join(self.board) or "empty"
+        cards = self.boxes[box]
         if len(cards) != 1:
             return "several" if cards else "empty"
         return "unreadable" if cards[0] in self.glaring | self.spoilt else cards[0]
@@ -200,6 +223,8 @@ class Room:
         for hand, card in self.controller.cards_shown():
             owner = next(each for each in self.hands if card in each.cards.values())
             side_bet = self.side_bets[hand]
+            if card in owner.shown:
+                continue
             if not side_bet.result or card not in side_bet.result["burns"]:
                 self.faults.append(("named a card that is not a published burn", None))
             elif owner.stage != "over":

@@ -8,19 +8,20 @@ from random import Random
 from tests.floor.controllers import GameAlone
 from tests.floor.judge import faults_of, is_regular, looks_harmless
 from tests.floor.room import Room
-from tests.floor.script import acts_of, slips_in, with_slips
+from tests.floor.script import acts_of, has_board, slips_in, with_slips
 from tests.floor.staff import heed_screen, supervise
 
 THREE_HANDS = ((True, True, False), (False, False, True))
 """Between them, a hand with a flop or without follows one of either kind."""
+THREE_HANDS_WITH_A_BOARD = (("river", "flop", False), (False, False, "river"))
 DEALERS = ("obeys", "looks between hands", "plays on")
 RANDOM_HANDS = 8
 
 
 def run(hands, slips, dealer, controller=None, rng=None):
     """One more hand follows the given ones, for the slips to run into."""
-    rng, hands = rng or Random(1), (*hands, True)
-    room = Room(controller or GameAlone(), hands, rng)
+    rng, hands = rng or Random(1), _and_one_more(hands)
+    room = Room(controller or GameAlone(has_board(hands)), hands, rng)
     for act in with_slips(acts_of(hands), slips):
         room.act(*act)
         if _looks(dealer, act, room, rng):
@@ -33,18 +34,18 @@ def run(hands, slips, dealer, controller=None, rng=None):
 
 @cache
 def slips_of(hands):
-    return slips_in(acts_of((*hands, True)), len(acts_of(hands)))
+    return slips_in(acts_of(_and_one_more(hands)), len(acts_of(hands)))
 
 
-def single_slips():
-    for hands in THREE_HANDS:
+def single_slips(games=THREE_HANDS):
+    for hands in games:
         for slip in slips_of(hands):
             for dealer in DEALERS:
                 yield hands, (slip,), dealer
 
 
-def pairs_of_slips():
-    for hands in THREE_HANDS:
+def pairs_of_slips(games=THREE_HANDS):
+    for hands in games:
         for slips in combinations(slips_of(hands), 2):
             for dealer in ("obeys", "plays on"):
                 yield hands, slips, dealer
@@ -77,6 +78,10 @@ def verdict(room, slips):
 
 def tally(runs):
     return Counter(verdict(run(*each), each[1]) for each in runs)
+
+
+def _and_one_more(hands):
+    return (*hands, "river" if has_board(hands) else True)
 
 
 def _looks(dealer, act, room, rng):

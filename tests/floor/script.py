@@ -25,6 +25,22 @@ FLOP = [
     *[("lay", "box2", "second burn"), ("wait", 20), ("lay", "box3", "third burn"), ("wait", 20)],
     *[("stage", "over"), ("press", "end"), ("wait", 10), ("lift", "box2"), ("lift", "box3")],
 ]
+ENDING = [("stage", "over"), ("press", "end"), ("wait", 10), ("sweep",)]
+ENDING += [("lift", "box2"), ("lift", "box3")]
+SPREAD = [*BEGINNING, ("stage", "flop"), ("street", 3), ("wait", 20)]
+TO_THE_RIVER = [
+    *SPREAD,
+    *[("lay", "box2", "second burn"), ("wait", 2), ("street", 4), ("wait", 20)],
+    *[("lay", "box3", "third burn"), ("wait", 2), ("street", 5), ("wait", 20)],
+    *ENDING,
+]
+OVER_ON_THE_FLOP = [
+    *SPREAD,
+    *[("lay", "box2", "second burn"), ("wait", 2), ("lay", "box3", "third burn"), ("wait", 5)],
+    *ENDING,
+]
+ACTS = {False: NO_FLOP, True: FLOP, "river": TO_THE_RIVER, "flop": OVER_ON_THE_FLOP}
+"""At a table with a board, a hand is named for its last street, and nobody presses Flop."""
 
 
 class Slip(NamedTuple):
@@ -34,15 +50,19 @@ class Slip(NamedTuple):
     skips: bool = False
     adds: tuple = ()
     """Pairs of an act's number, and the acts that now come before it."""
+    also_skips: tuple = ()
 
 
 def acts_of(hands):
-    """Each hand is true if it has a flop."""
-    return [act for has_flop in hands for act in (FLOP if has_flop else NO_FLOP)]
+    return [act for hand in hands for act in ACTS[hand]]
+
+
+def has_board(hands):
+    return any(isinstance(hand, str) for hand in hands)
 
 
 def with_slips(acts, slips):
-    skipped, added = {slip.at for slip in slips if slip.skips}, {}
+    skipped, added = {at for slip in slips if slip.skips for at in (slip.at, *slip.also_skips)}, {}
     for slip in slips:
         for at, extra in slip.adds:
             added.setdefault(at, []).extend(extra)
@@ -68,6 +88,8 @@ def _slips_at(acts, at):
         yield _moved(
             "box cleared after the next Deal", acts, at, _next(acts, at, ("stage", "dealt"))
         )
+    elif kind in ("street", "sweep"):
+        yield from _board_slips(acts, at)
     # Before any other act, the table could tell no difference from the point before.
     if kind != "stage" or what != ["betting"]:
         yield from _slips_at_any_time(acts, at)
@@ -91,13 +113,34 @@ def _burn_slips(acts, at, box, burn):
     wrong = "first burn" if box == "box2" else "turn"
     yield _instead(f"{burn} not laid", at, ("take", burn))
     yield _instead(f"{burn} in the wrong box", at, ("lay", OTHER[box], burn))
-    yield _instead(f"{wrong} laid for the {burn}", at, ("lay", box, wrong))
+    # A card is laid as it comes off the deck, and the board shows when that was.
+    if ("sweep",) not in acts or (box == "box3" and acts[at + 2] == ("stage", "over")):
+        yield _instead(f"{wrong} laid for the {burn}", at, ("lay", box, wrong))
+    elif box == "box3":
+        yield Slip("turn laid for the third burn", at, True, ((at - 2, [("lay", box, wrong)]),))
     yield _instead(
         f"{wrong} laid for the {burn}, and lifted", at, ("lay", box, wrong), ("lift", box)
     )
     yield _before(f"{burn} stacked", at + 1, ("lay", box, wrong))
     yield _before(f"{burn} under glare", at, ("glare", burn))
     yield _before(f"{burn} never read", at, ("spoil", burn))
+
+
+def _board_slips(acts, at):
+    if acts[at] == ("sweep",):
+        yield Slip("board not swept", at, skips=True)
+        yield _moved("board swept early", acts, at, at - 4)
+        yield _moved("board swept late", acts, at, _next(acts, at, ("stage", "dealt")))
+    elif acts[at] == ("street", 3):
+        yield _before("flop pressed from habit", at + 1, ("press", "flop"))
+        yield _before("noflop pressed for flop", at + 1, ("press", "noflop"))
+        yield _before("flop dealt again", at + 1, ("wait", 30), ("deal again",))
+        second, third = (_next(acts, at, ("lay", box, BURN_OF[box])) for box in BOXES)
+        early = [("lay", "box2", "first burn"), ("wait", 2)]
+        late = ((second, [("lay", "box3", "second burn")]), (third, [("take", "third burn")]))
+        yield Slip("burns laid one early", second, True, ((at, early), *late), (third,))
+    else:
+        yield _moved("burn laid after its street", acts, at - 2, at + 2)
 
 
 def _slips_at_any_time(acts, at):
@@ -112,8 +155,11 @@ def _slips_at_any_time(acts, at):
                 "burn lifted and laid back", at, ("lift", box), ("lay", box, BURN_OF[box])
             )
             yield _before("burn swapped", at, ("lift", box), ("lay", box, "spare"))
-    for box, (name, until) in product(BOXES, (("briefly", at + 1), ("for a hand", in_next_hand))):
-        yield _lasting(f"sensor down {name}", at, ("down", box), until, ("up", box))
+    sensors = (*BOXES, "board") if ("sweep",) in acts else BOXES
+    for each, (name, until) in product(
+        sensors, (("briefly", at + 1), ("for a hand", in_next_hand))
+    ):
+        yield _lasting(f"sensor down {name}", at, ("down", each), until, ("up", each))
     yield _before("power off for 3 s", at, ("off",), ("wait", 3), ("on",))
     yield _before("power off for 40 s", at, ("off",), ("wait", 40), ("on",))
     for name, until in (("for some acts", at + 3), ("into the next hand", in_next_hand)):

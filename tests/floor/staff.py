@@ -30,9 +30,13 @@ def _obey(room, prompt, advice):
         return supervise(room)
     if prompt.startswith("Lift the card"):
         room.act("lift", box)
-    elif prompt.startswith("Clear both boxes"):
-        for each in BOXES:
+    elif prompt.startswith("Clear"):
+        for each in BOXES if "boxes" in prompt else ():
             room.act("lift", each)
+        if "board" in prompt and not poker.is_live:
+            room.act("sweep")
+    elif prompt.startswith("The camera sees no flop"):
+        return not poker.is_live and poker.stage != "betting" and supervise(room)
     elif prompt.startswith("Betting is closed: press Deal") and poker.stage != "betting":
         room.act("press", "deal")
     elif prompt.startswith("Press Flop once") and poker.has_flopped and not poker.is_settled:

@@ -10,6 +10,7 @@ from tests.floor.controllers import WholeTable
 from tests.floor.runs import (
     DEALERS,
     THREE_HANDS,
+    THREE_HANDS_WITH_A_BOARD,
     random_run,
     run,
     single_slips,
@@ -18,7 +19,7 @@ from tests.floor.runs import (
     verdict,
 )
 from tests.support import RESULT_FIELDS
-from zotak_pi.game import boxes, hand, outages, presses
+from zotak_pi.game import board, boxes, hand, outages, presses
 from zotak_pi.game.play import Play
 
 CANNOT_BE_SEEN = {
@@ -30,6 +31,10 @@ CANNOT_BE_SEEN = {
     "stray press of noflop",
     "first burn laid for the second burn",
     "turn laid for the third burn",
+}
+CANNOT_BE_SEEN_WITH_A_BOARD = CANNOT_BE_SEEN - {
+    "noflop pressed for flop",
+    "first burn laid for the second burn",
 }
 NEED_NO_SUPERVISOR = {
     *(f"{button} pressed twice" for button in ("deal", "flop", "noflop", "end")),
@@ -50,10 +55,18 @@ def test_no_single_slip_does_harm_unless_the_table_is_told_of_a_regular_hand():
     assert verdicts["clean"] - supervised >= NEED_NO_SUPERVISOR
 
 
-def near_pairs(count):
+def test_a_board_sees_more_slips():
+    verdicts = defaultdict(set)
+    for hands, slips, dealer in single_slips(THREE_HANDS_WITH_A_BOARD):
+        verdicts[verdict(run(hands, slips, dealer), slips)].add(slips[0].name)
+    assert verdicts.keys() == {"clean", "unseen"}
+    assert verdicts["unseen"] == CANNOT_BE_SEEN_WITH_A_BOARD
+
+
+def near_pairs(count, games=THREE_HANDS):
     rng = Random(1)
     for _ in range(count):
-        slips = slips_of(hands := rng.choice(THREE_HANDS))
+        slips = slips_of(hands := rng.choice(games))
         first = rng.randrange(len(slips) - 1)
         pair = (slips[first], rng.choice(slips[first + 1 : first + 250]))
         yield hands, pair, rng.choice(("obeys", "plays on"))
@@ -61,6 +74,7 @@ def near_pairs(count):
 
 def test_a_sample_of_the_pairs_of_slips():
     assert tally(near_pairs(4000))["clean"] > 3700
+    assert tally(near_pairs(1000, THREE_HANDS_WITH_A_BOARD))["clean"] > 950
 
 
 @pytest.mark.parametrize("seeds", [range(0, 15), range(15, 30)])
@@ -158,4 +172,12 @@ def test_the_simulation_fails_without_each_rule(monkeypatch, remove, names, find
     tally(runs)
     remove(monkeypatch)
     with pytest.raises(AssertionError, match=finding):
+        tally(runs)
+
+
+def test_the_simulation_fails_if_the_turn_may_follow_the_third_burn(monkeypatch):
+    name = "turn laid for the third burn"
+    runs = [each for each in single_slips(THREE_HANDS_WITH_A_BOARD) if each[1][0].name == name]
+    monkeypatch.setattr(board, "_is_turn_after_third_burn", lambda _: False)
+    with pytest.raises(AssertionError, match="wrong result"):
         tally(runs)

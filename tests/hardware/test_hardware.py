@@ -8,7 +8,7 @@ import pytest
 from wireviz import wireviz
 
 from hardware.layout import layout
-from hardware.optics import WELL, Optics
+from hardware.optics import WELL, BoardOptics, Optics
 from tests import oracle
 from zotak_pi.config.loading import parse_config
 from zotak_pi.config.model import Buttons, Lamps
@@ -16,6 +16,7 @@ from zotak_pi.config.starter import starter_text
 from zotak_pi.game.cards import DECK
 from zotak_pi.sim.rfid.board import Board
 from zotak_pi.sim.rfid.pico import load_firmware
+from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.quality import judge_setup
 
 HARDWARE = WELL.parent
@@ -71,7 +72,12 @@ def test_the_layout_is_at_true_size_with_every_square_and_its_odds():
     assert (HARDWARE / "drawings/layout.svg").read_text() == layout()
     svg = ElementTree.fromstring(layout(oracle.ODDS | {"pair_2": 175}, "1 GBP", "50 GBP"))
     assert svg.get("width") == svg.get("viewBox").split()[2] + "mm"
-    assert [each.get("id") for each in svg if each.get("id")] == [*oracle.ODDS, "box2", "box3"]
+    assert [each.get("id") for each in svg if each.get("id")] == [
+        *oracle.ODDS,
+        "box2",
+        "box3",
+        *(f"board{place}" for place in range(1, 6)),
+    ]
     assert {"175 to 1", "Evens", "Maximum 50 GBP"} <= {each.text for each in svg}
 
 
@@ -88,6 +94,13 @@ def test_every_card_reads_at_the_wells_geometry(recogniser):
     assert all(check.passed for check in judge_setup(picture, reading.quads[0]))
 
 
+def test_every_card_is_named_at_the_board_mounts_geometry(recogniser):
+    optics, reader = BoardOptics.of_the_mount(), BoardReader(recogniser)
+    for first in range(11):
+        cards = DECK[first::11]
+        assert reader.read(optics.render(cards)).cards == cards
+
+
 @pytest.mark.parametrize(
     ("model", "part"),
     [
@@ -95,6 +108,7 @@ def test_every_card_reads_at_the_wells_geometry(recogniser):
         ("camera_well", "lid"),
         ("camera_well", "diffuser"),
         ("antenna_holder", ""),
+        ("board_mount", ""),
     ],
 )
 def test_each_part_is_one_printable_solid(tmp_path, model, part):

@@ -38,7 +38,7 @@ def test_a_journal_keeps_its_table_and_its_kind(table, name, simulated, words):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        ("PRAGMA user_version = 3", "newer release"),
+        ("PRAGMA user_version = 99", "newer release"),
         ("PRAGMA user_version = 0", "empty"),
         (
             "DELETE FROM events WHERE position = (SELECT max(position) FROM events)",

@@ -104,7 +104,7 @@ def test_a_fault_that_was_open_at_a_restart_is_closed_once_the_part_works(new_ta
 
 
 def test_a_restart_forgets_what_the_boxes_held(table):
-    table.steps("deal; flop; box2 9h; box3 Kc").boxes.clear()
+    table.steps("deal; flop; box2 9h; box3 Kc").in_view.clear()
     table.steps("restart; end")
     assert (table.results, list(table.view.boxes.values())) == ([], ["fault"] * 2)
 

@@ -1,3 +1,4 @@
+import csv
 from itertools import islice
 
 from tests import oracle
@@ -28,6 +29,17 @@ def test_2000_real_hands_and_their_scenarios_replay_to_the_right_results(shared,
         assert (result["outcome"], result["burns"]) == (outcome, expected)
         won = [square["id"] for square in result["squares"] if square["result"] == "win"]
         assert won == (oracle.winners(*expected) if expected else [])
+
+
+def test_2000_real_hands_play_with_their_own_boards_and_no_flop_press(shared, new_table):
+    steps, burns = zip(*real_hands(shared, has_board=True), strict=True)
+    table = new_table(has_board=True).steps(";".join(steps))
+    events = table.events
+    with (shared / "hands/holdem-hands.csv").open() as file:
+        boards = [row["board"].replace(" ", "") for row in csv.DictReader(file)]
+    played = [(each["burns"], "".join(each["board"])) for each in data_of(events)]
+    assert played == list(zip(burns, boards, strict=True))
+    assert not data_of(events, "hand.held") and not table.refusals
 
 
 def assert_restarts_change_nothing(new_table, steps):

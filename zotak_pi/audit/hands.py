@@ -5,9 +5,10 @@ from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from zotak_pi.audit.timeline import CORRECTED, HELD, RESULT, Line, timeline
+from zotak_pi.audit.timeline import BETS_CLOSED, CORRECTED, HELD, RESULT, Line, timeline
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import PICTURE, Sight
+from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.reader import EventRow, JournalReader
 
 
@@ -17,8 +18,11 @@ class HandSummary:
     """That of the event that opened it."""
     hand: str
     opened: str
+    dealt: str
+    """The time that dates it: its Deal, or if there was none, its result or its opening."""
     ended: str | None
     has_begun: bool
+    was_dealt: bool
     outcome: str | None
     revision: int | None
     total: int | None
@@ -29,15 +33,18 @@ class HandSummary:
     holds: list[str]
     irregularities: list[str]
     unsure_reads: int
+    was_entered: bool
+    board: list[str | None] | None
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """One piece of a burn's evidence."""
+    """One piece of evidence."""
 
     box: int
+    """0 for the board."""
     card: str | None
-    """None for what was sealed of a burn that was unread when laid."""
+    """None for the board, and for what was sealed of a burn that was unread when laid."""
     sha256: str
     kind: Literal["picture", "tag", "expired"]
     jpeg: str | None = None
@@ -50,6 +57,8 @@ class Exhibit:
 class HandDetail(HandSummary):
     timeline: list[Line]
     evidence: list[Exhibit]
+    as_of: int
+    """The position of the journal's newest event when this was read."""
 
 
 def find_hand(journal: JournalReader, start_of_id: str) -> str:
@@ -58,6 +67,12 @@ def find_hand(journal: JournalReader, start_of_id: str) -> str:
         problem = "more than one hand starts with" if matches else "no hand has the id"
         raise ZotakError(f"{problem} {start_of_id!r:.70}: `zotak history` lists the ids")
     return matches[0]
+
+
+def deck_of(journal: JournalReader, hand: str) -> str | None:
+    """Only tags tell one deck from another."""
+    reads = journal.tag_reads(hand)
+    return json.loads(reads)["deck"] if reads else None
 
 
 def summarise_hands(journal: JournalReader, hands: list[tuple[int, str]]) -> list[HandSummary]:
@@ -75,6 +90,7 @@ def hand_detail(journal: JournalReader, hand: str) -> HandDetail:
             **vars(_summary(journal, events, hand, live)),
             timeline=timeline(events, journal.entries_of(hand), is_live=hand == live),
             evidence=_exhibits(journal, hand, results[0]) if results else [],
+            as_of=journal.read_head().position,
         )
 
 
@@ -83,11 +99,15 @@ def _summary(
 ) -> HandSummary:
     results = [event for event in events if event.type in (RESULT, CORRECTED)]
     result = _data(results[-1]) if results else {}
+    first = _data(results[0]) if len(results) > 1 else result
+    closings = [event for event in events if event.type == BETS_CLOSED]
     return HandSummary(
         position=events[0].position,
         hand=hand,
         opened=events[0].time,
+        dealt=(closings or results or events)[0].time,
         ended=results[0].time if results else None,
+        was_dealt=bool(closings),
         has_begun=len(events) > 1,
         **{
             key: result.get(key) for key in ("outcome", "revision", "total", "supervisor", "reason")
@@ -97,21 +117,22 @@ def _summary(
         holds=[_data(event)["cause"] for event in events if event.type == HELD],
         irregularities=result.get("irregularities", []),
         unsure_reads=0 if hand == live else journal.count_reports(hand, Sight.UNIDENTIFIED),
+        was_entered=bool(first.get("burns") and first["supervisor"]),
+        board=result.get("board"),
     )
 
 
 def _exhibits(journal: JournalReader, hand: str, result: dict[str, Any]) -> list[Exhibit]:
     unread = [each for each in result.get("seals", []) if not each["card"]]
-    return [
-        _exhibit(journal, hand, opening)
-        for opening in sorted([*unread, *result["openings"]], key=lambda each: each["box"])
-        if opening["evidence"]
-    ]
+    burns = sorted([*unread, *result["openings"]], key=lambda each: each["box"])
+    board = {"box": BOARD_AS_BOX, "card": None, "evidence": result.get("board_evidence")}
+    return [_exhibit(journal, hand, each) for each in (*burns, board) if each["evidence"]]
 
 
 def _exhibit(journal: JournalReader, hand: str, opening: dict[str, Any]) -> Exhibit:
     signed = (opening["box"], opening["card"], opening["evidence"])
-    evidence = journal.evidence(hand, opening["box"], of_unread=not opening["card"])
+    is_unread = opening["box"] != BOARD_AS_BOX and not opening["card"]
+    evidence = journal.evidence(hand, opening["box"], of_unread=is_unread)
     if not evidence:
         return Exhibit(*signed, kind="expired")
     if evidence.media_type == PICTURE:

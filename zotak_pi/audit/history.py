@@ -12,6 +12,7 @@ PAGE = 500
 CSV_COLUMNS = (
     *("hand", "opened", "ended", "outcome", "revision", "burns", "total"),
     *("winners", "holds", "irregularities", "supervisor", "reason"),
+    *("dealt", "board", "simulated"),
 )
 
 
@@ -30,9 +31,11 @@ def all_hands(journal: JournalReader) -> Iterator[HandSummary]:
         after = page[-1].position
 
 
-def recent_hands(journal: JournalReader, count: int, before: int | None) -> list[HandSummary]:
+def recent_hands(
+    journal: JournalReader, count: int, before: int | None, until: str = "~"
+) -> list[HandSummary]:
     """One page, newest first."""
-    return summarise_hands(journal, journal.hands(min(count, PAGE), before=before))
+    return summarise_hands(journal, journal.hands(min(count, PAGE), before=before, until=until))
 
 
 def last_hands(journal: JournalReader, count: int) -> list[HandSummary]:
@@ -45,14 +48,17 @@ def last_hands(journal: JournalReader, count: int) -> list[HandSummary]:
     return hands[:count][::-1]
 
 
-def write_csv(hands: Iterable[HandSummary], out: TextIO) -> None:
+def write_csv(hands: Iterable[HandSummary], out: TextIO, *, simulated: bool) -> None:
     # With every cell quoted, a spreadsheet that splits at semicolons cannot cut a formula loose.
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(CSV_COLUMNS)
-    writer.writerows([_cell(vars(hand)[column]) for column in CSV_COLUMNS] for hand in hands)
+    rows = (vars(hand) | {"simulated": "yes" if simulated else "no"} for hand in hands)
+    writer.writerows([_cell(row[column]) for column in CSV_COLUMNS] for row in rows)
 
 
 def _cell(value: object) -> str:
-    text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    if isinstance(value, list):
+        value = " ".join(each or "?" for each in value)
+    text = "" if value is None else str(value)
     is_formula = normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@"))
     return f"'{text}" if is_formula else text

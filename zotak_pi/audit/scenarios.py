@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import pairwise
 
-from zotak_pi.audit.timeline import published_cards
+from zotak_pi.audit.timeline import board_words, published_cards
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK
 from zotak_pi.game.inputs import Action, Button, Sight
@@ -18,6 +18,7 @@ from zotak_pi.journal.reader import JournalReader
 
 UNKNOWN_OUTAGE_SECONDS = 3600
 ANY_CARD = "x52"
+_NO_STEP = (Passage.TICK, Passage.CORRECTION_SEEN)
 _TO_NEXT_HAND = {Phase.VOIDED: "end", Phase.SITTING_OUT: "end", Phase.CLOSED: "open"}
 
 
@@ -43,21 +44,23 @@ def scenario_of(journal: JournalReader, hand: str) -> list[str]:
         *(_step(entry, names) for entry in corrections),
         "box2 empty",
         "box3 empty",
+        *["board empty"] * any(entry.source == Place.BOARD for entry in played),
     ]
 
 
 def _card_names(entries: list[Entry]) -> dict[int, str]:
-    """The published burns by name, and each other card as one that says nothing about it."""
+    """The published cards by name, and each other card as one that says nothing about it."""
     published = published_cards(entries)
     entered = {card for entry in entries for card in entry.details.get("burns", [])}
     taken = {*published.values(), *entered}
     spare = (f"x{number}" for number, card in enumerate(DECK, start=1) if str(card) not in taken)
-    stand_ins = sorted({entry.details.get("stand_in", 0) for entry in entries} - {0})
-    return {number: published.get(number) or next(spare) for number in stand_ins}
+    stand_ins = {entry.details.get("stand_in", 0) for entry in entries}
+    stand_ins.update(*(entry.details.get("board", ()) for entry in entries))
+    return {number: published.get(number) or next(spare) for number in sorted(stand_ins - {0})}
 
 
 def _timed_steps(entries: list[Entry], names: dict[int, str]) -> Iterator[str]:
-    entries = [entry for entry in entries if entry.what is not Passage.TICK]
+    entries = [entry for entry in entries if entry.what not in _NO_STEP]
     for before, entry in pairwise(entries[:1] + entries):
         gap = entry.seconds - before.seconds
         if entry.what is Passage.RESTART:
@@ -93,6 +96,8 @@ def _step(entry: Entry, names: dict[int, str]) -> str:
 
 
 def _report_step(entry: Entry, names: dict[int, str]) -> str:
+    if "board" in entry.details:
+        return f"board {board_words(entry, names)}"
     card = names.get(entry.details.get("stand_in", 0))
     if card and "deck" in entry.details:
         card += f"@{entry.details['deck']}"

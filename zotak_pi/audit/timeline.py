@@ -9,7 +9,8 @@ from zotak_pi.journal.entries import Entry, Passage
 from zotak_pi.journal.reader import EventRow
 
 # These repeat `feed.payloads`, whose import would double the time that `zotak history` takes.
-RESULT, CORRECTED, HELD = "zotak.hand.result", "zotak.hand.corrected", "zotak.hand.held"
+RESULT, CORRECTED = "zotak.hand.result", "zotak.hand.corrected"
+BETS_CLOSED, HELD = "zotak.hand.bets_closed", "zotak.hand.held"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ def published_cards(entries: list[Entry]) -> dict[int, str]:
     return {number: card for each in published for card, number in each.items()}
 
 
+def board_words(entry: Entry, names: dict[int, str]) -> str:
+    return " ".join(names.get(number, "?") for number in entry.details["board"])
+
+
 def _entry_words(entry: Entry, names: dict[int, str]) -> str | None:
     details = entry.details
     ignored = f" (ignored: {details['ignored']})" if "ignored" in details else ""
@@ -43,11 +48,15 @@ def _entry_words(entry: Entry, names: dict[int, str]) -> str | None:
             return f"pressed {entry.what}{ignored}"
         case Sight.EMPTY if entry.source == Place.SHOE:
             return "shoe: working"
+        case Sight.CARD if entry.source == Place.BOARD:
+            return f"board: {board_words(entry, names)}"
         case Sight():
             place = entry.source.replace("box", "box ")
             return f"{place}: {entry.what} {names.get(details.get('stand_in', 0), '')}".rstrip()
         case Action() if ignored:
             return f"{entry.what}, by {entry.source}{ignored}"
+        case Passage.CORRECTION_SEEN:
+            return "the dealer saw the correction"
         case Passage.RESTART:
             seconds = details["off_seconds"]
             return f"restarted after {'an unknown time' if seconds is None else f'{seconds:.0f} s'}"
@@ -58,7 +67,7 @@ def _event_words(event: EventRow) -> str:
     kind, data = event.type.removeprefix("zotak.hand."), json.loads(event.body)["data"]
     words = {
         "opened": "betting opened",
-        "bets_closed": f"betting closed by the {data.get('by')}",
+        "bets_closed": "betting closed" + " by the shoe" * (data.get("by") == "shoe"),
         "flop": "flop dealt",
         "laid": f"burn laid in box {data.get('box')}",
         "burn": f"burn identified in box {data.get('box')}",

@@ -14,6 +14,7 @@ from zotak_pi.feed.messages import Event
 from zotak_pi.feed.payloads import (
     BurnLaid,
     BurnLocked,
+    Corrected,
     HandOpened,
     HandResult,
     Opening,
@@ -23,6 +24,7 @@ from zotak_pi.feed.payloads import (
 )
 from zotak_pi.feed.signing import LARGEST_MESSAGE_BYTES, BadMessageError, Keys, verify
 from zotak_pi.feed.topics import source_of
+from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.reader import JournalReader, read_journal
 from zotak_pi.journal.snapshot import read_snapshot
 from zotak_pi.journal.watermark import check_watermark, read_watermark
@@ -109,28 +111,33 @@ class _EvidenceCheck:
     def check(self, event: Event) -> None:
         match event.payload:
             case HandOpened():
-                self._taken_at.clear()
+                self._taken_at = {BOARD_AS_BOX: event.time}
             case BurnLaid(box=box) | BurnLocked(box=box):
                 self._taken_at.setdefault(box, event.time)
             case PicturesExpired(before=before):
                 self._expired_before = max(before, self._expired_before or before)
-            case HandResult(openings=openings, seals=seals):
-                every: list[Opening | SealOpening] = [*openings, *seals]
-                for opening in every:
-                    self._check_opening(event.subject or "", opening)
+            case Corrected():
+                pass  # It brings no evidence, and other hands may have been played since.
+            case HandResult() as result:
+                hand = event.subject or ""
+                every: list[Opening | SealOpening] = [*result.openings, *result.seals]
+                for each in every:
+                    self._check(hand, each.box, each.evidence, of_unread=not each.card)
+                if result.board_evidence:
+                    self._check(hand, BOARD_AS_BOX, result.board_evidence, of_unread=False)
 
     def finish(self) -> None:
         missing, expired_before = self._newest_missing, self._expired_before
         if missing and not (expired_before and missing[0] < expired_before):
             raise TamperedError(f"{missing[1]} is gone, and had not expired")
 
-    def _check_opening(self, hand: str, opening: Opening | SealOpening) -> None:
-        stored = self._journal.evidence(hand, opening.box, of_unread=not opening.card)
-        name = f"the evidence for box {opening.box} of hand {hand}"
-        if stored and stored.digest != opening.evidence:
+    def _check(self, hand: str, box: int, signed: str | None, *, of_unread: bool) -> None:
+        stored = self._journal.evidence(hand, box, of_unread=of_unread)
+        name = f"the evidence for {f'box {box}' if box else 'the board'} of hand {hand}"
+        if stored and stored.digest != signed:
             raise TamperedError(f"{name} is not what the table signed")
-        if opening.evidence and not stored:
-            missing = (self._taken_at[opening.box], name)
+        if signed and not stored:
+            missing = (self._taken_at[box], name)
             self._newest_missing = max(missing, self._newest_missing or missing)
 
 

@@ -37,9 +37,7 @@ def history(
 def show(
     hand: Annotated[str, Argument(help="The hand's id, or enough of its start.")],
     state: State = DEFAULT_STATE,
-    pictures: Annotated[
-        Path | None, Option(metavar="DIR", help="Save the burns' pictures here.")
-    ] = None,
+    pictures: Annotated[Path | None, Option(metavar="DIR", help="Save its pictures here.")] = None,
     as_scenario: Annotated[
         bool, Option("--scenario", help="Print its inputs as a scenario for `zotak replay`.")
     ] = False,
@@ -66,7 +64,8 @@ def show(
     for line in found.timeline:
         say(f"  {line.time}  {line.what}".replace("\n", " "))
     for each in found.evidence:
-        say(f"  box {each.box}: {each.card or 'unread'}, {each.kind}, SHA-256 {each.sha256}")
+        what = f"box {each.box}: {each.card or 'unread'}" if each.box else "board"
+        say(f"  {what}, {each.kind}, SHA-256 {each.sha256}")
 
 
 @app.command()
@@ -81,7 +80,7 @@ def export(
         if as_csv:
             # The byte-order mark tells Excel that this is UTF-8.
             sys.stdout.write("\ufeff")
-            write_csv(all_hands(journal), sys.stdout)
+            write_csv(all_hands(journal), sys.stdout, simulated=journal.is_simulated())
         else:
             bodies = (event.body.decode(errors="replace") for event in all_events(journal))
             sys.stdout.writelines(f"{body}\n" for body in bodies)
@@ -91,8 +90,8 @@ def _save_pictures(hand: HandDetail, folder: Path) -> None:
     for each in hand.evidence:
         if each.jpeg:
             folder.mkdir(parents=True, exist_ok=True)
-            name = f"{hand.hand}-box{each.box}{'' if each.card else '-unread'}.jpg"
-            (folder / name).write_bytes(b64decode(each.jpeg))
+            what = f"box{each.box}{'' if each.card else '-unread'}" if each.box else "board"
+            (folder / f"{hand.hand}-{what}.jpg").write_bytes(b64decode(each.jpeg))
 
 
 def _line(hand: HandSummary) -> str:
@@ -100,4 +99,4 @@ def _line(hand: HandSummary) -> str:
     notes += [f"revision {hand.revision}"] if (hand.revision or 1) > 1 else []
     notes += [f"held: {', '.join(hand.holds)}"] if hand.holds else []
     notes += [f"by {hand.supervisor}"] if hand.supervisor else []
-    return f"{hand.opened}  {hand.hand}  {hand.outcome or 'in play':8}  {'; '.join(notes)}".rstrip()
+    return f"{hand.dealt}  {hand.hand}  {hand.outcome or 'in play':8}  {'; '.join(notes)}".rstrip()

@@ -1,8 +1,9 @@
 """`zotak demo`."""
 
+import socket
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Annotated
 
 from typer import Option, Typer
@@ -18,12 +19,16 @@ from zotak_pi.sim.demo import SUPERVISOR, TABLE, demo_table
 app = Typer()
 
 WATCHING_PACE_SECONDS, BRISK_PACE_SECONDS = 1.5, 0.2
+USUAL_PORTS = range(8080, 8100)
 
 
 @app.command()
 def demo(
     port: Annotated[
-        int | None, Option(min=0, max=65535, help="The pages' port. By default, any that is free.")
+        int | None,
+        Option(
+            min=0, max=65535, help="The pages' port. By default 8080, or the next that is free."
+        ),
     ] = None,
     hands: Annotated[int | None, Option(min=1, help="Deal this many hands, and stop.")] = None,
     rfid: Annotated[bool, Option("--rfid", help="Deal tagged cards through the firmware.")] = False,
@@ -43,10 +48,13 @@ def demo(
             if len(results) == hands:
                 stopping.set()
 
-    with demo_table(port or 0, rfid=rfid) as table, closing(sqlite3.connect(":memory:")) as cursors:
+    with (
+        demo_table(_usual_port() if port is None else port, rfid=rfid) as table,
+        closing(sqlite3.connect(":memory:")) as cursors,
+    ):
         address = table.daemon.address
         say("A simulated table is running. Ctrl-C stops it.\n")
-        say(f"  Dealer      {address}/dealer      (use its buttons to deal a hand yourself)")
+        say(f"  Dealer      {address}/dealer      (it deals by itself: Pause, to deal yourself)")
         say(f"  Players     {address}/display")
         say(f"  Supervisor  {address}/supervisor  (name {SUPERVISOR}, secret {table.secret})")
         say(f"  Broker      {table.config.broker.url}\n")
@@ -64,3 +72,11 @@ def demo(
             finally:
                 stopping.set()
                 dealer.join()
+
+
+def _usual_port() -> int:
+    """So that pages which were left open find the next demo."""
+    for port in USUAL_PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    return 0

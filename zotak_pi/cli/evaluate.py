@@ -1,6 +1,7 @@
 """`zotak evaluate`."""
 
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated
@@ -9,12 +10,13 @@ from rich.console import Console
 from rich.progress import track
 from typer import Argument, Exit, Option, Typer
 
+from zotak_pi.audit.periods import in_words
 from zotak_pi.cli.learnt import learnt_in
 from zotak_pi.cli.options import AsJson, LearntIn, Weights
 from zotak_pi.cli.output import complain, say, say_json, say_table
-from zotak_pi.errors import ZotakError
 from zotak_pi.evaluation.scores import Scores
 from zotak_pi.evaluation.sign_off import Inventory, read_labelled, shortfall, take_inventory
+from zotak_pi.templates import check_page
 from zotak_pi.vision.network import WEIGHTS, model_digest
 from zotak_pi.vision.recogniser import Recogniser
 
@@ -41,7 +43,7 @@ def evaluate(
     inventory, learnt = take_inventory(paths), learnt_in(state)
     for path, reason in inventory.skipped.items():
         complain(f"skipping {path}: {reason}")
-    _check_report(report, paths, inventory)
+    check_page(report)
     model = {"model": model_digest(weights), "decks": learnt.digests()}
     with TemporaryFile("w+") as spool, TemporaryFile("w+") as other_spool:
         scores, shipped = Scores(spool, learnt), Scores(other_spool, learnt)
@@ -62,7 +64,8 @@ def evaluate(
                 for labelled, old, new in zip(inventory.labelled, before, grades, strict=True)
                 if old != new
             ]
-        scores.write_report(report, facts)
+        too_few = shortfall(inventory, scores.read_rate(), min_read)
+        scores.write_report(report, facts | {"Written": in_words(datetime.now(UTC))}, too_few)
     if as_json:
         _print_json(scores, changes, model | {"skipped": len(inventory.skipped)})
     else:
@@ -73,18 +76,9 @@ def evaluate(
             f"{scores.learnt_from} of these pictures are those that the deck was learnt from, "
             "so they prove nothing: score new ones"
         )
-    if too_few := shortfall(inventory, scores.read_rate(), min_read):
+    if too_few:
         complain(too_few)
     raise Exit(bool(scores.total.wrong or scores.total.broken or too_few))
-
-
-def _check_report(report: Path, paths: list[Path], inventory: Inventory) -> None:
-    """Before the long work, so that a bad path wastes none of it."""
-    inputs = [*paths, *(path / "labels.csv" for path in paths)]
-    inputs += [each.path for each in inventory.labelled]
-    if report.exists() and any(each.exists() and report.samefile(each) for each in inputs):
-        raise ZotakError(f"{report} is part of the set: give --report another name")
-    report.touch()
 
 
 def _score(

@@ -1,8 +1,8 @@
 """An event in a line, for people."""
 
-from zotak_pi.cli.output import SQUARE_NAMES, odds_text
 from zotak_pi.feed.messages import Event
 from zotak_pi.feed.payloads import HandResult
+from zotak_pi.game.paytable import SQUARE_NAMES, odds_text
 from zotak_pi.game.results import Fate
 
 
@@ -37,4 +37,6 @@ def describe_result(result: HandResult) -> str:
         for square in result.squares
         if square.result is Fate.WIN
     ]
-    return f"{' '.join(result.burns)}, total {result.total}. Pay: {'; '.join(winners) or 'nothing'}"
+    board = " ".join(card or "?" for card in result.board or ())
+    cards = f"{' '.join(result.burns)}, total {result.total}" + f", board {board}" * bool(board)
+    return f"{cards}. Pay: {'; '.join(winners) or 'nothing'}"

@@ -21,6 +21,7 @@ RULINGS = {
     "void": "Return the wagers of the hand in play, without seeing its cards.",
     "close": "Close the table, between hands. Open wagers are returned.",
     "open": "Open a closed table.",
+    "vouch": "Say that a closed table's boxes are empty, where its sensors cannot.",
 }
 
 
@@ -33,9 +34,11 @@ def status(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
         return
     simulated = " (simulated)" if view["simulated"] else ""
     say(f"{view['table']}{simulated}: {view['phase']}, hand {view['hand']}")
-    say(f"{view['prompt']}. {view['advice']}".removesuffix(". "))
-    for line in (*view["holds"], *(f"{part}: {fault}" for part, fault in view["faults"].items())):
+    say(view["dealer"]["headline"])
+    for line in view["dealer"]["details"]:
         say(f"  {line}")
+    for part in (part for part in view["health"] if not part["is_good"]):
+        say(f"{part['name']}: {part['words']}\n  {part['detail']}")
 
 
 def _add_ruling(action: str, summary: str) -> None:
@@ -58,10 +61,14 @@ def enter(
     supervisor: Supervisor,
     reason: Reason,
     hand: Hand = None,
+    overrule: Annotated[
+        bool, Option("--overrule", help="Enter them even if a sensor read otherwise.")
+    ] = False,
     state: State = DEFAULT_STATE,
 ) -> None:
     """Resolve the hand with the burns that you have turned up, once the pot is paid."""
-    _order(state, supervisor, hand, action="enter", reason=reason, burns=burns)
+    details = {"reason": reason, "burns": burns, "overrules": overrule}
+    _order(state, supervisor, hand, action="enter", **details)
 
 
 @app.command()
@@ -89,14 +96,15 @@ def press(
     client = Client(state)
     client.post(f"control/{button}")
     view = client.view()
-    say(view["refusal"] or view["prompt"])
+    say(view["refusal"] or view["dealer"]["headline"])
 
 
 def _order(state: Path, supervisor: str, hand: str | None, **order: object) -> None:
     client = Client(state)
-    # The hand is fixed before the secret is typed, so the order cannot fall on the next one.
-    hand = client.post("hand", hand=hand)["hand"] if hand else client.view()["hand"]
+    # What the order acts on is fixed before the secret is typed, which takes a while.
+    view = client.view()
+    hand = client.post("hand", hand=hand)["hand"] if hand else view["hand"]
     client.log_in(supervisor, ask_secret(f"Secret of {supervisor}, for hand {hand}: "))
-    client.post("order", hand=hand, **order)
+    client.post("order", hand=hand, position=view["position"], holds=view["holds"], **order)
     client.post("logout")
-    say(f"Done. The dealer's screen says: {client.view()['prompt']}")
+    say(f"Done. The dealer's screen says: {client.view()['dealer']['headline']}")

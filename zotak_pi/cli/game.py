@@ -6,11 +6,11 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from zotak_pi.cli.options import AsJson, HouseConfig
-from zotak_pi.cli.output import SQUARE_NAMES, odds_text, say, say_json, say_table
+from zotak_pi.cli.output import say, say_json, say_table
 from zotak_pi.config.loading import load_config
 from zotak_pi.game import results
 from zotak_pi.game.cards import Card
-from zotak_pi.game.paytable import SQUARES, USUAL_ODDS, Odds
+from zotak_pi.game.paytable import SQUARE_NAMES, SQUARES, USUAL_ODDS, Odds, odds_text
 from zotak_pi.table.announcements import result_fields
 
 app = Typer()

@@ -5,12 +5,9 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from zotak_pi.game.paytable import SQUARES
-
 CONTROL_CHARACTERS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 WIDEST_TABLE = 1000
 """A row is never wrapped, so that it stays one line in a pipe."""
-SQUARE_NAMES = {square.id: square.name for square in SQUARES}
 
 
 def say(text: str = "") -> None:
@@ -38,10 +35,6 @@ def say_table(rows: Iterable[Sequence[object]]) -> None:
     for column in table.columns[1:]:
         column.justify = "right"
     Console(width=WIDEST_TABLE).print(table)
-
-
-def odds_text(odds: int) -> str:
-    return "evens" if odds == 1 else f"{odds} to 1"
 
 
 def _harmless(text: str) -> str:

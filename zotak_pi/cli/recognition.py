@@ -1,5 +1,6 @@
 """`zotak read`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,19 +11,27 @@ from zotak_pi.cli.options import AsJson, LearntIn, Weights
 from zotak_pi.cli.output import say, say_json
 from zotak_pi.config.calibration import framings
 from zotak_pi.config.loading import load_config
+from zotak_pi.config.model import Config
 from zotak_pi.errors import ZotakError
+from zotak_pi.evaluation.boards import read_boards
 from zotak_pi.evaluation.recordings import (
     WHOLE_PICTURE,
     FileReading,
+    Framings,
     find_files,
     read_file,
 )
 from zotak_pi.files import unused_path
-from zotak_pi.vision.annotation import annotate
+from zotak_pi.game.inputs import names_of
+from zotak_pi.game.places import BOXES, Place
+from zotak_pi.vision.annotation import annotate, annotate_board
+from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.learnt import load_learnt
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.views import Picture
 
 app = Typer()
 
@@ -33,37 +42,86 @@ NO_STUDY: dict[str, object] = {"witnesses": {}, "runner_up": None}
 def read(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Pictures, videos and folders.")],
     config: Annotated[
-        Path | None, Option(metavar="FILE", help="Read each box's region, as this table would.")
+        Path | None, Option(metavar="FILE", help="Read each region, as this table would.")
     ] = None,
     annotated: Annotated[
         Path | None, Option("--annotate", metavar="DIR", help="Draw each reading into this folder.")
     ] = None,
+    board: Annotated[
+        bool, Option("--board", help="Read a row of community cards, not one card.")
+    ] = False,
     state: LearntIn = None,
     weights: Weights = WEIGHTS,
     as_json: AsJson = False,
 ) -> None:
     """Name the card in each picture, or say why not."""
-    boxes, learnt = WHOLE_PICTURE, learnt_in(state)
-    if config:
-        table = load_config(config)
-        boxes = {box.number: framing for box, framing in framings(table).items()}
-        learnt = learnt if state else load_learnt(table.state)
-    if not boxes:
-        raise ZotakError(f"{config} names no camera: leave --config out")
-    recogniser, outcomes = Recogniser(learnt.album(), weights), set()
+    learnt, table = learnt_in(state), load_config(config) if config else None
+    if table and not state:
+        learnt = load_learnt(table.state)
+    recogniser = Recogniser(learnt.album(), weights)
+    if board:
+        read_one = partial(_read_boards, BoardReader(recogniser), _board_of(table))
+    else:
+        read_one = partial(_read_boxes, recogniser, _boxes_of(table))
     # This run's own drawings may land in a folder that it has yet to read.
     drawn = annotated.resolve() if annotated else None
-    for path in find_files(paths):
-        if path not in paths and path.name.endswith(".read.jpg") and path.resolve().parent == drawn:
-            continue
-        for found in read_file(recogniser, path, boxes):
-            outcomes.add(found.is_broken)
-            _print_reading(path, found, as_json=as_json)
-            if annotated:
-                _draw(annotated, path, found)
-    if not outcomes:
+    are_whole = [
+        read_one(path, annotated, as_json=as_json)
+        for path in find_files(paths)
+        if path in paths or not (path.name.endswith(".read.jpg") and path.resolve().parent == drawn)
+    ]
+    if not are_whole:
         raise ZotakError("there is no picture or video there: check the path")
-    raise Exit(any(outcomes))
+    raise Exit(not all(are_whole))
+
+
+def _boxes_of(table: Config | None) -> Framings:
+    if not table:
+        return WHOLE_PICTURE
+    if not (boxes := {box.number: each for box, each in framings(table).items() if box in BOXES}):
+        raise ZotakError("that table's boxes have no camera: leave --config out")
+    return dict(boxes.items())
+
+
+def _board_of(table: Config | None) -> Framing:
+    if table and not table.board:
+        raise ZotakError("that table has no [board]: leave --config out")
+    return framings(table)[Place.BOARD] if table else Framing()
+
+
+def _read_boxes(
+    recogniser: Recogniser, boxes: Framings, path: Path, annotated: Path | None, *, as_json: bool
+) -> bool:
+    """Returns whether the file is whole."""
+    is_whole = True
+    for found in read_file(recogniser, path, boxes):
+        is_whole &= not found.is_broken
+        _print_reading(path, found, as_json=as_json)
+        if annotated and found.picture is not None:
+            _save(annotated, path, annotate(found.picture, found.reading))
+    return is_whole
+
+
+def _read_boards(
+    reader: BoardReader, framing: Framing, path: Path, annotated: Path | None, *, as_json: bool
+) -> bool:
+    def tell(fields: dict[str, object], words: str) -> None:
+        say_json({"file": str(path)} | fields) if as_json else _say_of(path, words)
+
+    try:
+        for found in read_boards(reader, path, framing):
+            cards: dict[str, object] = {"cards": names_of(found.reading.cards)}
+            if found.seconds is None:
+                tell(cards, f": {found.reading}")
+            else:
+                seconds = round(found.seconds, 2)
+                tell(cards | {"seconds": seconds}, f", {seconds} s: {found.reading}")
+            if annotated:
+                _save(annotated, path, annotate_board(found.picture, found.reading))
+    except ZotakError as error:
+        tell({"cards": None, "reason": str(error)}, f": error: {error}")
+        return False
+    return True
 
 
 def _print_reading(path: Path, found: FileReading, *, as_json: bool) -> None:
@@ -83,14 +141,16 @@ def _print_reading(path: Path, found: FileReading, *, as_json: bool) -> None:
     where = (f", box {found.box}" if found.box else "") + (
         f", {place['seconds']} s" if "seconds" in place else ""
     )
-    say(f"{path}{where}: {prefix}{verdict}".replace("\n", "\\n"))
+    _say_of(path, f"{where}: {prefix}{verdict}")
 
 
-def _draw(folder: Path, path: Path, found: FileReading) -> None:
-    if found.picture is None:
-        return
+def _say_of(path: Path, words: str) -> None:
+    say(f"{path}{words}".replace("\n", "\\n"))
+
+
+def _save(folder: Path, source: Path, drawing: Picture) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # Pictures from different folders can share a name, and nothing is overwritten.
-    stem = path.stem[:50]
+    stem = source.stem[:50]
     target = unused_path(folder, lambda copy: f"{stem}{f'-{copy}' * (copy > 1)}.read.jpg")
-    target.write_bytes(jpeg(annotate(found.picture, found.reading), 1000))
+    target.write_bytes(jpeg(drawing, 1000))

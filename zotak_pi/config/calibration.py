@@ -1,4 +1,4 @@
-"""The regions that a supervisor has set by laying a card in each box."""
+"""The regions that a supervisor has set by laying cards in each box and on the board."""
 
 from math import prod
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Base64Bytes, BaseModel
 
 from zotak_pi import files
-from zotak_pi.config.model import CameraConfig, Config
+from zotak_pi.config.model import Config
 from zotak_pi.game.places import Place
 from zotak_pi.vision.framing import THUMBNAIL_PX, Framing
 from zotak_pi.vision.region import Region
@@ -23,9 +23,13 @@ class Calibration(BaseModel):
     """By the box's number."""
     empty: dict[int, Base64Bytes] = {}
     """Each region's thumbnail with nothing in the box, as raw pixels."""
+    board: Region | None = None
 
-    def thumbnail(self, box: Place) -> Picture | None:
-        stored = self.empty.get(box.number)
+    def region(self, place: Place) -> Region | None:
+        return self.board if place is Place.BOARD else self.regions.get(place.number)
+
+    def thumbnail(self, place: Place) -> Picture | None:
+        stored = None if place is Place.BOARD else self.empty.get(place.number)
         if not stored or len(stored) != prod(THUMBNAIL_PX) * 3:
             return None
         return np.frombuffer(stored, np.uint8).reshape(*THUMBNAIL_PX, 3)
@@ -36,20 +40,22 @@ def load_calibration(state: Path) -> Calibration:
 
 
 def framings(config: Config) -> dict[Place, Framing]:
-    """For the boxes that have a camera."""
+    """For the places that have a camera."""
     stored = load_calibration(config.state)
     return {
-        box: Framing(
-            stored.regions.get(box.number, sensor.region), sensor.mirror, stored.thumbnail(box)
+        place: Framing(
+            stored.region(place) or camera.region, camera.mirror, stored.thumbnail(place)
         )
-        for box, sensor in config.boxes.items()
-        if isinstance(sensor, CameraConfig)
+        for place, camera in config.cameras.items()
     }
 
 
-def save_framing(state: Path, box: Place, framing: Framing) -> None:
+def save_framing(state: Path, place: Place, framing: Framing) -> None:
     with files.editing(state / FILE_NAME, Calibration) as calibration:
-        calibration.regions[box.number] = framing.region
-        calibration.empty.pop(box.number, None)
+        if place is Place.BOARD:
+            calibration.board = framing.region
+            return
+        calibration.regions[place.number] = framing.region
+        calibration.empty.pop(place.number, None)
         if framing.empty is not None:
-            calibration.empty[box.number] = framing.empty.tobytes()
+            calibration.empty[place.number] = framing.empty.tobytes()

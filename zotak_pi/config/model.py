@@ -47,10 +47,11 @@ class Section(BaseModel):
 class Optics(Section):
     region: Region = Field(
         default=Region(),
-        description="The part of the picture that shows the box: `left`, `top`, `right` and "
-        "`bottom`, from 0 to 1, and optionally `card_size`. Calibration overrides it.",
+        description="The part of the picture that shows the place: `left`, `top`, `right` and "
+        "`bottom`, from 0 to 1, and optionally `card_size`. The board's may instead be `corners`: "
+        "four of `[across, down]`. Calibration overrides it.",
     )
-    mirror: bool = Field(default=False, description="The camera sees the box in a mirror.")
+    mirror: bool = Field(default=False, description="The camera looks through a mirror.")
 
 
 class Capture(Optics):
@@ -221,6 +222,7 @@ class Config(Section):
     box2: CameraConfig | ReaderConfig = Field(discriminator="kind")
     box3: CameraConfig | ReaderConfig = Field(discriminator="kind")
     shoe: ReaderConfig | None = Field(default=None, discriminator="kind")
+    board: CameraConfig | None = Field(default=None, discriminator="kind")
     odds: dict[str, Annotated[int, Field(ge=1, le=100_000)]] = Field(
         default={}, validate_default=True
     )
@@ -235,7 +237,12 @@ class Config(Section):
     def boxes(self) -> dict[Place, CameraConfig | ReaderConfig]:
         return {Place.BOX_2: self.box2, Place.BOX_3: self.box3}
 
-    @field_validator("box2", "box3", "shoe", mode="before")
+    @property
+    def cameras(self) -> dict[Place, CameraConfig]:
+        every = self.boxes | {Place.BOARD: self.board}
+        return {place: each for place, each in every.items() if isinstance(each, CameraConfig)}
+
+    @field_validator("box2", "box3", "shoe", "board", mode="before")
     @classmethod
     def _kind_in_any_case(cls, sensor: Any) -> Any:
         has_kind = isinstance(sensor, dict) and "kind" in sensor
@@ -251,7 +258,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         is_staged = self.gpio.driver == "mock" or any(
-            s.kind == "video" for s in self.boxes.values()
+            s.kind == "video" for s in self.cameras.values()
         )
         if is_staged and not self.simulated:
             raise ValueError("a table with a video or mock pins must say simulated = true")
@@ -263,4 +270,20 @@ class Config(Section):
             are_antennas = isinstance(first, Bridge) and isinstance(second, Bridge)
             if first.port == second.port and (first == second or not are_antennas):
                 raise ValueError(f"two sensors use one reader on {first.port}: give each its own")
+        return self
+
+    @model_validator(mode="after")
+    def _cameras_fit(self) -> Self:
+        for place, camera in self.cameras.items():
+            if camera.region.corners and place is not Place.BOARD:
+                raise ValueError(f"{place}.region: a box has sides, and only the board has corners")
+        for (place, first), (other, second) in combinations(self.cameras.items(), 2):
+            settings = [each.model_dump(exclude={"region", "mirror"}) for each in (first, second)]
+            devices = [
+                (each.get("device"), each.get("camera"), each.get("file")) for each in settings
+            ]
+            if devices[0] == devices[1] and settings[0] != settings[1]:
+                raise ValueError(
+                    f"[{place}] and [{other}] share a camera: give both the same settings"
+                )
         return self

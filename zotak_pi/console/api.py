@@ -1,21 +1,13 @@
 """The one API behind the pages and the staff commands."""
 
 import base64
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-)
+from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -27,68 +19,28 @@ from starlette.types import ASGIApp
 
 from zotak_pi.audit.hands import find_hand, hand_detail
 from zotak_pi.audit.history import recent_hands
+from zotak_pi.clock import timestamp
+from zotak_pi.console import forms
+from zotak_pi.console.controls import Controls
 from zotak_pi.console.guard import Guard
 from zotak_pi.console.lessons import LessonDesk
+from zotak_pi.console.orders import OrderDesk
+from zotak_pi.console.screens.dealer import dealer_screen
+from zotak_pi.console.screens.display import display
+from zotak_pi.console.screens.health import health
+from zotak_pi.console.screens.history import in_words
 from zotak_pi.console.sessions import NotLoggedInError, Sessions, TooSoonError
 from zotak_pi.console.setup import SetupDesk
 from zotak_pi.errors import ZotakError
-from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import LONGEST_REASON, Action, Order
-from zotak_pi.game.paytable import SQUARES
-from zotak_pi.game.places import Place, box_numbered
-from zotak_pi.game.results import Outcome
+from zotak_pi.game.places import Place
+from zotak_pi.game.refusals import ContradictionError
 from zotak_pi.journal.reader import JournalReader, read_journal
-from zotak_pi.table.inbox import await_answer
 from zotak_pi.table.loop import Table
 from zotak_pi.vision.pictures import png
 
 PAGES = Path(__file__).with_name("pages")
 HANG_SECONDS = 3
-STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, TooSoonError: 429}
-
-Whole = Annotated[int, Field(ge=0, lt=2**62)]
-CardName = Annotated[Card, BeforeValidator(lambda name: Card.parse(str(name)))]
-Controls: TypeAlias = Mapping[str, Callable[[], None]]
-"""What a simulated table lets anyone do, by name. A real table has none."""
-
-
-class Credentials(BaseModel):
-    name: str = Field(max_length=200)
-    secret: str = Field(max_length=1000)
-
-
-class OrderForm(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    action: Action
-    hand: Annotated[str, Field(max_length=64)] | None
-    reason: Annotated[
-        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_REASON)
-    ]
-    burns: tuple[CardName, ...] = ()
-    outcome: Outcome = Outcome.RESOLVED
-
-
-class LessonAnswer(BaseModel):
-    specimen: Whole
-    card: CardName | None
-
-
-class DeckName(BaseModel):
-    name: str
-
-
-class PageOfHands(BaseModel):
-    count: Whole
-    before: Whole | None = None
-
-
-class OneHand(BaseModel):
-    hand: str
-
-
-class OneBox(BaseModel):
-    box: Literal[2, 3]
+STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, ContradictionError: 428, TooSoonError: 429}
 
 
 @dataclass(frozen=True)
@@ -105,6 +57,7 @@ class Call:
 class Api:
     table: Table
     sessions: Sessions
+    orders: OrderDesk
     setup: SetupDesk
     lessons: LessonDesk
     controls: Controls
@@ -114,11 +67,21 @@ class Api:
     def view(self, _: Call) -> object:
         if self.idle_seconds() > HANG_SECONDS:
             raise ZotakError("the table's loop has stopped: restart the service")
-        squares = [{"id": square.id, "name": square.name} for square in SQUARES]
-        return vars(self.table.view) | {"squares": squares, "controls": list(self.controls)}
+        view = self.table.view
+        controls = [
+            {
+                "name": name,
+                "label": each.label,
+                "is_held": each.is_held,
+                "is_enabled": bool(each.act),
+            }
+            for name, each in self.controls().items()
+        ]
+        screens = {"dealer": dealer_screen(view), "display": display(view), "health": health(view)}
+        return vars(view) | screens | {"controls": controls}
 
     def login(self, call: Call) -> object:
-        given = Credentials.model_validate_json(call.body)
+        given = forms.Credentials.model_validate_json(call.body)
         token, name = self.sessions.log_in(given.name, given.secret)
         return {"token": token, "name": name}
 
@@ -127,52 +90,72 @@ class Api:
 
     def order(self, call: Call) -> None:
         supervisor = self.sessions.supervisor(call.token)
-        order = Order(**dict(OrderForm.model_validate_json(call.body)))
-        await_answer(self.table.inbox.order(order, supervisor))
+        form = forms.OrderForm.model_validate_json(call.body)
+        self.orders.give(form.ticket, form.order(), supervisor)
+
+    def withdraw(self, call: Call) -> object:
+        self.sessions.supervisor(call.token)
+        return {
+            "was_done": self.orders.withdraw(forms.Ticket.model_validate_json(call.body).ticket)
+        }
+
+    def burns(self, call: Call) -> object:
+        supervisor = self.sessions.supervisor(call.token)
+        return self.orders.burns_read(forms.OneHand.model_validate_json(call.body).hand, supervisor)
+
+    def seen(self, call: Call) -> None:
+        """The dealer, who has no login, has seen a correction."""
+        form, table = forms.OneRevision.model_validate_json(call.body), self.table
+        note = partial(table.recorder.note_correction_seen, form.hand, form.revision)
+        table.inbox.call(lambda: note(table.inbox.now()))
 
     def history(self, call: Call) -> object:
         with self._journal_for(call) as journal:
-            page = PageOfHands.model_validate_json(call.body)
-            return recent_hands(journal, page.count, page.before)
+            page = forms.PageOfHands.model_validate_json(call.body)
+            until = timestamp(page.until) if page.until else "~"
+            return list(map(in_words, recent_hands(journal, page.count, page.before, until)))
 
     def hand(self, call: Call) -> object:
         with self._journal_for(call) as journal:
-            return hand_detail(
-                journal, find_hand(journal, OneHand.model_validate_json(call.body).hand)
-            )
+            hand = find_hand(journal, forms.OneHand.model_validate_json(call.body).hand)
+            return in_words(hand_detail(journal, hand))
 
     def look(self, call: Call) -> object:
-        return self.setup.look(self.sessions.supervisor(call.token), _box_in(call))
+        return self.setup.look(self.sessions.supervisor(call.token), _place_in(call))
 
     def calibrate(self, call: Call) -> object:
-        return self.setup.calibrate(self.sessions.supervisor(call.token), _box_in(call))
+        supervisor = self.sessions.supervisor(call.token)
+        form = forms.OnePlace.model_validate_json(call.body)
+        return self.setup.calibrate(supervisor, form.place, form.corners)
 
     def empty(self, call: Call) -> None:
-        self.setup.learn_empty(self.sessions.supervisor(call.token), _box_in(call))
+        self.setup.learn_empty(self.sessions.supervisor(call.token), _place_in(call))
 
     def frame(self, call: Call) -> object:
-        picture = self.setup.picture(self.sessions.supervisor(call.token), _box_in(call))
+        picture = self.setup.picture(self.sessions.supervisor(call.token), _place_in(call))
         return base64.b64encode(png(picture)).decode()
 
     def lesson(self, call: Call) -> object:
         supervisor = self.sessions.supervisor(call.token)
         match call.name:
             case "watch":
-                return self.lessons.watch(supervisor, _box_in(call))
+                return self.lessons.watch(supervisor, _place_in(call))
             case "begin":
                 self.lessons.begin()
             case "answer":
-                self.lessons.answer(**dict(LessonAnswer.model_validate_json(call.body)))
+                self.lessons.answer(**dict(forms.LessonAnswer.model_validate_json(call.body)))
             case "save":
-                self.lessons.save(supervisor, DeckName.model_validate_json(call.body).name)
+                self.lessons.save(supervisor, forms.DeckName.model_validate_json(call.body).name)
             case _:
                 raise ZotakError("a lesson can begin, watch, answer or save")
         return None
 
     def control(self, call: Call) -> None:
-        if call.name not in self.controls:
+        if not (control := self.controls().get(call.name)):
             raise ZotakError("this table has no such simulated control: use its real buttons")
-        self.controls[call.name]()
+        if not control.act:
+            raise ZotakError("the table is dealing by itself: pause it first")
+        control.act()
 
     def _journal_for(self, call: Call) -> AbstractContextManager[JournalReader]:
         if not call.is_owner:
@@ -180,16 +163,16 @@ class Api:
         return read_journal(self.table.journal.folder)
 
 
-def _box_in(call: Call) -> Place:
-    return box_numbered(OneBox.model_validate_json(call.body).box)
+def _place_in(call: Call) -> Place:
+    return forms.OnePlace.model_validate_json(call.body).place
 
 
 def web_app(api: Api, *, is_owner: bool) -> ASGIApp:
     def route(path: str, method: str, handler: Callable[[Call], object]) -> Route:
         return Route(f"/api/{path}", _endpoint(handler, is_owner=is_owner), methods=[method])
 
-    posts = [api.login, api.logout, api.order, api.history, api.hand]
-    posts += [api.look, api.calibrate, api.empty, api.frame]
+    posts = [api.login, api.logout, api.order, api.withdraw, api.burns, api.seen]
+    posts += [api.history, api.hand, api.look, api.calibrate, api.empty, api.frame]
     routes = [
         Route("/", RedirectResponse("/dealer")),
         *(Route(f"/{page}", partial(_page, page)) for page in ("dealer", "display", "supervisor")),

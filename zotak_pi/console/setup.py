@@ -2,29 +2,38 @@
 
 import base64
 import threading
-from collections.abc import Callable
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import cv2
+import numpy as np
 
 from zotak_pi.config.calibration import save_framing
 from zotak_pi.devices.camera import CameraSensor
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.payloads import Setup
-from zotak_pi.game.inputs import Sight
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import MOST_BOARD_CARDS, Sight
 from zotak_pi.game.places import Place
 from zotak_pi.game.refusals import RefusedError, check_look
 from zotak_pi.journal.errors import JournalError
 from zotak_pi.table.loop import Table
 from zotak_pi.table.sensors import Sensors
+from zotak_pi.vision.album import Album
+from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.board.rows import region_around_row
+from zotak_pi.vision.diagnosis import examine_board, examine_box
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import jpeg
-from zotak_pi.vision.quality import judge_setup, region_around
+from zotak_pi.vision.quality import Check, region_around
 from zotak_pi.vision.recogniser import Reading, Recogniser
-from zotak_pi.vision.region import Region
+from zotak_pi.vision.region import Corners, Region
 from zotak_pi.vision.views import Picture
+
+LIVE_PICTURE_PX = 1280
 
 Taken = TypeVar("Taken")
 
@@ -35,41 +44,51 @@ class SetupDesk:
         self._noted: set[tuple[str | None, str]] = set()
         self._one_at_a_time = threading.Lock()
 
-    def look(self, supervisor: str, box: Place) -> dict[str, Any]:
-        if camera := self._sensors.camera_of(box):
-            return self._look_through(camera.framings[box], self._frame(supervisor, camera))
+    def look(self, supervisor: str, place: Place) -> dict[str, Any]:
+        if camera := self._sensors.camera_of(place):
+            return self._look_through(camera, place, self._frame(supervisor, camera))
         readers = self._sensors.readers
         uids = self.while_closed(
-            supervisor, lambda: [uid for each in readers for uid in each.uids_in(box)]
+            supervisor, lambda: [uid for each in readers for uid in each.uids_in(place)]
         )
         card = self._sensors.identify(uids[0]) if len(uids) == 1 else None
         found = {"card": str(card), "deck": card.deck} if card else {"card": None}
-        return {"kind": "rfid", "uids": uids, "fault": self._table.view.faults.get(box)} | found
+        return {"kind": "rfid", "uids": uids, "fault": self._table.view.faults.get(place)} | found
 
-    def picture(self, supervisor: str, box: Place) -> Picture:
-        """The box alone, as the table reads it."""
-        camera = self._camera(box)
-        return camera.framings[box].picture_in(self._frame(supervisor, camera))
+    def picture(self, supervisor: str, place: Place) -> Picture:
+        """The place alone, as the table reads it."""
+        camera = self._camera(place)
+        return camera.framings[place].picture_in(self._frame(supervisor, camera))
 
-    def read(self, picture: Picture, *, with_learnt: bool = False) -> Reading:
-        with self._one_at_a_time:
-            self._recogniser.learnt = self._sensors.album if with_learnt else None
-            return self._recogniser.read(picture)
+    def read(self, picture: Picture) -> Reading:
+        """Without any learnt deck."""
+        with self._recogniser_with(None) as recogniser:
+            return recogniser.read(picture)
 
-    def calibrate(self, supervisor: str, box: Place) -> Region:
-        camera = self._camera(box)
-        frame, mirror = self._frame(supervisor, camera), camera.framings[box].mirror
-        reading = self.read(Framing(mirror=mirror).picture_in(frame))
-        # The card need not be read: its design may be one that has yet to be learnt.
-        if not reading.study:
-            raise RefusedError(
-                f"{reading.reason}: lay one card in box {box.number}, and none in the other"
-            )
-        framing = Framing(region_around(frame, reading.quads[0], mirror=mirror), mirror)
-        self.while_closed(supervisor, partial(self._keep, supervisor, box, framing, "calibrated"))
-        return framing.region
+    def calibrate(self, supervisor: str, place: Place, corners: Corners | None = None) -> Region:
+        camera = self._camera(place)
+        frame, mirror = self._frame(supervisor, camera), camera.framings[place].mirror
+        if place is Place.BOARD:
+            region = Region(corners=corners or self._corners_of_board(frame))
+        else:
+            region = self._region_of_box(frame, place, mirror=mirror)
+        framing = Framing(region, mirror)
+        for other, theirs in camera.framings.items():
+            if (
+                other is not place
+                and theirs.region != Region()
+                and framing.is_confused_with(theirs)
+            ):
+                raise RefusedError(
+                    f"that is the place of {other.label}, so nothing has changed. Lay the card in "
+                    f"{place.label} itself, or first calibrate {other.label} somewhere else"
+                )
+        self.while_closed(supervisor, partial(self._keep, supervisor, place, framing, "calibrated"))
+        return region
 
     def learn_empty(self, supervisor: str, box: Place) -> None:
+        if box is Place.BOARD:
+            raise RefusedError("the board's camera learns the bare table by itself")
         camera = self._camera(box)
         frame, framing = self._frame(supervisor, camera), camera.framings[box]
         reading = self.read(framing.picture_in(frame))
@@ -95,29 +114,29 @@ class SetupDesk:
 
         return self._table.inbox.call(checked)
 
-    def _keep(self, supervisor: str, box: Place, framing: Framing, activity: str) -> None:
-        framings = self._camera(box).framings
-        self._save(box, framing)
+    def _keep(self, supervisor: str, place: Place, framing: Framing, activity: str) -> None:
+        framings = self._camera(place).framings
+        self._save(place, framing)
         try:
-            self.note(supervisor, f"{activity} box {box.number}")
+            self.note(supervisor, f"{activity} {place.label}")
         except JournalError:
             # No calibration may stand without its event.
-            self._save(box, framings[box])
+            self._save(place, framings[place])
             raise
-        framings[box] = framing
+        framings[place] = framing
 
-    def _save(self, box: Place, framing: Framing) -> None:
+    def _save(self, place: Place, framing: Framing) -> None:
         try:
-            save_framing(self._table.journal.folder, box, framing)
+            save_framing(self._table.journal.folder, place, framing)
         except OSError as error:
             raise ZotakError(
                 f"the calibration cannot be saved ({error.strerror}), so nothing has changed: "
                 "check the disk"
             ) from None
 
-    def _camera(self, box: Place) -> CameraSensor:
-        if not (camera := self._sensors.camera_of(box)):
-            raise RefusedError(f"box {box.number} has no camera")
+    def _camera(self, place: Place) -> CameraSensor:
+        if not (camera := self._sensors.camera_of(place)):
+            raise RefusedError(f"{place.label} has no camera")
         return camera
 
     def _frame(self, supervisor: str, camera: CameraSensor) -> Picture:
@@ -126,22 +145,65 @@ class SetupDesk:
             raise RefusedError("the camera gives no picture: check its cable")
         return frame
 
-    def _look_through(self, framing: Framing, frame: Picture) -> dict[str, Any]:
-        picture = framing.picture_in(frame)
-        reading = self.read(picture, with_learnt=True)
-        checks = judge_setup(picture, reading.quads[0]) if len(reading.quads) == 1 else []
-        shown = cv2.convertScaleAbs(frame, alpha=0.35)
-        framing.region.crop(shown)[:] = framing.region.crop(frame)
+    def _region_of_box(self, frame: Picture, box: Place, *, mirror: bool) -> Region:
+        reading = self.read(Framing(mirror=mirror).picture_in(frame))
+        # The card need not be read: its design may be one that has yet to be learnt.
+        if not reading.study:
+            raise RefusedError(
+                f"{reading.reason}: lay one card in box {box.number}, and none anywhere else"
+            )
+        return region_around(frame, reading.quads[0], mirror=mirror)
+
+    def _corners_of_board(self, frame: Picture) -> Corners:
+        with self._recogniser_with(None):
+            row = self._board_reader.read(frame).quads
+        if len(row) != MOST_BOARD_CARDS:
+            raise RefusedError(
+                f"{len(row)} cards are seen in a row: lay five face up in their places, "
+                "or mark the board's corners"
+            )
+        corners = (region_around_row(row) / frame.shape[1::-1]).clip(0, 1).round(4)
+        return tuple((across, down) for across, down in corners.tolist())
+
+    def _look_through(self, camera: CameraSensor, place: Place, frame: Picture) -> dict[str, Any]:
+        framing, card = camera.framings[place], None
+        with self._recogniser_with(self._sensors.album) as recogniser:
+            if place is Place.BOARD:
+                board, checks = examine_board(self._board_reader, framing, frame)
+                checks.insert(0, Check("sees", all(board.cards), str(board)))
+            else:
+                others = [each for other, each in camera.framings.items() if other is not place]
+                found = examine_box(recogniser, framing, frame, others)
+                card, checks = found.reading.card, found.checks
+                if found.reading.quads:
+                    checks.insert(0, Check("reads", bool(card), str(card or found.reading.reason)))
+                if framing.empty is None:
+                    checks.append(Check("empty box", False, "It is not learnt yet."))
         return {
             "kind": "camera",
-            "picture": base64.b64encode(jpeg(shown, 640)).decode(),
-            "card": reading.card and str(reading.card),
-            "reason": reading.reason,
-            "checks": [asdict(check) for check in checks],
-            "knows_empty": framing.empty is not None,
+            "picture": base64.b64encode(jpeg(_lit(frame, framing), LIVE_PICTURE_PX)).decode(),
+            "card": card and str(card),
+            "checks": checks,
             "decks": list(self._sensors.learnt_decks),
         }
+
+    @contextmanager
+    def _recogniser_with(self, learnt: Album[Card] | None) -> Iterator[Recogniser]:
+        with self._one_at_a_time:
+            self._recogniser.learnt = learnt
+            yield self._recogniser
 
     @cached_property
     def _recogniser(self) -> Recogniser:
         return Recogniser()
+
+    @cached_property
+    def _board_reader(self) -> BoardReader:
+        return BoardReader(self._recogniser)
+
+
+def _lit(frame: Picture, framing: Framing) -> Picture:
+    """The frame, dimmed outside the region."""
+    outline = framing.outline_in(frame).round().astype(np.int32)
+    inside = cv2.fillConvexPoly(np.zeros(frame.shape[:2], np.uint8), outline, (1,))
+    return cv2.copyTo(frame, inside, cv2.convertScaleAbs(frame, alpha=0.45))

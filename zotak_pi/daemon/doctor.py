@@ -8,7 +8,7 @@ from functools import partial
 
 from zotak_pi.clock import SystemClock
 from zotak_pi.config.calibration import framings
-from zotak_pi.config.model import CameraConfig, Config, ReaderConfig
+from zotak_pi.config.model import Config, ReaderConfig
 from zotak_pi.console.accounts import account_names
 from zotak_pi.console.client import Client, NotRunningError
 from zotak_pi.daemon.service import open_panel
@@ -44,7 +44,7 @@ class Diagnosis:
 
 def diagnose(config: Config) -> Iterator[Diagnosis]:
     """A running table is only asked. Its devices are never touched, and no card is ever shown."""
-    parts = ["box2", "box3", *(["shoe"] if config.shoe else [])]
+    parts = ["box2", "box3", *(part for part in ("shoe", "board") if getattr(config, part))]
     yield _check("journal", partial(_journal, config))
     try:
         view = Client(config.state).view()
@@ -55,10 +55,11 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
         yield Diagnosis("daemon", passed=False, detail=str(error))
     else:
         unready = {part: "not ready yet" for part in parts if view["sensors"].get(part) != "ok"}
-        for part, fault in (dict.fromkeys([*parts, "feed"]) | unready | view["faults"]).items():
+        faults = dict.fromkeys([*parts, "feed"]) | view["concerns"] | unready | view["faults"]
+        for part, fault in faults.items():
             yield Diagnosis(part, passed=not fault, detail=fault or "works")
         yield Diagnosis("buttons and lamps", passed=True, detail="held by the running table")
-    if any(isinstance(sensor, CameraConfig) for sensor in config.boxes.values()):
+    if config.cameras:
         yield _check("learnt deck", partial(_learnt_deck, config))
     for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
         yield _check(name, partial(check, config))
@@ -125,13 +126,13 @@ def _set_up(config: Config) -> str:
     )
     if has_reader and not load_decks(config.state).cards():
         raise ZotakError("no deck is in use: run `zotak deck enrol`")
-    for box, framing in framings(config).items():
-        if not framing.region.card_size and config.boxes[box].kind != "video":
+    for place, framing in framings(config).items():
+        region = framing.region
+        if not (region.card_size or region.corners) and config.cameras[place].kind != "video":
             raise ZotakError(
-                f"box {box.number} is not calibrated: "
-                "close the table, and use the supervisor's page"
+                f"{place.label} is not calibrated: close the table, and use the supervisor's page"
             )
-    return "every box is ready for cards"
+    return "every sensor is ready for cards"
 
 
 def _learnt_deck(config: Config) -> str:

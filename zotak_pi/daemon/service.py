@@ -10,7 +10,9 @@ from typing import Self
 from zotak_pi.clock import SystemClock
 from zotak_pi.config.model import CameraConfig, Config, ReaderConfig
 from zotak_pi.console.api import Api
+from zotak_pi.console.controls import buttons
 from zotak_pi.console.lessons import LessonDesk
+from zotak_pi.console.orders import OrderDesk
 from zotak_pi.console.server import serve
 from zotak_pi.console.sessions import Sessions
 from zotak_pi.console.setup import SetupDesk
@@ -34,7 +36,6 @@ from zotak_pi.table.settings import Settings
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
-GOODBYE_SECONDS = 2
 
 
 def settings_of(config: Config, sensors: Sensors) -> Settings:
@@ -42,6 +43,7 @@ def settings_of(config: Config, sensors: Sensors) -> Settings:
         odds=config.odds,
         limits=Limits(**config.limits.model_dump()) if config.limits else None,
         has_shoe=config.shoe is not None,
+        has_board=config.board is not None,
         reads_tags=any(isinstance(sensor, ReaderConfig) for sensor in config.boxes.values()),
         keep_pictures_days=config.storage.keep_pictures_days,
         least_free_megabytes=config.storage.least_free_megabytes,
@@ -64,7 +66,6 @@ class Daemon:
         self._clock, self._uptime = SystemClock(), Uptime(config.state)
         self._inbox = Inbox(self._clock)
         self._stepped_at = self._clock.seconds()
-        self.controls: dict[str, Callable[[], None]] = {}
         self.stopping = threading.Event()
 
     def __enter__(self) -> Self:
@@ -85,7 +86,7 @@ class Daemon:
             self.address = opened.enter_context(serve(self.api, config.console, config.state))
             link.open(self.table.connect(link).will)
             opened.callback(link.close)
-            opened.callback(self.table.say_goodbye, GOODBYE_SECONDS)
+            opened.callback(self.table.say_goodbye)
             opened.enter_context(self.sensors)
             self._opened = opened.pop_all()
         return self
@@ -115,6 +116,7 @@ class Daemon:
             )
         if self.table.view.phase not in DEALT:
             self._reload_decks()
+        self.table.hear_concerns(self.sensors.concerns)
         # Presses that wait for a failed disk would be lost in a restart, as in an outage.
         if "journal" not in self.table.view.faults:
             self._uptime.note(self._stepped_at)
@@ -132,14 +134,13 @@ class Daemon:
         def note(payload: Payload) -> None:
             self._inbox.call(partial(self.table.note, payload))
 
-        if self._config.gpio.driver == "mock":
-            press = self.panel.press_mock_pin
-            self.controls |= {button.value: partial(press, button) for button in Button}
+        is_mock = self._config.gpio.driver == "mock"
         return Api(
             self.table,
             Sessions(self._config.state, self._clock.seconds, note),
+            OrderDesk(self.table),
             desk := SetupDesk(self.table, self.sensors),
             LessonDesk(desk, self._config.state),
-            self.controls,
+            partial(buttons, self.panel.press_mock_pin) if is_mock else dict,
             idle_seconds=lambda: self._clock.seconds() - self._stepped_at,
         )

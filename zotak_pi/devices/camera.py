@@ -1,4 +1,4 @@
-"""A camera as the sensor of one box or both."""
+"""A camera as the sensor of any of the boxes and the board."""
 
 import threading
 import time
@@ -11,8 +11,12 @@ from zotak_pi.devices.frames import CameraError, FrameSource
 from zotak_pi.devices.sensor import Reporter
 from zotak_pi.devices.streams import FROZEN_SECONDS, StreamCheck, blindness
 from zotak_pi.game.inputs import PICTURE, Evidence, Report
-from zotak_pi.game.places import Place
+from zotak_pi.game.places import BOXES, Place
+from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.board.watcher import BoardWatcher
+from zotak_pi.vision.diagnosis import concern_about
 from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.views import Picture
 from zotak_pi.vision.watcher import BoxWatcher
@@ -23,40 +27,66 @@ SILENT_SECONDS = 1.2
 OPENING_SECONDS = 6
 BLIND_SECONDS = 0.5
 REOPEN_SECONDS = 0.5
-MOST_OVERLAP = 0.45
+BOARD_EVIDENCE_PX = 720
 
 
-class BoxCamera:
-    """A camera's work for one box. It reports each change once."""
+class Lookout:
+    """A camera's work for one place. It reports each change once."""
 
     def __init__(
-        self, box: Place, framing: Framing, recogniser: Recogniser, report: Reporter
+        self, place: Place, framing: Framing, recogniser: Recogniser, report: Reporter
     ) -> None:
         self.framing = framing
-        self._box, self._recogniser, self._report = box, recogniser, report
-        self._watcher: BoxWatcher | None = None
+        self._place, self._recogniser, self._report = place, recogniser, report
+        self._watcher: BoxWatcher | BoardWatcher | None = None
         self._fault: str | None = None
         self._saw_at = 0.0
+        self._concerns: dict[bool, str | None] = {}
+        """From the last look at a card, and the last at the empty box."""
+
+    @property
+    def concern(self) -> str | None:
+        """Why the picture seems to have gone bad. It tells whether the last card was read."""
+        return next(filter(None, self._concerns.copy().values()), None)
 
     def look(self, frame: Picture, seconds: float, *, is_live: bool) -> None:
-        if is_live and (blind := blindness(self.framing.region.crop(frame))):
+        if is_live and (blind := blindness(self.framing.sample_of(frame, 32))):
             if seconds - self._saw_at > BLIND_SECONDS:
                 self.fail(blind)
             return
         self._saw_at = seconds
-        if not self._watcher:
-            self._watcher = BoxWatcher(self._recogniser, self.framing, arrival_seconds=LAID_SECONDS)
-        if reading := self._watcher.watch(frame, seconds):
-            self._fault = None
-            picture = self._watcher.evidence(frame, reading) if reading.quads else None
-            evidence = Evidence(PICTURE, picture) if picture else None
-            self._report(Report(self._box, reading.sight, reading.card, evidence))
+        watcher = self._watcher = self._watcher or self._new_watcher()
+        if isinstance(watcher, BoardWatcher):
+            self._watch_board(watcher, frame, seconds)
+        else:
+            self._watch_box(watcher, frame, seconds)
 
     def fail(self, fault: str) -> None:
         self._watcher = None
         if fault != self._fault:
             self._fault = fault
-            self._report(Report.down(self._box, fault))
+            self._report(Report.down(self._place, fault))
+
+    def _new_watcher(self) -> BoxWatcher | BoardWatcher:
+        if self._place is Place.BOARD:
+            return BoardWatcher(BoardReader(self._recogniser), self.framing)
+        return BoxWatcher(self._recogniser, self.framing, arrival_seconds=LAID_SECONDS)
+
+    def _watch_board(self, watcher: BoardWatcher, frame: Picture, seconds: float) -> None:
+        if board := watcher.watch(frame, seconds):
+            picture = jpeg(self.framing.picture_in(frame), BOARD_EVIDENCE_PX)
+            self._tell(Report.of_board(board.cards, Evidence(PICTURE, picture)))
+
+    def _watch_box(self, watcher: BoxWatcher, frame: Picture, seconds: float) -> None:
+        if reading := watcher.watch(frame, seconds):
+            picture = watcher.evidence(frame, reading) if reading.quads else None
+            evidence = Evidence(PICTURE, picture) if picture else None
+            self._tell(Report(self._place, reading.sight, reading.card, evidence))
+            self._concerns[reading.sight.is_occupied] = concern_about(self.framing, frame, reading)
+
+    def _tell(self, report: Report) -> None:
+        self._fault = None
+        self._report(report)
 
 
 class CameraSensor:
@@ -72,6 +102,7 @@ class CameraSensor:
         self._source, self._report, self._seconds = source, report, seconds
         self.framings = dict(framings)
         self.recogniser = Recogniser()
+        self.lookouts: dict[Place, Lookout] = {}
         self.deck_fault: str | None = None
         self._newest: tuple[Picture, float] | None = None
         self._error: str | None = None
@@ -128,27 +159,29 @@ class CameraSensor:
                 self._newest = (frame.picture, now)
                 self._has_frame.set()
 
-    def _confusion(self) -> str | None:
-        regions = [framing.region for framing in self.framings.values()]
-        if len(regions) == 2 and regions[0].overlap(regions[1]) > MOST_OVERLAP:
-            return "one camera sees both boxes in the same place: close the table and calibrate"
+    def _confusion(self, place: Place) -> str | None:
+        """A board that takes in a box is at fault, and the box is not."""
+        framings = dict(self.framings)
+        for box in (box for box in BOXES if box in framings and box is not place):
+            if framings[place].is_confused_with(framings[box]):
+                both = "the board and a box" if place is Place.BOARD else "both boxes"
+                return f"one camera sees {both} in the same place: close the table and calibrate"
         return None
 
     def _look(self) -> None:
         started, looked_at = self._seconds(), None
-        boxes: dict[Place, BoxCamera] = {}
+        lookouts = self.lookouts
         while not self._stopping.is_set():
             self._has_frame.wait(0.1)
             self._has_frame.clear()
             newest = self._newest
             due_at = newest[1] + SILENT_SECONDS if newest else started + OPENING_SECONDS
             silence = "the camera is silent: check its cable" if self._seconds() > due_at else None
-            fault = self._error or self._confusion() or silence or self.deck_fault
-            for box, framing in sorted(self.framings.items()):
-                if box not in boxes or boxes[box].framing is not framing:
-                    boxes[box] = BoxCamera(box, framing, self.recogniser, self._report)
-                if fault:
-                    boxes[box].fail(fault)
+            for place, framing in sorted(self.framings.items()):
+                if place not in lookouts or lookouts[place].framing is not framing:
+                    lookouts[place] = Lookout(place, framing, self.recogniser, self._report)
+                if fault := self._error or self._confusion(place) or silence or self.deck_fault:
+                    lookouts[place].fail(fault)
                 elif newest and newest is not looked_at:
-                    boxes[box].look(*newest, is_live=self._source.is_live)
+                    lookouts[place].look(*newest, is_live=self._source.is_live)
             looked_at = newest

@@ -19,7 +19,7 @@ def blindness(picture: Picture) -> str | None:
     sample = cv2.resize(picture, (32, 32), interpolation=cv2.INTER_NEAREST)
     levels = cv2.resize(sample, (8, 8), interpolation=cv2.INTER_AREA)
     if levels.max() < DARKEST_LEVEL:
-        return "the picture is black: check the box's light and the lens"
+        return "the picture is black: check the light and the lens"
     return "the picture is washed out: dim the light" if levels.min() > BRIGHTEST_LEVEL else None
 
 

@@ -18,6 +18,8 @@ from zotak_pi.vision.learnt import LearntDecks
 from zotak_pi.vision.pictures import jpeg
 
 NAMES = [*map(str, DECK), NO_CARD]
+GOOD_SHARE = 0.99
+"""A report is green only if this share of its cards is read."""
 
 
 @dataclass
@@ -114,9 +116,13 @@ class Scores:
     def in_deck_order(self) -> list[tuple[str, Tally]]:
         return [(name, self.by_card[name]) for name in NAMES if name in self.by_card]
 
-    def write_report(self, path: Path, facts: dict[str, str]) -> None:
+    def write_report(self, path: Path, facts: dict[str, str], shortfall: str | None) -> None:
+        total, read = self.total, self.read_rate()
+        is_bad = total.wrong or total.broken or shortfall or (read.trials and not read.hits)
+        is_good = read.trials and read.share >= GOOD_SHARE
+        tone = "bad" if is_bad else "good" if is_good else ""
         contents = {"facts": facts, "names": NAMES, "failures": self._failures()}
-        write_page("evaluation.html", path, scores=self, **contents)
+        write_page("evaluation.html", path, scores=self, tone=tone, shortfall=shortfall, **contents)
 
     def _failures(self) -> Iterator[dict[str, Any]]:
         for grade in ("wrong", "broken", "unsure"):

@@ -122,6 +122,17 @@ class HandResult(Payload):
     bets_closed_at: datetime = Field(description="At Deal, or if there was none, at the result.")
     openings: list[Opening] = Field(description="What the sensors locked; empty unless resolved.")
     seals: list[SealOpening] = Field(default=[], description="What was laid; likewise.")
+    board: list[CardName | None] | None = Field(
+        default=None,
+        description="The community cards that a camera saw, with null for one that it could not "
+        "identify. Null at a table without that camera.",
+    )
+    board_evidence: Digest | None = Field(
+        default=None, description="The SHA-256 of the board's stored picture."
+    )
+    flop_known_by: Literal["board", "button"] | None = Field(
+        default=None, description="Null if the table knew of no flop."
+    )
     irregularities: list[str]
     supervisor: str | None = Field(description="Who entered, voided, closed or corrected.")
     reason: str | None
@@ -199,7 +210,7 @@ class Login(Payload):
 
 
 class Setup(Payload):
-    """A supervisor has looked at live pictures or tags, or has changed the calibration."""
+    """A supervisor has looked at what is otherwise secret, or has changed the set-up."""
 
     TYPE = "zotak.table.setup"
     supervisor: str

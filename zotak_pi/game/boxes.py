@@ -68,11 +68,12 @@ def doubts_in_boxes(hand: Hand) -> list[Hold]:
 
 
 def _conflicts(hand: Hand, box: Place, card: Card) -> list[Hold]:
-    """Why one deck could not hold both this card and the other box's burn."""
+    """Why one deck could not hold this card as well as the other burn and the board."""
     others = [burn.card for each, burn in hand.burns.items() if each is not box and burn.card]
     found = {
         Hold.SAME_CARD: any(card == other for other in others),
         Hold.MIXED_DECKS: any(not card.shares_deck(other) for other in others),
+        Hold.BURN_ON_BOARD: card in hand.board,
     }
     return [cause for cause, is_found in found.items() if is_found]
 

@@ -1,6 +1,6 @@
 """Plays one input against the hand. The game is this function."""
 
-from zotak_pi.game import boxes, orders, outages, presses, records, shoe
+from zotak_pi.game import board, boxes, orders, outages, presses, records, shoe
 from zotak_pi.game.inputs import Button, Input, Order, Report, Restart, Sight
 from zotak_pi.game.phases import DEALT, UNDECIDED, Cue, Phase
 from zotak_pi.game.places import Place
@@ -13,11 +13,14 @@ def advance(state: State, happened: Input, house: House) -> Play:
     """Raises `RefusedError` if the input is not allowed. The given state is never changed."""
     play = Play(state.copy(), house, happened.at)
     boxes.give_up_lifted_burns(play)
+    board.hold_if_astray(play)
     match what := happened.what:
         case Button():
             presses.press(play, what)
         case Report(place=Place.SHOE):
             shoe.listen(play, what)
+        case Report(place=Place.BOARD):
+            board.watch(play, what)
         case Report():
             boxes.look(play, what)
         case Order():
@@ -37,6 +40,8 @@ def _follow_hand(play: Play) -> None:
         outages.judge_outage(play)
     if state.phase in DEALT and play.house.has_shoe and not state.shoe_up:
         play.note(Irregularity.SHOE_DOWN)
+    if state.phase in DEALT:
+        board.keep_count(play)
     if state.phase is not Phase.PAID:
         return
     if any(burn.is_lost for burn in hand.burns.values()):
@@ -61,5 +66,5 @@ def _follow_table(play: Play) -> None:
         state.void_cards_in = tuple(
             box for box in state.void_cards_in if state.boxes[box] is not Sight.EMPTY
         )
-    if state.phase is Phase.ENDED and state.boxes_empty and play.house.allows_new_hands:
+    if state.phase is Phase.ENDED and state.is_cleared and play.house.allows_new_hands:
         play.open_hand()

@@ -40,6 +40,15 @@ class Sight(StrEnum):
         return Sight.CARD if self is Sight.UNIDENTIFIED else self
 
 
+Board: TypeAlias = tuple[Card | None, ...]
+"""The community cards that lie face up. None is a card that is not identified."""
+FLOP_CARDS, MOST_BOARD_CARDS = 3, 5
+
+
+def names_of(board: Board) -> list[str | None]:
+    return [str(card) if card else None for card in board]
+
+
 PICTURE, TAG_READS = "image/jpeg", "application/json"
 
 
@@ -66,10 +75,16 @@ class Report:
     card: Card | None = field(default=None, repr=False)
     evidence: Evidence | None = field(default=None, repr=False)
     fault: str | None = None
+    board: Board = ()
 
     @classmethod
     def of(cls, place: Place, card: Card, evidence: Evidence | None = None) -> "Report":
         return cls(place, Sight.CARD, card, evidence)
+
+    @classmethod
+    def of_board(cls, board: Board, evidence: Evidence | None = None) -> "Report":
+        sight = Sight.CARD if board else Sight.EMPTY
+        return cls(Place.BOARD, sight, evidence=evidence, board=board)
 
     @classmethod
     def down(cls, place: Place, fault: str) -> "Report":
@@ -94,9 +109,20 @@ class Action(StrEnum):
     CORRECT = "correct"
     CLOSE = "close"
     OPEN = "open"
+    VOUCH = "vouch"
+    """That the boxes are empty, where their sensors cannot say so."""
 
 
 LONGEST_REASON = 500
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The table as a supervisor saw it before giving an order."""
+
+    position: int
+    """That of its newest event."""
+    holds: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -109,6 +135,9 @@ class Order:
     burns: tuple[Card, ...] = field(default=(), repr=False)
     outcome: Outcome = Outcome.RESOLVED
     """For a correction."""
+    overrules: bool = False
+    """For an entry: the supervisor knows that it contradicts a sensor."""
+    seen: Seen | None = None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from zotak_pi.game.phases import Phase
 from zotak_pi.game.places import BOXES
 from zotak_pi.game.play import Play
 from zotak_pi.game.records import SignOff
-from zotak_pi.game.refusals import RefusedError, check_order
+from zotak_pi.game.refusals import RefusedError, check_order, contradiction
 from zotak_pi.game.results import Outcome, resolve, return_wagers
 from zotak_pi.game.state import Hold, Irregularity
 
@@ -38,6 +38,9 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
             play.state.deck_in_doubt = False
             play.move(Action.OPEN)
             play.records.append(records.TableOpened(sign_off))
+        case Action.VOUCH:
+            play.state.void_cards_in = ()
+            play.records.append(records.Vouched(sign_off))
 
 
 def _resume(play: Play, sign_off: SignOff) -> None:
@@ -54,6 +57,10 @@ def _resume(play: Play, sign_off: SignOff) -> None:
         state.poker_is_live = state.phase not in (Phase.OPEN, Phase.PAID)
     if state.phase is not Phase.PAID:
         hand.end_pressed_at = None
+    if Hold.BOARD_DEALT_AGAIN in hand.holds:
+        hand.board, hand.board_evidence = (), None
+    hand.is_swept = hand.is_flop_unseen = False
+    hand.board_excused = max(len(state.board), len(hand.board))
     hand.holds, hand.out_of_turn, hand.is_left_behind = (), (), False
     play.asks_again = True
     play.records.append(records.Resumed(hand.id, sign_off))
@@ -73,9 +80,8 @@ def _void(play: Play, sign_off: SignOff) -> None:
 def _enter(play: Play, order: Order, sign_off: SignOff) -> None:
     hand = play.hand
     _doubt_deck(play)
-    for box, card in zip(BOXES, order.burns, strict=True):
-        if box in hand.burns and hand.burns[box].card not in (card, None):
-            play.note(Irregularity.ENTERED_AGAINST_SENSOR)
+    if contradiction(play.state, order.burns):
+        play.note(Irregularity.ENTERED_AGAINST_SENSOR)
     # The burns are turned up, so their poker is over. The next hand's may not be.
     play.state.poker_is_live &= hand.is_left_behind or hand.is_unproven
     second, third = order.burns

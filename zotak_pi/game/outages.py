@@ -5,7 +5,7 @@ from zotak_pi.game.inputs import Restart, Sight
 from zotak_pi.game.phases import UNDECIDED, Phase
 from zotak_pi.game.places import BOXES
 from zotak_pi.game.play import Play
-from zotak_pi.game.state import Hold, Irregularity
+from zotak_pi.game.state import BoardCamera, Hold, Irregularity
 
 OUTAGE_SECONDS = 10
 """In any longer time, one hand may have ended and another begun."""
@@ -16,6 +16,8 @@ OUTAGES_SECONDS = 30
 def restart(play: Play, gap: Restart) -> None:
     state = play.state
     state.boxes = dict.fromkeys(BOXES, Sight.FAULT)
+    state.board = ()
+    state.board_camera = BoardCamera.STARTING if play.house.has_board else BoardCamera.NONE
     for box in state.burns:
         lose_sight(play, box, is_lifted=False)
     state.off_seconds += gap.off_seconds or 0

@@ -71,3 +71,8 @@ SQUARES = (
 """In layout order."""
 
 USUAL_ODDS: Odds = {square.id: square.usual_odds for square in SQUARES}
+SQUARE_NAMES = {square.id: square.name for square in SQUARES}
+
+
+def odds_text(odds: int) -> str:
+    return "evens" if odds == 1 else f"{odds} to 1"

@@ -32,11 +32,12 @@ class Cue(StrEnum):
 
     DRAW = "card drawn"
     DEAL_MISSED = "Deal missed"
+    FLOP_SEEN = "flop seen"
     BURN_LAID = "burn laid"
     BURNS_SHOWN = "both burns shown"
     POKER_LIVE = "poker going on"
     POKER_OVER = "poker over"
-    CLEARED = "boxes empty"
+    CLEARED = "cleared"
 
 
 Move: TypeAlias = Button | Action | Cue
@@ -48,6 +49,7 @@ MOVES: dict[tuple[Phase, Move], Phase] = {
     (Phase.OPEN, Action.CLOSE): Phase.CLOSED,
     (Phase.PREFLOP, Button.NO_FLOP): Phase.ENDED,
     (Phase.PREFLOP, Button.FLOP): Phase.FLOP,
+    (Phase.PREFLOP, Cue.FLOP_SEEN): Phase.FLOP,
     (Phase.FLOP, Cue.BURN_LAID): Phase.TURN,
     (Phase.TURN, Cue.BURN_LAID): Phase.RIVER,
     (Phase.RIVER, Button.END): Phase.PAID,

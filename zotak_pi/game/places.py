@@ -8,12 +8,18 @@ class Place(StrEnum):
     BOX_2 = "box2"
     BOX_3 = "box3"
     SHOE = "shoe"
+    BOARD = "board"
 
     @property
     def number(self) -> Literal[2, 3]:
         """The number that is printed in a box."""
-        assert self is not Place.SHOE
+        assert self in BOXES
         return 2 if self is Place.BOX_2 else 3
+
+    @property
+    def label(self) -> str:
+        """As a sentence names it."""
+        return f"box {self.number}" if self in BOXES else f"the {self}"
 
 
 BOXES = (Place.BOX_2, Place.BOX_3)

@@ -27,6 +27,7 @@ class House:
     odds_paid: Callable[[str], Odds | None]
     """The odds in a hand's result, if it has one."""
     has_shoe: bool = False
+    has_board: bool = False
     reads_tags: bool = False
     is_simulated: bool = False
     allows_new_hands: bool = True
@@ -43,9 +44,9 @@ class Play:
     took_face: bool = False
     """The hand took account of which card was reported. If not, nothing may store that."""
     took_evidence: bool = False
-    """A burn now names the report's evidence, so it must be kept."""
+    """The hand now names the report's evidence, so it must be kept."""
     asks_again: bool = False
-    """The hand ignored which cards were reported, and now needs the boxes' last reports again."""
+    """The hand ignored which cards were reported, and now needs the sensors' last reports again."""
 
     @property
     def hand(self) -> Hand:
@@ -89,7 +90,17 @@ class Play:
             if (burn := hand.burns.get(box)) and (burn.card in (card, None) or not burn.sealed)
         }
         self.records.append(
-            records.Decided(hand.id, result, released, closed_at, hand.irregularities, sign_off)
+            records.Decided(
+                hand.id,
+                result,
+                released,
+                closed_at,
+                hand.irregularities,
+                sign_off,
+                board=hand.board if self.house.has_board else None,
+                board_evidence=hand.board_evidence,
+                flop_known_by=hand.flop_known_by,
+            )
         )
         self.state.hand = Hand(hand.id, hand.odds)
         self.move(move)

@@ -2,11 +2,11 @@
 
 from zotak_pi.game import records
 from zotak_pi.game.inputs import Button
-from zotak_pi.game.phases import MOVES, Cue, Phase, Reaction, reaction
+from zotak_pi.game.phases import DEALT, MOVES, Cue, Phase, Reaction, reaction
 from zotak_pi.game.play import Play
 from zotak_pi.game.refusals import RefusedError, check_press
 from zotak_pi.game.results import Outcome, return_wagers
-from zotak_pi.game.state import Hold, Irregularity
+from zotak_pi.game.state import FlopWitness, Hold, Irregularity
 
 REPEAT_SECONDS = 5
 NEXT_HAND_SECONDS = 30
@@ -35,8 +35,11 @@ def _in_turn(play: Play, button: Button) -> None:
     match button:
         case Button.DEAL:
             play.close_bets(button)
+        case Button.FLOP if play.state.sees_board:
+            # Otherwise a first burn could follow an early press into box 2.
+            play.hand.is_flop_unseen = True
         case Button.FLOP:
-            _flop(play)
+            take_flop(play, FlopWitness.BUTTON)
         case Button.NO_FLOP:
             _no_flop(play)
         case Button.END:
@@ -45,7 +48,15 @@ def _in_turn(play: Play, button: Button) -> None:
 
 
 def _out_of_turn(play: Play, button: Button) -> None:
-    match reaction(play.state.phase, button):
+    state = play.state
+    if (
+        button is Button.FLOP
+        and state.shows_flop
+        and state.phase in DEALT
+        and not state.is_left_behind
+    ):
+        return  # The camera shows that it is still this hand's flop.
+    match reaction(state.phase, button):
         case Reaction.DEAL_MISSED:
             _deal_missed(play, button)
         case Reaction.SECOND_DEAL:
@@ -66,13 +77,15 @@ def _out_of_turn(play: Play, button: Button) -> None:
             play.state.poker_is_live = True
 
 
-def _flop(play: Play) -> None:
+def take_flop(play: Play, witness: FlopWitness) -> None:
     ended_at = play.hand.end_pressed_at
     if ended_at is not None and play.at.since(ended_at) > NEXT_HAND_SECONDS:
         play.hold(Hold.BUTTON_OUT_OF_TURN, Button.END)
         play.leave_behind()
     _hold_for_second_deal(play)
-    play.move(Button.FLOP)
+    play.move(Button.FLOP if witness is FlopWitness.BUTTON else Cue.FLOP_SEEN)
+    play.hand.flop_known_by, play.hand.is_flop_unseen = witness, False
+    play.state.poker_is_live |= play.hand.is_left_behind
     play.records.append(records.FlopDealt(play.hand.id))
 
 
@@ -82,6 +95,8 @@ def _no_flop(play: Play) -> None:
     if hand.boxes_disturbed or not state.boxes_empty:
         _hold_for_second_deal(play)
         play.hold(Hold.NO_FLOP_IN_DOUBT)
+    elif hand.is_flop_unseen:
+        play.hold(Hold.BUTTON_OUT_OF_TURN, Button.NO_FLOP)
     elif not hand.holds:
         state.poker_is_live = False
         play.decide(Button.NO_FLOP, return_wagers(Outcome.RETURNED, hand.odds))
@@ -89,10 +104,14 @@ def _no_flop(play: Play) -> None:
         raise RefusedError("the hand is held: press No flop after a supervisor resumes it")
 
 
-def _deal_missed(play: Play, button: Button) -> None:
+def close_for_missed_deal(play: Play) -> None:
     """Players may have bet on their hole cards, so betting never opens again for this hand."""
     play.close_bets(Cue.DEAL_MISSED)
     play.note(Irregularity.DEAL_MISSED)
+
+
+def _deal_missed(play: Play, button: Button) -> None:
+    close_for_missed_deal(play)
     play.hold(Hold.BUTTON_OUT_OF_TURN, button)
 
 
@@ -124,3 +143,4 @@ def _early_end(play: Play) -> None:
     _hold_for_second_deal(play)
     hand.end_pressed_at = play.at.seconds
     hand.ended_blind |= (box := state.awaited_box) is not None and state.is_down(box)
+    hand.ended_blind |= hand.is_flop_unseen

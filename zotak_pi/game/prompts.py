@@ -10,7 +10,7 @@ from enum import StrEnum
 from zotak_pi.game.inputs import Sight
 from zotak_pi.game.phases import UNDECIDED, Phase
 from zotak_pi.game.places import BOXES, Place
-from zotak_pi.game.state import Hand, Hold, Irregularity, State
+from zotak_pi.game.state import BoardCamera, Hand, Hold, Irregularity, State
 
 PATIENCE_SECONDS = 20
 """How long after End the dealer is left to get the burns read."""
@@ -28,7 +28,28 @@ HOLDS = {
     Hold.DRAWN_AFTER_END: "A card has left the shoe since End.",
     Hold.BURN_NOT_DRAWN: "A burn did not come from the shoe in this hand.",
     Hold.BURNS_OUT_OF_ORDER: "There was not exactly one card between the two burns.",
+    Hold.BOARD_BEFORE_DEAL: "A flop was on the board while betting was open.",
+    Hold.BURN_ASTRAY: "A card was dealt to the board with no burn laid before it.",
+    Hold.TURN_AFTER_THIRD_BURN: "The turn was dealt after a card had been laid in box 3.",
+    Hold.BURN_ON_BOARD: "A burn is also on the board.",
+    Hold.BOARD_DEALT_AGAIN: "The board was swept and dealt again.",
 }
+IRREGULARITIES: dict[str, str] = {
+    Irregularity.STRAY_IN_BOX_2: "A card lay in box 2 out of turn.",
+    Irregularity.STRAY_IN_BOX_3: "A card lay in box 3 out of turn.",
+    Irregularity.READ_LATE_IN_BOX_2: "The second burn was first read after End.",
+    Irregularity.READ_LATE_IN_BOX_3: "The third burn was first read after End.",
+    Irregularity.ENTERED_AGAINST_SENSOR: "A supervisor entered a card that a sensor contradicts.",
+    Irregularity.DEAL_MISSED: "Deal was not pressed, so betting may have closed late.",
+    Irregularity.FLOP_DEALT_AGAIN: "Flop was pressed again before any burn.",
+    Irregularity.CLOSING_TIME_IN_DOUBT: "The clock was unsynchronised or had gone back at Deal.",
+    Irregularity.DECK_IN_DOUBT: "A burn could not be read, so the deck was to be checked.",
+    Irregularity.SHOE_DOWN: "The shoe may have missed a card, and judged nothing.",
+    Irregularity.BOARD_DOWN: "The board's camera was down for some of the hand.",
+    Irregularity.BOARD_CARD_DEALT_AGAIN: "The turn or the river was replaced by another card.",
+    **{hold.value: words for hold, words in HOLDS.items()},
+}
+"""All that a result can list."""
 DEAL_MISSED = "Deal was not pressed. If hole cards were out while betting was open, void the hand."
 DECK_IN_DOUBT = "A card could not be read: have the deck changed or checked."
 
@@ -60,11 +81,10 @@ _ALREADY_DEALT = "If hole cards are already out, call a supervisor."
 _SAME_CARD = "If that burn is already off the deck, lay the same card."
 _MUCK = "Only if the poker is over: muck the turn card first, and deal no river."
 _WHEN_OVER = "Hold End once the pot is paid, or now if no hand is being played."
+_NO_FLOP = "If the hand ends without one, hold No flop."
 _NEXT = {
     Phase.OPEN: Prompt("Press Deal before the first card", _ALREADY_DEALT),
-    Phase.PREFLOP: Prompt(
-        "Press Flop once the flop is on the table", "If the hand ends without one, hold No flop."
-    ),
+    Phase.PREFLOP: Prompt("Press Flop once the flop is on the table", _NO_FLOP),
     Phase.FLOP: Prompt("Second burn in box 2, before the turn card", _SAME_CARD),
     Phase.TURN: Prompt("Third burn in box 3, after the turn card", f"{_SAME_CARD} {_MUCK}"),
     Phase.RIVER: Prompt("Hold End once the pot is paid"),
@@ -73,6 +93,16 @@ _NEXT = {
     Phase.ENDED: Prompt("Clear both boxes"),
     Phase.CLOSED: Prompt("Table closed"),
 }
+_FIRST_BURN = "The first burn goes in no box."
+_BEFORE_THE_FLOP = {
+    BoardCamera.UP: Prompt("Deal the flop when it is due", f"{_NO_FLOP} {_FIRST_BURN}"),
+    BoardCamera.DOWN: Prompt(_NEXT[Phase.PREFLOP].text, f"The board's camera is down. {_NO_FLOP}"),
+}
+_FLOP_UNSEEN = Prompt(
+    "The camera sees no flop",
+    "If it is dealt, spread it face up in its place. If it is still not seen, call a supervisor.",
+    needs_attention=True,
+)
 _HELD = Prompt("Hand held: call a supervisor", needs_attention=True)
 _SECOND_DEAL = Prompt(
     "Deal was pressed twice",
@@ -99,9 +129,7 @@ def prompt(state: State, seconds: float) -> Prompt:
             return trouble
     if hand and state.phase is Phase.PAID:
         return _after_end(state, hand, seconds)
-    usual = _NEXT[state.phase]
-    if hand and state.phase is Phase.PREFLOP and hand.owes_missed_deal:
-        usual = Prompt("Betting is closed: press Deal")
+    usual = _usual(state)
     if hand and state.phase is Phase.OPEN and hand.boxes_disturbed:
         advice = f"A card has been in a box, so betting is shut. {usual.advice}"
         return Prompt(usual.text, advice, needs_attention=True)
@@ -109,6 +137,21 @@ def prompt(state: State, seconds: float) -> Prompt:
         return Prompt(usual.text, f"It is too early for End. {usual.advice}", needs_attention=True)
     if state.deck_in_doubt and state.phase in (Phase.ENDED, Phase.OPEN):
         return Prompt(usual.text, f"{DECK_IN_DOUBT} {usual.advice}".strip(), needs_attention=True)
+    return usual
+
+
+def _usual(state: State) -> Prompt:
+    usual, hand = _NEXT[state.phase], state.hand
+    if hand and state.phase is Phase.PREFLOP:
+        if hand.owes_missed_deal:
+            return Prompt("Betting is closed: press Deal")
+        if hand.is_flop_unseen and state.sees_board:
+            return _FLOP_UNSEEN
+        return _BEFORE_THE_FLOP.get(state.board_camera, usual)
+    if state.board and state.phase is Phase.OPEN:
+        return Prompt("Clear the board", _ALREADY_DEALT, needs_attention=True)
+    if state.board and state.phase is Phase.ENDED:
+        return Prompt("Clear the board" if state.boxes_empty else "Clear both boxes and the board")
     return usual
 
 
@@ -139,6 +182,10 @@ def box_sign(state: State, box: Place) -> BoxSign:
 def _trouble_in(state: State, box: Place) -> Prompt | None:
     if state.has_stray(box):
         advice = _IF_IT_IS_A_BURN[state.phase]
+        if state.sees_board and state.phase is Phase.PREFLOP:
+            advice = _FIRST_BURN
+        elif state.sees_board and state.phase is Phase.FLOP:
+            advice = f"A card that was laid before the flop is not the second burn. {advice}"
         return Prompt(f"Lift the card from box {box.number}", advice, needs_attention=True)
     matters = state.phase in (Phase.OPEN, Phase.ENDED, Phase.PAID) or box is state.awaited_box
     if matters and state.is_down(box):

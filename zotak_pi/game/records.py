@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from zotak_pi.game.inputs import Button
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Board, Button
 from zotak_pi.game.paytable import Odds
 from zotak_pi.game.places import Place
 from zotak_pi.game.results import Result
-from zotak_pi.game.state import Burn, Hold, Irregularity
+from zotak_pi.game.state import Burn, FlopWitness, Hold, Irregularity
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,14 @@ class Decided:
     closed_at: float
     irregularities: tuple[Irregularity | Hold, ...]
     sign_off: SignOff | None
+    board: Board | None
+    board_evidence: str | None
+    flop_known_by: FlopWitness | None
+
+    @property
+    def published(self) -> list[Card]:
+        """No other card of the hand may ever be named."""
+        return [*self.result.burns, *filter(None, self.board or ())]
 
 
 @dataclass(frozen=True)
@@ -86,6 +95,11 @@ class TableOpened:
     sign_off: SignOff
 
 
+@dataclass(frozen=True)
+class Vouched:
+    sign_off: SignOff
+
+
 Record: TypeAlias = (
     Opened
     | BetsClosed
@@ -98,4 +112,5 @@ Record: TypeAlias = (
     | SatOut
     | TableClosed
     | TableOpened
+    | Vouched
 )

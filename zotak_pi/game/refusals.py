@@ -2,6 +2,7 @@
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.boxes import doubts_in_boxes
+from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Action, Button, Order, Sight
 from zotak_pi.game.phases import DEALT, MOVES, Phase
 from zotak_pi.game.places import BOXES
@@ -13,8 +14,12 @@ class RefusedError(ZotakError):
     """The input is not allowed now, and has changed nothing."""
 
 
+class ContradictionError(RefusedError):
+    """The order can be given again, saying that it overrules the sensor."""
+
+
 _NOTHING_TO_END = {
-    Phase.ENDED: "no hand is open: the next one opens when both boxes are seen empty",
+    Phase.ENDED: "no hand is open: the next one opens when the cards are seen cleared",
     Phase.CLOSED: "the table is closed: a supervisor must open it",
 }
 _WRONG_PHASE = {
@@ -22,6 +27,7 @@ _WRONG_PHASE = {
     Action.ENTER: "burns can be entered only after End, for a hand that has no result yet",
     Action.CLOSE: "the table can close only while it is open and between hands",
     Action.OPEN: "the table is not closed",
+    Action.VOUCH: "that is only for a closed table whose boxes may hold a void hand's cards",
 }
 _SEEN_IN_THE_BOXES = {Hold.CARD_CHANGED, Hold.SAME_CARD, Hold.SEVERAL_CARDS, Hold.MIXED_DECKS}
 _CURRENT_HANDS_ACTIONS = tuple(action for action in Action if action is not Action.CORRECT)
@@ -56,6 +62,25 @@ def check_order(state: State, order: Order) -> None:
         len(order.burns) == len(set(order.burns)) == 2
     ):
         raise RefusedError("give two different cards: the second burn, then the third")
+    is_unconfirmed = order.action is Action.ENTER and not order.overrules
+    if is_unconfirmed and (objection := contradiction(state, order.burns)):
+        raise ContradictionError(f"{objection}: check it, and if it is right, overrule the sensor")
+
+
+def contradiction(state: State, burns: tuple[Card, ...]) -> str | None:
+    """What the sensors have against these entered burns. It never names a card that they read."""
+    for box, card in zip(BOXES, burns, strict=True):
+        if box in state.burns and state.burns[box].card not in (card, None):
+            return f"the sensor read a different card in box {box.number}"
+        if state.hand and card in state.hand.board:
+            return f"the camera saw the card entered for box {box.number} on the board"
+    return None
+
+
+def burns_read(state: State, hand: str) -> list[Card | None]:
+    """What a supervisor who is about to enter the burns may be shown. Nothing, until End."""
+    may_see = state.phase is Phase.PAID and state.live_hand == hand
+    return [state.burns[box].card if may_see else None for box in BOXES]
 
 
 def check_look(state: State) -> None:
@@ -65,7 +90,10 @@ def check_look(state: State) -> None:
     if state.poker_is_live:
         raise RefusedError("poker may be going on: hold End once the pot is paid")
     if state.void_cards_in:
-        raise RefusedError("a void hand's cards may be in the boxes: clear them first")
+        raise RefusedError(
+            "a void hand's cards may be in the boxes: clear them, and if the sensors cannot see "
+            "that, vouch that they are empty"
+        )
 
 
 def _objection(state: State, action: Action) -> str | None:
@@ -74,6 +102,9 @@ def _objection(state: State, action: Action) -> str | None:
         if not hand or not (hand.holds or hand.is_left_behind):
             return "the hand is not held, so there is nothing to resume"
         return _objection_to_resume(state, hand)
+    if action is Action.VOUCH:
+        is_due = state.phase is Phase.CLOSED and state.void_cards_in and not state.poker_is_live
+        return None if is_due else _WRONG_PHASE[action]
     if (state.phase, action) not in MOVES:
         return _WRONG_PHASE[action]
     if hand and action is Action.ENTER:

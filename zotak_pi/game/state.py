@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Button, Moment, Sight
+from zotak_pi.game.inputs import FLOP_CARDS, Board, Button, Moment, Sight
 from zotak_pi.game.phases import UNDECIDED, Phase
 from zotak_pi.game.places import BOXES, Place
 
@@ -26,6 +26,11 @@ class Hold(StrEnum):
     DRAWN_AFTER_END = "drawn_after_end"
     BURN_NOT_DRAWN = "burn_not_drawn"
     BURNS_OUT_OF_ORDER = "burns_out_of_order"
+    BOARD_BEFORE_DEAL = "board_before_deal"
+    BURN_ASTRAY = "burn_astray"
+    TURN_AFTER_THIRD_BURN = "turn_after_third_burn"
+    BURN_ON_BOARD = "burn_on_board"
+    BOARD_DEALT_AGAIN = "board_dealt_again"
 
 
 class Irregularity(StrEnum):
@@ -39,6 +44,20 @@ class Irregularity(StrEnum):
     CLOSING_TIME_IN_DOUBT = "closing_time_in_doubt"
     DECK_IN_DOUBT = "deck_in_doubt"
     SHOE_DOWN = "shoe_down"
+    BOARD_DOWN = "board_down"
+    BOARD_CARD_DEALT_AGAIN = "board_card_dealt_again"
+
+
+class BoardCamera(StrEnum):
+    NONE = "none"
+    STARTING = "starting"
+    UP = "up"
+    DOWN = "down"
+
+
+class FlopWitness(StrEnum):
+    BOARD = "board"
+    BUTTON = "button"
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,10 +115,21 @@ class Hand:
     end_pressed_at: float | None = None
     """Before the river, it is forgotten when the hand moves on."""
     ended_blind: bool = False
-    """End came while the sensor that should see the next burn was down, as it still is."""
+    """End came while the sensor that should see the next burn was down, or the flop unseen."""
     deal_owed_since: float | None = None
     """Something else closed betting, so one press of Deal is still in turn."""
     drawn: tuple[Card, ...] = field(default=(), repr=False)
+    flop_known_by: FlopWitness | None = None
+    is_flop_unseen: bool = False
+    """Flop was pressed, but the board's camera shows none."""
+    board: Board = ()
+    """All that this hand's board has shown."""
+    board_evidence: str | None = None
+    is_swept: bool = False
+    board_ahead_since: float | None = None
+    """When a card was seen on the board whose burn has not been laid."""
+    board_excused: int = 0
+    """Up to this many cards on the board have been put to a supervisor already."""
 
     @property
     def owes_missed_deal(self) -> bool:
@@ -128,6 +158,9 @@ class State:
     """The boxes that may still hold a void hand's card, into which nobody may look."""
     deck_in_doubt: bool = False
     """A card of the last hand could not be read."""
+    board_camera: BoardCamera = BoardCamera.NONE
+    board: Board = ()
+    """What that camera shows now."""
 
     def copy(self) -> "State":
         state = State(**vars(self))
@@ -164,10 +197,29 @@ class State:
         return all(sight is Sight.EMPTY for sight in self.boxes.values())
 
     @property
+    def sees_board(self) -> bool:
+        return self.board_camera is BoardCamera.UP
+
+    @property
+    def shows_flop(self) -> bool:
+        return len(self.board) >= FLOP_CARDS
+
+    @property
+    def is_cleared(self) -> bool:
+        """As far as any sensor can tell. A board whose camera is down does not stop play."""
+        return self.boxes_empty and not self.board and self.board_camera is not BoardCamera.STARTING
+
+    @property
+    def awaits_time(self) -> bool:
+        """Whether time alone can change it."""
+        is_racing = self.hand is not None and self.hand.board_ahead_since is not None
+        return is_racing or self.phase in (Phase.PAID, Phase.ENDED)
+
+    @property
     def takes_bets(self) -> bool:
         # A card in a box may be a burn of a hand whose Deal and Flop were both forgotten.
         is_calm = self.hand is not None and not (self.hand.holds or self.hand.boxes_disturbed)
-        return self.phase is Phase.OPEN and is_calm and self.boxes_empty
+        return self.phase is Phase.OPEN and is_calm and self.is_cleared
 
     def is_down(self, box: Place) -> bool:
         return self.boxes[box] is Sight.FAULT

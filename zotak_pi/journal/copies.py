@@ -50,6 +50,6 @@ def _forget_live_hand(copy: sqlite3.Connection) -> None:
         "UPDATE head SET snapshot = ?, checksum = ?, live_hand = ?",
         snapshot_columns(replace(snapshot, stand_ins=())),
     )
-    copy.execute("DELETE FROM inputs WHERE hand = ? AND source IN (?, ?, ?)", (hand.id, *Place))
+    copy.execute("DELETE FROM inputs WHERE hand = ? AND source IN (?, ?, ?, ?)", (hand.id, *Place))
     for table in database.EVIDENCE_TABLES:
         copy.execute(f"DELETE FROM {table} WHERE hand = ?", (hand.id,))

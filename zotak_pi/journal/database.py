@@ -12,9 +12,11 @@ from zotak_pi.journal.errors import JournalError, explain
 from zotak_pi.journal.migrations import migrate
 
 FILE_NAME = "journal.sqlite"
-VERSION = 2
+VERSION = 3
 """Covers the snapshot's fields too."""
 EVIDENCE_TABLES = ("evidence", "unread_evidence")
+BOARD_AS_BOX = 0
+"""The board's picture is filed among the boxes' under this number."""
 
 SCHEMA = f"""
 BEGIN;
@@ -43,7 +45,7 @@ CREATE TABLE inputs (  -- see entries.py
 );
 CREATE INDEX inputs_of_hand ON inputs (hand) WHERE hand IS NOT NULL;
 
-CREATE TABLE evidence (  -- what identified each burn
+CREATE TABLE evidence (  -- what identified each burn, and the board
     hand TEXT NOT NULL,
     box INTEGER NOT NULL,
     time TEXT NOT NULL,

@@ -1,7 +1,7 @@
 """An input as the journal stores it.
 
 No entry holds a card that a sensor saw. A stand-in number tells the hand's cards apart, and only
-the entry that decides the hand says which numbers were its published burns. So there is nothing
+the entry that decides the hand says which numbers were its published cards. So there is nothing
 to erase here, whatever becomes of the hand.
 """
 
@@ -14,10 +14,11 @@ from zotak_pi.game.inputs import Action, Button, Sight
 
 
 class Passage(StrEnum):
-    """The inputs that only say that time has passed."""
+    """The inputs that are no press, report or order."""
 
     RESTART = "restart"
     TICK = "tick"
+    CORRECTION_SEEN = "correction_seen"
 
 
 What: TypeAlias = Button | Sight | Action | Passage
@@ -29,6 +30,8 @@ class Details(TypedDict, total=False):
     stand_in: int
     deck: int
     """Numbers the decks that the hand's tags came from."""
+    board: list[int]
+    """The stand-in of each card on the board, or 0 for one that is not known."""
     holds: str
     """For a draw that holds the hand: the cause. Its card may be the next hand's."""
     reason: str
@@ -38,7 +41,7 @@ class Details(TypedDict, total=False):
     ignored: str
     """Why the input changed nothing."""
     published: dict[str, int]
-    """In the entry that decides a hand: the stand-in of each published burn."""
+    """In the entry that decides a hand: the stand-in of each published card."""
     leaves: str
     """In the entry that decides a hand: the phase in which it leaves the table."""
 

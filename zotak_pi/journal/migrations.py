@@ -17,7 +17,7 @@ Json = dict[str, Any]
 
 
 def migrate(database: sqlite3.Connection, version: int) -> None:
-    migrations = (_from_1,)
+    migrations = (_from_1, _from_2)
     database.execute("BEGIN IMMEDIATE")
     try:
         with database:
@@ -172,6 +172,28 @@ def _card_2(identity: Json | None) -> Json | None:
         return None
     card, deck = _exactly(identity, "card deck")
     return {**card, "deck": deck}
+
+
+def _from_2(database: sqlite3.Connection) -> None:
+    """Version 3 can have a board, and remembers what the dealer has yet to settle."""
+    query = "SELECT CAST(snapshot AS BLOB), checksum FROM head"
+    stored, checksum = database.execute(query).fetchone()
+    if not stored:
+        return
+    if hashlib.sha256(stored).hexdigest() != checksum:
+        raise ValueError("the snapshot is damaged")
+    state = (snapshot := json.loads(stored))["state"]
+    snapshot["duties"] = {"to_settle": [], "corrected": {}}
+    state |= {"board_camera": "none", "board": []}
+    if hand := state["hand"]:
+        has_flop = state["phase"] in ("flop", "turn", "river", "paid")
+        hand |= dict.fromkeys(("board_evidence", "board_ahead_since"))
+        hand |= {"board": [], "board_excused": 0, "is_swept": False, "is_flop_unseen": False}
+        hand["flop_known_by"] = "button" if has_flop else None
+    stored = json.dumps(snapshot).encode()
+    database.execute(
+        "UPDATE head SET snapshot = ?, checksum = ?", (stored, hashlib.sha256(stored).hexdigest())
+    )
 
 
 def _open_faults(database: sqlite3.Connection) -> dict[str, str]:

@@ -1,12 +1,13 @@
 """Queries on a journal."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from zotak_pi.game.inputs import PICTURE, Evidence, Sight
+from zotak_pi.game.inputs import PICTURE, TAG_READS, Evidence, Sight
 from zotak_pi.journal import database
 from zotak_pi.journal.database import EVIDENCE_TABLES
 from zotak_pi.journal.entries import Entry
@@ -72,6 +73,9 @@ class JournalReader:
     def newest_event(self) -> EventRow | None:
         return next(iter(self.events_after(self.read_head().position - 1, 1)), None)
 
+    def is_simulated(self) -> bool:
+        return any(json.loads(event.body)["simulated"] for event in self.events_after(0, 1))
+
     def events_from(self, epoch: str, first: int, count: int) -> list[bytes]:
         query = (
             "SELECT body FROM events WHERE epoch = ? AND sequence >= ? ORDER BY sequence LIMIT ?"
@@ -82,20 +86,28 @@ class JournalReader:
         query = f"SELECT {_EVENT_ROW} FROM events WHERE hand = ? ORDER BY position"
         return list(map(EventRow._make, self.database.execute(query, (hand,))))
 
-    def newest_of(self, hand: str, *types: str) -> bytes | None:
-        """The hand's newest event of any of these types."""
-        marks = ", ".join("?" * len(types))
-        query = (
-            f"SELECT body FROM events WHERE hand = ? AND type IN ({marks}) ORDER BY position DESC"
-        )
-        row = self.database.execute(query, (hand, *types)).fetchone()
-        return row[0] if row else None
+    def bodies_of(self, hand: str, *types: str) -> list[bytes]:
+        """The hand's events of these types, oldest first."""
+        query = f"SELECT body FROM events WHERE hand = ? AND {_is_of(types)} ORDER BY position"
+        return [body for (body,) in self.database.execute(query, (hand, *types))]
 
-    def hands(self, count: int, *, before: int | None = None) -> list[tuple[int, str]]:
+    def newest_since(
+        self, position: int, hand: str | None, hands: tuple[str, ...], tables: tuple[str, ...]
+    ) -> EventRow | None:
+        """The newest later event that is of one of the hand's types, or one of the table's."""
+        query = f"""SELECT {_EVENT_ROW} FROM events WHERE position > ?
+            AND (hand = ? AND {_is_of(hands)} OR {_is_of(tables)}) ORDER BY position DESC"""
+        row = self.database.execute(query, (position, hand, *hands, *tables)).fetchone()
+        return EventRow._make(row) if row else None
+
+    def hands(
+        self, count: int, *, before: int | None = None, until: str = "~"
+    ) -> list[tuple[int, str]]:
         """The newest hands, newest first, each with the position at which it opened."""
         query = """SELECT position, hand FROM events INDEXED BY hands
-            WHERE type = 'zotak.hand.opened' AND position < ? ORDER BY position DESC LIMIT ?"""
-        return self.database.execute(query, (before or 2**62, count)).fetchall()
+            WHERE type = 'zotak.hand.opened' AND position < ? AND time <= ?
+            ORDER BY position DESC LIMIT ?"""
+        return self.database.execute(query, (before or 2**62, until, count)).fetchall()
 
     def hands_after(self, position: int, count: int) -> list[tuple[int, str]]:
         query = """SELECT position, hand FROM events INDEXED BY hands
@@ -125,6 +137,12 @@ class JournalReader:
         row = self.database.execute(query, (hand, box)).fetchone()
         return Evidence(*row) if row else None
 
+    def tag_reads(self, hand: str) -> bytes | None:
+        """Of either burn."""
+        query = "SELECT content FROM evidence WHERE hand = ? AND media_type = ?"
+        row = self.database.execute(query, (hand, TAG_READS)).fetchone()
+        return row[0] if row else None
+
     def has_pictures_before(self, time: str) -> bool:
         return any(
             self.database.execute(
@@ -132,6 +150,10 @@ class JournalReader:
             ).fetchone()
             for table in EVIDENCE_TABLES
         )
+
+
+def _is_of(types: tuple[str, ...]) -> str:
+    return f"type IN ({', '.join('?' * len(types))})"
 
 
 @contextmanager

@@ -14,12 +14,23 @@ from zotak_pi.journal.errors import JournalError
 
 
 @dataclass(frozen=True)
+class Duties:
+    """The money that the dealer has been told to move."""
+
+    to_settle: tuple[str, ...] = ()
+    """The hands that have ended since the last Deal."""
+    corrected: dict[str, int] = field(default_factory=dict)
+    """Each hand with a correction that the dealer has not seen, and the revision that they know."""
+
+
+@dataclass(frozen=True)
 class Snapshot:
     state: State = field(default_factory=State)
     faults: dict[str, str] = field(default_factory=dict)
     """Those that have been announced, and have not yet recovered."""
     stand_ins: tuple[Card, ...] = field(default=(), repr=False)
     """The cards that the hand's entries number from 1."""
+    duties: Duties = field(default_factory=Duties)
 
 
 _FORMAT = TypeAdapter(Snapshot)

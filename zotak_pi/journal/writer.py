@@ -19,7 +19,7 @@ from zotak_pi.journal.snapshot import Snapshot, read_snapshot, snapshot_columns
 from zotak_pi.journal.watermark import Watermark, check_not_lost
 
 
-class BurnEvidence(NamedTuple):
+class KeptEvidence(NamedTuple):
     hand: str
     box: int
     evidence: Evidence
@@ -33,7 +33,7 @@ class Change:
     snapshot: Snapshot
     entries: list[Entry] = field(default_factory=list)
     events: list[EventRow] = field(default_factory=list)
-    keep: BurnEvidence | None = None
+    keep: KeptEvidence | None = None
     erase: list[tuple[str, int]] = field(default_factory=list)
     """The hand and box of each burn whose evidence must go."""
     drops_secrets: bool = False
@@ -123,7 +123,8 @@ class Journal(JournalReader):
         )
         if kept := change.keep:
             row = (kept.hand, kept.box, change.time, *vars(kept.evidence).values())
-            execute(f"INSERT INTO {EVIDENCE_TABLES[kept.is_unread]} VALUES (?, ?, ?, ?, ?)", row)
+            # The board's picture is replaced as each street is dealt.
+            execute(f"REPLACE INTO {EVIDENCE_TABLES[kept.is_unread]} VALUES (?, ?, ?, ?, ?)", row)
         for table in EVIDENCE_TABLES:
             if change.erase:
                 each(f"DELETE FROM {table} WHERE hand = ? AND box = ?", change.erase)

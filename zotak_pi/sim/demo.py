@@ -17,7 +17,7 @@ from zotak_pi.game.cards import DECK
 from zotak_pi.game.places import BOXES
 from zotak_pi.sim.dealer import Dealer
 from zotak_pi.sim.mosquitto import Mosquitto
-from zotak_pi.sim.stage import REGIONS, Stage, StagedBridge, StagedCamera, uid_of
+from zotak_pi.sim.stage import REGIONS, Stage, StagedBoard, StagedBridge, StagedCamera, uid_of
 
 TABLE = SUPERVISOR = "demo"
 
@@ -27,19 +27,20 @@ class Demo:
     daemon: Daemon
     dealer: Dealer
     stage: Stage
+    board: StagedBoard
     config: Config
     secret: str
 
 
 @contextmanager
-def demo_table(port: int, *, rfid: bool = False) -> Iterator[Demo]:
+def demo_table(port: int, *, rfid: bool = False, has_board: bool = True) -> Iterator[Demo]:
     """Runs the table on a thread of its own. Nobody deals until `Demo.dealer` is told to."""
     with ExitStack() as opened:
         folder = Path(opened.enter_context(TemporaryDirectory(prefix="zotak-demo-")))
         broker = opened.enter_context(Mosquitto(folder))
         (state := folder / "state").mkdir()
         set_account(state, SUPERVISOR, secret := secrets.token_hex(4))
-        camera = StagedCamera()
+        camera, board = StagedCamera(), StagedBoard()
         stage: Stage = camera
         boxes: dict[str, Any] = {
             box: {"kind": "video", "file": "staged", "region": REGIONS[box]} for box in BOXES
@@ -53,6 +54,8 @@ def demo_table(port: int, *, rfid: bool = False) -> Iterator[Demo]:
             with editing_decks(state) as decks:
                 for card in DECK:
                     decks.enrol("demo", card, uid_of(card))
+        if has_board:
+            boxes["board"] = {"kind": "video", "file": "board"}
         config = Config.model_validate(
             {
                 "table": TABLE,
@@ -65,11 +68,14 @@ def demo_table(port: int, *, rfid: bool = False) -> Iterator[Demo]:
             }
             | boxes
         )
-        daemon = opened.enter_context(Daemon(config, lambda _: camera))
-        dealer = Dealer(stage, lambda: daemon.table.view, daemon.panel.press_mock_pin)
-        daemon.controls |= dealer.controls()
+        daemon = opened.enter_context(
+            Daemon(config, lambda source: board if source is config.board else camera)
+        )
+        press = daemon.panel.press_mock_pin
+        dealer = Dealer(stage, board if has_board else None, lambda: daemon.table.view, press)
+        daemon.api.controls = dealer.controls
         loop = threading.Thread(target=daemon.run, name="table")
         loop.start()
         opened.callback(loop.join)
         opened.callback(daemon.stopping.set)
-        yield Demo(daemon, dealer, stage, config, secret)
+        yield Demo(daemon, dealer, stage, board, config, secret)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from zotak_pi.devices.camera import BoxCamera
+from zotak_pi.devices.camera import Lookout
 from zotak_pi.game.inputs import Action, Button, Order, Report, Sight
+from zotak_pi.game.phases import DEALT
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.game.state import State
@@ -32,9 +33,12 @@ class Player:
         self._pace_seconds: float = STEP_SECONDS
         journal = open_journal()
         self.first_position = journal.newest
-        self.boxes: dict[Place, Report | ShowPicture] = {
-            box: _left_in(journal.snapshot.state, box) for box in BOXES
+        state = journal.snapshot.state
+        self.in_view: dict[Place, Report | ShowPicture] = {
+            box: _left_in(state, box) for box in BOXES
         }
+        if settings.has_board:
+            self.in_view[Place.BOARD] = Report.of_board(state.board if state.phase in DEALT else ())
         self.clock = _clock_after(journal)
         self._start(journal, STEP_SECONDS)
 
@@ -51,7 +55,7 @@ class Player:
 
     def _start(self, journal: Journal, off_seconds: float) -> None:
         self.table = Table(journal, self._settings, Inbox(self.clock), off_seconds)
-        for content in self.boxes.values():
+        for content in self.in_view.values():
             self._show(content)
 
     def _take(self, step: Step) -> None:
@@ -62,8 +66,8 @@ class Player:
                     raise RefusedError(refusal)
             case Report(place=Place.SHOE):
                 self._report(step)
-            case Report(place=box) | ShowPicture(box=box):
-                self.boxes[box] = step
+            case Report(place=place) | ShowPicture(place=place):
+                self.in_view[place] = step
                 self._show(step)
             case Draw(reports):
                 self._report(*reports)
@@ -99,7 +103,7 @@ class Player:
             self._report(content)
             return
         frame = load_picture(content.path)
-        camera = BoxCamera(content.box, Framing(), self._recogniser, self._report)
+        camera = Lookout(content.place, Framing(), self._recogniser, self._report)
         for count in range(STEP_SECONDS * FRAMES_A_SECOND):
             camera.look(frame, count / FRAMES_A_SECOND, is_live=False)
 

@@ -9,7 +9,15 @@ from pathlib import Path
 from zotak_pi.errors import BadValueError, ZotakError
 from zotak_pi.files import read_text
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.game.inputs import LONGEST_REASON, Action, Button, Order, Report, Sight
+from zotak_pi.game.inputs import (
+    LONGEST_REASON,
+    MOST_BOARD_CARDS,
+    Action,
+    Button,
+    Order,
+    Report,
+    Sight,
+)
 from zotak_pi.game.paytable import USUAL_ODDS
 from zotak_pi.game.places import Place
 from zotak_pi.game.results import Outcome
@@ -22,8 +30,8 @@ LONGEST_WAIT_SECONDS = 366 * 24 * 3600
 REASON, FAULT = "a step in a scenario", "the scenario says so"
 SIGHTS = {"empty": Sight.EMPTY, "unreadable": Sight.UNIDENTIFIED, "several": Sight.SEVERAL}
 STEPS = (
-    "deal, flop, noflop, end, box2, box3, draw, shoe, wait, pace, restart, "
-    "resume, void, enter, correct, close, open, odds"
+    "deal, flop, noflop, end, box2, box3, board, draw, shoe, wait, pace, restart, "
+    "resume, void, enter, correct, close, open, vouch, odds"
 )
 
 
@@ -50,11 +58,9 @@ def settings_for(steps: list[Step]) -> Settings:
         if odds[square] != USUAL_ODDS[square]:
             raise ZotakError(f"the scenario gives {square} two different odds: keep one")
         odds[square] = pays
-    has_shoe = any(
-        isinstance(step, Draw) or (isinstance(step, Report) and step.place is Place.SHOE)
-        for step in steps
-    )
-    return Settings(odds=odds, has_shoe=has_shoe)
+    places = {step.place for step in steps if isinstance(step, Report | ShowPicture)}
+    has_shoe = Place.SHOE in places or any(isinstance(step, Draw) for step in steps)
+    return Settings(odds=odds, has_shoe=has_shoe, has_board=Place.BOARD in places)
 
 
 def parse_step(text: str, folder: Path) -> Step:
@@ -67,6 +73,8 @@ def parse_step(text: str, folder: Path) -> Step:
             return Button(word)
         case "box2" | "box3":
             return _box_step(Place(word), rest, folder)
+        case "board":
+            return _board_step(rest, folder)
         case "draw" if rest:
             return Draw(tuple(Report.of(Place.SHOE, card) for card in _cards(rest)))
         case "draw":
@@ -83,7 +91,7 @@ def parse_step(text: str, folder: Path) -> Step:
             return Pace(_seconds(word, rest))
         case "restart":
             return PowerCut(_seconds(word, rest) if rest else STEP_SECONDS)
-        case "resume" | "void" | "close" | "open" | "enter" | "correct":
+        case "resume" | "void" | "close" | "open" | "vouch" | "enter" | "correct":
             return _order(Action(word), rest)
         case "odds":
             return _odds(rest)
@@ -96,7 +104,7 @@ def _order(action: Action, text: str) -> Order:
     if action in (Action.ENTER, Action.CORRECT):
         if len(burns := _cards(text)) != 2:
             raise ZotakError(f"{action} needs two cards: the second burn, then the third")
-        return Order(action, None, REASON, burns)
+        return Order(action, None, REASON, burns, overrules=True)
     if action is Action.VOID and not text:
         raise ZotakError("void needs a reason")
     if len(text) > LONGEST_REASON:
@@ -114,10 +122,34 @@ def _box_step(box: Place, text: str, folder: Path) -> Report | ShowPicture:
     try:
         cards = _cards(text)
     except BadValueError:
-        if "." not in text and "/" not in text and not (folder / text[:255]).is_file():
+        if not (picture := _picture_step(box, text, folder)):
             raise
-        return ShowPicture(box, folder / text.strip("\"'"))
+        return picture
     return Report.of(box, cards[0]) if len(cards) == 1 else Report(box, Sight.SEVERAL)
+
+
+def _board_step(text: str, folder: Path) -> Report | ShowPicture:
+    if not text:
+        raise ZotakError("say what is on the board: cards or ?, a picture, empty or fault")
+    if text.lower() == "fault":
+        return Report.down(Place.BOARD, FAULT)
+    try:
+        words = [] if text.lower() == "empty" else text.split()
+        board = tuple(None if word == "?" else _card(word) for word in words)
+    except BadValueError:
+        if not (picture := _picture_step(Place.BOARD, text, folder)):
+            raise
+        return picture
+    if len(board) > MOST_BOARD_CARDS:
+        raise ZotakError(f"a board has at most {MOST_BOARD_CARDS} cards")
+    if twice := next((card for card in board if card and board.count(card) > 1), None):
+        raise ZotakError(f"{twice} is on the board twice, but a deck has only one")
+    return Report.of_board(board)
+
+
+def _picture_step(place: Place, text: str, folder: Path) -> ShowPicture | None:
+    is_a_file = "." in text or "/" in text or (folder / text[:255]).is_file()
+    return ShowPicture(place, folder / text.strip("\"'")) if is_a_file else None
 
 
 def _cards(text: str) -> tuple[Card, ...]:

@@ -9,8 +9,6 @@ from zotak_pi.feed.broker import Broker
 from zotak_pi.sim.player import Player
 from zotak_pi.table.publisher import Publisher, table_link
 
-GOODBYE_SECONDS = 2
-
 
 def serve_feed(
     player: Player,
@@ -27,7 +25,7 @@ def serve_feed(
     try:
         _run(player, publisher, stopping, patience, tell_fault)
     finally:
-        table.say_goodbye(GOODBYE_SECONDS)
+        table.say_goodbye()
         link.close()
 
 

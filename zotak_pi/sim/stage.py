@@ -1,6 +1,7 @@
-"""Cards in the boxes, as a simulated camera or reader finds them."""
+"""Cards in the boxes and on the board, as a simulated camera or reader finds them."""
 
 import time
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -91,6 +92,29 @@ class StagedCamera:
                     picture = lay_face(picture, face_of(card), centre, degrees)
             yield Frame(picture, None)
             time.sleep(FRAME_SECONDS)
+
+
+class StagedBoard:
+    """A camera over the community cards."""
+
+    is_live: ClassVar[bool] = False
+    SIZE_PX, CARD_PX, PITCH_PX = (800, 250), 170, 140
+
+    def __init__(self) -> None:
+        self.spread([])
+
+    def spread(self, cards: Sequence[Card]) -> None:
+        width, height = self.SIZE_PX
+        picture = np.full((height, width, 3), (60, 95, 25), np.uint8)
+        for place, card in enumerate(cards):
+            centre = (width / 2 + (place - 2) * self.PITCH_PX, height / 2)
+            picture = lay_face(picture, face_of(card), centre, 2 - place, self.CARD_PX)
+        self.picture = picture
+
+    def frames(self) -> Frames:
+        while True:
+            yield Frame(self.picture, None)
+            time.sleep(2 * FRAME_SECONDS)
 
 
 def uid_of(card: Card) -> str:

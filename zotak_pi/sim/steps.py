@@ -10,7 +10,7 @@ from zotak_pi.game.places import Place
 
 @dataclass(frozen=True)
 class ShowPicture:
-    box: Place
+    place: Place
     path: Path
 
 

@@ -9,6 +9,7 @@ from zotak_pi.feed import payloads
 from zotak_pi.feed.messages import commitment, seal
 from zotak_pi.feed.payloads import Corrected, HandResult, Limits, Payload
 from zotak_pi.game import records
+from zotak_pi.game.inputs import names_of
 from zotak_pi.game.records import SignOff
 from zotak_pi.game.results import Result
 from zotak_pi.game.state import Burn
@@ -49,6 +50,9 @@ def announce(
             yield None, payloads.TableClosed(**vars(sign_off))
         case records.TableOpened(sign_off):
             yield None, payloads.TableOpened(**vars(sign_off))
+        case records.Vouched(sign_off):
+            activity = f"vouched that the boxes are empty: {sign_off.reason}"
+            yield None, payloads.Setup(supervisor=sign_off.supervisor, activity=activity)
 
 
 def result_fields(result: Result) -> dict[str, Any]:
@@ -60,9 +64,13 @@ def result_fields(result: Result) -> dict[str, Any]:
     }
 
 
+def revisions_of(journal: JournalReader, hand: str) -> list[HandResult]:
+    bodies = journal.bodies_of(hand, HandResult.TYPE, Corrected.TYPE)
+    return [HandResult.model_validate(json.loads(body)["data"]) for body in bodies]
+
+
 def standing_result(journal: JournalReader, hand: str) -> HandResult | None:
-    event = journal.newest_of(hand, HandResult.TYPE, Corrected.TYPE)
-    return HandResult.model_validate(json.loads(event)["data"]) if event else None
+    return next(reversed(revisions_of(journal, hand)), None)
 
 
 def _result(decided: records.Decided) -> HandResult:
@@ -80,6 +88,9 @@ def _result(decided: records.Decided) -> HandResult:
             ],
             "seals": [{"box": box.number} | _sealed(burn) for box, burn in burns if burn.sealed],
             "irregularities": list(decided.irregularities),
+            "board": None if decided.board is None else names_of(decided.board),
+            "board_evidence": decided.board_evidence,
+            "flop_known_by": decided.flop_known_by and decided.flop_known_by.value,
         }
     )
 

@@ -15,6 +15,8 @@ def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[
     match happened:
         case Button() if play.is_repeat:
             details["ignored"] = "a repeat"
+        case Report(place=Place.BOARD, board=board) if play.took_face:
+            details["board"] = [_stand_in(card, seen)["stand_in"] if card else 0 for card in board]
         case Report(sight=sight, card=card) if play.took_face:
             what = sight
             if card:
@@ -25,8 +27,8 @@ def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[
         if isinstance(record, Held) and is_draw:
             details["holds"] = record.cause
         if isinstance(record, Decided):
-            burns = [card for card in record.result.burns if card in seen]
-            details["published"] = {str(card): _number(card, seen) for card in burns}
+            cards = [card for card in record.published if card in seen]
+            details["published"] = {str(card): _number(card, seen) for card in cards}
             details["leaves"] = play.state.phase
     return what, details
 
@@ -36,6 +38,8 @@ def describe(happened: Happening) -> tuple[What, Details]:
     match happened:
         case Button():
             return happened, {}
+        case Report(board=board) if board:
+            return happened.sight, {"board": [0] * len(board)}
         case Report():
             return happened.sight.public, {}
         case Order():

@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import Any, NamedTuple, TypeVar
 
 from zotak_pi.clock import Clock
@@ -75,3 +75,5 @@ def await_answer(answer: Future[Answer]) -> Answer:
         if answer.cancel():
             raise ZotakError("the table did not answer, and did nothing: try again") from None
         return answer.result()
+    except CancelledError:
+        raise ZotakError("it was withdrawn, and nothing was done") from None

@@ -13,23 +13,21 @@ from zotak_pi.feed import payloads
 from zotak_pi.feed.link import Link
 from zotak_pi.feed.messages import sequence_text
 from zotak_pi.game.inputs import Button, Input, Moment, Report, Restart, Tick
-from zotak_pi.game.phases import Phase
-from zotak_pi.game.places import BOXES, Place
+from zotak_pi.game.phases import DEALT
+from zotak_pi.game.places import Place
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.writer import Change, Journal
-from zotak_pi.table.announcements import standing_result
 from zotak_pi.table.inbox import TABLE, Inbox, Waiting
 from zotak_pi.table.publisher import Publisher
 from zotak_pi.table.recorder import Recorder, mint
+from zotak_pi.table.results import Results
 from zotak_pi.table.settings import Settings
 from zotak_pi.table.startup import start_up
-from zotak_pi.table.view import PastHand, View, public_part
+from zotak_pi.table.view import View, public_part
 
 log = logging.getLogger(__name__)
 
-RESULTS = (payloads.HandResult.TYPE, payloads.Corrected.TYPE)
-RECENT_HANDS = 12
 REFUSAL_SECONDS = 4
 HOUSEKEEPING_SECONDS = 5
 LOW_DISK = "the disk is nearly full, so no new hand will open: free some space"
@@ -45,14 +43,13 @@ class Table:
         self.recorder = Recorder(journal, settings, self._committed)
         self.publisher: Publisher | None = None
         self._journal_fault: str | None = None
-        self._box_reports: dict[Place, Report] = {}
+        self._last_reports: dict[Place, Report] = {}
         self._orders_done: list[Future[None]] = []
         self._refusal, self._refusal_until = "", 0.0
         self._housekeeping_at = 0.0
         self._is_synchronised = self._clock.is_synchronised()
-        self._recent = {
-            hand: standing_result(journal, hand) for _, hand in journal.hands(RECENT_HANDS)
-        }
+        self._results = Results(journal)
+        self._concerns: dict[str, str] = {}
         start_up(journal, self.recorder, settings, inbox.now(), Restart(off_seconds))
         self.view = self._current_view()
 
@@ -81,7 +78,13 @@ class Table:
         """Sign one of the table's own events. Other threads must go through `Inbox.call`."""
         self.recorder.note(payload, self.inbox.now())
 
-    def say_goodbye(self, patience_seconds: float) -> None:
+    def hear_concerns(self, concerns: dict[str, str]) -> None:
+        """They tell whether a card was read, so they change only between hands."""
+        state = self.recorder.state
+        if not state.poker_is_live and state.phase not in DEALT:
+            self._concerns = concerns
+
+    def say_goodbye(self, patience_seconds: float = 2) -> None:
         """Send what is still unsent, if the broker takes it soon, and then the offline status."""
         if not (publisher := self.publisher):
             return
@@ -102,14 +105,13 @@ class Table:
             except JournalError:
                 inputs.appendleft(waiting)
                 raise
-        # Only these phases can change with time alone.
-        if self.recorder.state.phase in (Phase.PAID, Phase.ENDED):
+        if self.recorder.state.awaits_time:
             self._play(Input(self.inbox.now(), TABLE, Tick()))
 
     def _take(self, happened: Input) -> None:
         if isinstance(report := happened.what, Report):
             self._set_fault(report.place, report.fault, happened.at)
-            self._box_reports |= {report.place: report} if report.place in BOXES else {}
+            self._last_reports |= {} if report.place is Place.SHOE else {report.place: report}
         try:
             self._play(happened)
         except RefusedError as refusal:
@@ -131,8 +133,8 @@ class Table:
     def _play(self, happened: Input) -> None:
         if self.recorder.play(happened).asks_again:
             # Sensors report only changes, so the table answers for them.
-            for box, report in sorted(self._box_reports.items(), reverse=True):
-                self.inbox.inputs.appendleft(Waiting(Input(happened.at, box, report)))
+            for place, report in sorted(self._last_reports.items(), reverse=True):
+                self.inbox.inputs.appendleft(Waiting(Input(happened.at, place, report)))
 
     def _watch_parts(self) -> None:
         # A link that is still connecting has no fault, but it has not recovered either.
@@ -194,10 +196,7 @@ class Table:
             self.publisher.send_events(self._clock.seconds())
         for event in change.events:
             log.info("%s %s %s", event.sequence, event.type, event.hand or "")
-            if event.type == payloads.HandOpened.TYPE and event.hand:
-                self._recent = dict([(event.hand, None), *self._recent.items()][:RECENT_HANDS])
-            elif event.type in RESULTS and event.hand in self._recent:
-                self._recent[event.hand] = standing_result(self.journal, event.hand)
+        self._results.follow(change)
 
     def _publish_view(self) -> None:
         before, self.view = self.view, self._current_view()
@@ -213,7 +212,11 @@ class Table:
             simulated=self.journal.identity.simulated,
             **public_part(self.recorder.state, self._settings, faults, seconds),
             refusal=self._refusal if seconds < self._refusal_until else None,
-            recent=tuple(PastHand(hand, result) for hand, result in self._recent.items() if result),
+            position=self.journal.newest,
+            recent=self._results.recent,
+            to_settle=self._results.to_settle,
+            corrections=self._results.corrections,
+            concerns=self._concerns,
             connected=bool(publisher and publisher.is_connected),
             backlog=publisher.backlog if publisher else 0,
             clock_synchronised=self._is_synchronised,

@@ -1,7 +1,7 @@
 """Plays inputs against the hand, and commits each change before anyone can see it."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -18,16 +18,29 @@ from zotak_pi.game.places import Place
 from zotak_pi.game.play import House, Play
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.game.state import State
-from zotak_pi.journal.entries import Details, Entry, What
+from zotak_pi.journal.database import BOARD_AS_BOX
+from zotak_pi.journal.entries import Details, Entry, Passage, What
 from zotak_pi.journal.reader import EventRow, Head
-from zotak_pi.journal.writer import BurnEvidence, Change, Journal
-from zotak_pi.table.announcements import announce, standing_result
+from zotak_pi.journal.snapshot import Snapshot
+from zotak_pi.journal.writer import Change, Journal, KeptEvidence
+from zotak_pi.table.announcements import announce, revisions_of, standing_result
 from zotak_pi.table.entries import describe, describe_played
+from zotak_pi.table.inbox import DEALER
+from zotak_pi.table.results import duties_after
 from zotak_pi.table.settings import Settings
+from zotak_pi.table.staleness import check_fresh
 
 
 def mint() -> str:
     return secrets.token_hex(16)
+
+
+def _optional_sensors(play: Play) -> Iterator[tuple[Place, Sight]]:
+    """A replay of a hand has to know how they stood as it began."""
+    if play.house.has_shoe:
+        yield Place.SHOE, Sight.EMPTY if play.state.shoe_up else Sight.FAULT
+    if play.house.has_board:
+        yield Place.BOARD, Sight.EMPTY if play.state.sees_board else Sight.FAULT
 
 
 class Recorder:
@@ -41,6 +54,7 @@ class Recorder:
             mint,
             self._odds_paid,
             has_shoe=settings.has_shoe,
+            has_board=settings.has_board,
             reads_tags=settings.reads_tags,
             is_simulated=journal.identity.simulated,
         )
@@ -59,6 +73,8 @@ class Recorder:
         Raises `RefusedError` if the game refuses it, once that too is in the journal.
         """
         try:
+            if isinstance(happened.what, Order):
+                check_fresh(happened.what, self.state, self._journal)
             play = advance(self.state, happened, self.house)
         except RefusedError as refusal:
             what, details = describe(happened.what)
@@ -86,27 +102,43 @@ class Recorder:
         change.snapshot = replace(change.snapshot, faults=faults)
         self._commit(change)
 
+    def note_correction_seen(self, hand: str, revision: int, at: Moment) -> None:
+        """If the hand has been corrected again since, the rest stays to be done."""
+        duties, newest = self._journal.snapshot.duties, len(revisions_of(self._journal, hand))
+        if not duties.corrected.get(hand, newest) < revision <= newest:
+            return
+        corrected = duties.corrected | {hand: revision}
+        if revision == newest:
+            del corrected[hand]
+        change = self._change(at, [])
+        moment = (change.head.position, change.time, at.seconds)
+        change.entries.append(Entry(hand, *moment, DEALER, Passage.CORRECTION_SEEN, {}))
+        change.snapshot = replace(change.snapshot, duties=replace(duties, corrected=corrected))
+        self._commit(change)
+
     def _played(self, happened: Input, play: Play, notes: Sequence[Payload]) -> Change:
         change, seen = self._change(happened.at, notes), list(self._journal.snapshot.stand_ins)
         self._enter(change, happened, *describe_played(happened.what, play, seen))
         report, hand = happened.what, self.state.hand
         if play.took_evidence and hand and isinstance(report, Report) and report.evidence:
-            box, is_unread = report.place.number, not report.card
-            change.keep = BurnEvidence(hand.id, box, report.evidence, is_unread)
+            is_board = report.place is Place.BOARD
+            box = BOARD_AS_BOX if is_board else report.place.number
+            change.keep = KeptEvidence(hand.id, box, report.evidence, not (is_board or report.card))
         for record in play.records:
             for subject, payload in announce(record, self._journal, self._limits):
                 self._sign(change, subject, payload)
             if isinstance(record, records.Decided):
                 withheld = self.state.burns.keys() - record.released.keys()
                 change.erase = [(record.hand, box.number) for box in withheld]
-                change.drops_secrets = bool(withheld or set(seen) - set(record.result.burns))
+                change.drops_secrets = bool(withheld or set(seen) - set(record.published))
                 seen = []
-            elif isinstance(record, records.Opened) and self.house.has_shoe:
-                # A replay of the hand has to know how the shoe stood as it began.
-                sight = Sight.EMPTY if play.state.shoe_up else Sight.FAULT
+            elif isinstance(record, records.Opened):
                 moment = (change.head.position, change.time, happened.at.seconds)
-                change.entries.append(Entry(record.hand, *moment, Place.SHOE, sight, {}))
-        change.snapshot = replace(change.snapshot, state=play.state, stand_ins=tuple(seen))
+                change.entries += (
+                    Entry(record.hand, *moment, *each, {}) for each in _optional_sensors(play)
+                )
+        duties = duties_after(change.snapshot.duties, play.records, self._journal)
+        change.snapshot = Snapshot(play.state, self.faults, tuple(seen), duties)
         return change
 
     def _change(self, at: Moment, notes: Sequence[Payload]) -> Change:

@@ -38,7 +38,7 @@ def frame_source(camera: CameraConfig) -> FrameSource:
 
 
 class Sensors:
-    """Boxes that name one device share it."""
+    """Places that name one device share it."""
 
     def __init__(
         self,
@@ -51,9 +51,8 @@ class Sensors:
         self._cards = decks.load_decks(config.state).cards()
 
         sources: dict[FrameSource, dict[Place, Framing]] = defaultdict(dict)
-        for box, framing in framings(config).items():
-            if isinstance(camera := config.boxes[box], CameraConfig):
-                sources[source_for(camera)][box] = framing
+        for place, framing in framings(config).items():
+            sources[source_for(config.cameras[place])][place] = framing
         self.cameras = [CameraSensor(source, each, report) for source, each in sources.items()]
 
         self._use(learnt.load_learnt(config.state))
@@ -83,8 +82,14 @@ class Sensors:
     def are_running(self) -> bool:
         return all(sensor.is_running for sensor in self._all)
 
-    def camera_of(self, box: Place) -> CameraSensor | None:
-        return next((camera for camera in self.cameras if box in camera.framings), None)
+    @property
+    def concerns(self) -> dict[str, str]:
+        """By place. They are secret while poker is being played."""
+        lookouts = (each for camera in self.cameras for each in camera.lookouts.copy().items())
+        return {place: concern for place, lookout in lookouts if (concern := lookout.concern)}
+
+    def camera_of(self, place: Place) -> CameraSensor | None:
+        return next((camera for camera in self.cameras if place in camera.framings), None)
 
     def identify(self, uid: str) -> Card | None:
         return self._cards.get(uid)

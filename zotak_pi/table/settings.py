@@ -18,6 +18,7 @@ class Settings:
     odds: Odds = field(default_factory=lambda: USUAL_ODDS)
     limits: Limits | None = None
     has_shoe: bool = False
+    has_board: bool = False
     reads_tags: bool = False
     keep_pictures_days: int = 90
     least_free_megabytes: int = 200

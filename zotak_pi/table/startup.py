@@ -19,9 +19,10 @@ def start_up(
     if hand and recorder.state.phase in UNDECIDED and _is_from_backup(journal, hand.id):
         reason = "the table was restored from a backup made during this hand"
         recorder.play(Input(at, "(restore)", Order(Action.VOID, hand.id, reason)))
-    # A shoe that has been taken out of the configuration will never report again.
-    if Place.SHOE in recorder.faults and not settings.has_shoe:
-        recorder.note_fault(Place.SHOE, None, at)
+    # A sensor that has been taken out of the configuration will never report again.
+    for place, is_there in ((Place.SHOE, settings.has_shoe), (Place.BOARD, settings.has_board)):
+        if place in recorder.faults and not is_there:
+            recorder.note_fault(place, None, at)
 
 
 def _end_of_last_epoch(journal: Journal) -> Position | None:

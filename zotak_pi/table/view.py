@@ -3,20 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from zotak_pi.feed.payloads import HandResult, Limits
-from zotak_pi.game.inputs import Action, Sight
+from zotak_pi.feed.payloads import Limits
+from zotak_pi.game.inputs import Action, Sight, names_of
 from zotak_pi.game.phases import UNDECIDED, Phase
 from zotak_pi.game.places import BOXES
 from zotak_pi.game.prompts import BoxSign, Prompt, box_sign, hold_reasons, prompt
 from zotak_pi.game.refusals import allowed_actions
 from zotak_pi.game.state import State
+from zotak_pi.table.results import Correction, PastHand
 from zotak_pi.table.settings import Settings
-
-
-@dataclass(frozen=True)
-class PastHand:
-    hand: str
-    result: HandResult
 
 
 @dataclass(frozen=True)
@@ -37,10 +32,18 @@ class View:
     """Why the dealer's last press did nothing, for a few seconds."""
     boxes: dict[int, Sight]
     signs: dict[int, BoxSign]
+    board: list[str | None] | None
+    """What lies face up. None without a camera that works."""
     odds: dict[str, int]
     limits: Limits | None
     recent: tuple[PastHand, ...]
     """Newest first."""
+    to_settle: tuple[PastHand, ...]
+    corrections: tuple[Correction, ...]
+    position: int
+    """That of the newest event. An order names it, to say what its supervisor saw."""
+    concerns: dict[str, str]
+    """Pictures that have gone bad, short of a fault."""
     sensors: dict[str, str]
     faults: dict[str, str]
     connected: bool
@@ -75,6 +78,8 @@ def public_part(
     is_down = {box.value: state.is_down(box) for box in BOXES}
     if settings.has_shoe:
         is_down["shoe"] = not state.shoe_up
+    if settings.has_board:
+        is_down["board"] = not state.sees_board
     return {
         "phase": state.phase,
         "hand": hand.id if hand else None,
@@ -86,6 +91,7 @@ def public_part(
         "needs_attention": next_step.needs_attention,
         "boxes": {box.number: sight for box, sight in state.boxes.items()},
         "signs": {box.number: box_sign(state, box) for box in BOXES},
+        "board": names_of(state.board) if state.sees_board else None,
         "odds": dict(hand.odds if hand and state.phase in UNDECIDED else settings.odds),
         "limits": settings.limits,
         "sensors": {part: "fault" if down else "ok" for part, down in is_down.items()},

@@ -4,6 +4,19 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from zotak_pi.errors import ZotakError
+
+BEGINNING = b"<!doctype html>"
+
+
+def check_page(path: Path) -> None:
+    """Before the long work. A report may replace an earlier one, but no other file."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(BEGINNING)) not in (BEGINNING, b""):
+                raise ZotakError(f"{path} exists, and is not a report: choose another name")
+    path.touch()
+
 
 def write_page(template: str, path: Path, **values: object) -> None:
     loader = PackageLoader("zotak_pi", "templates")

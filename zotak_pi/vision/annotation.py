@@ -1,13 +1,15 @@
 """Draws a reading on its picture."""
 
 import textwrap
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from zotak_pi.vision import views
+from zotak_pi.vision.board.reader import BoardReading
 from zotak_pi.vision.recogniser import Reading
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.views import Picture, Quad
 
 SIDE_PX = 720
 GREEN, AMBER, BLUE, WHITE = (90, 200, 40), (0, 170, 255), (255, 170, 40), (255, 255, 255)
@@ -15,20 +17,29 @@ GREEN, AMBER, BLUE, WHITE = (90, 200, 40), (0, 170, 255), (255, 170, 40), (255, 
 
 def annotate(picture: Picture, reading: Reading) -> Picture:
     """Each card's outline, the two corners that were read, and the verdict underneath."""
+    heading = f"{reading.card}  {reading.confidence:.1%}" if reading.card else "unsure"
+    lines = [heading, *textwrap.wrap(reading.reason, 48)]
+    return _drawn(picture, reading.quads, lines, GREEN if reading.card else AMBER)
+
+
+def annotate_board(picture: Picture, reading: BoardReading) -> Picture:
+    return _drawn(picture, reading.quads, [str(reading)], GREEN if all(reading.cards) else AMBER)
+
+
+def _drawn(
+    picture: Picture, quads: Sequence[Quad], lines: list[str], colour: tuple[int, int, int]
+) -> Picture:
     scale = SIDE_PX / max(picture.shape[:2])
     size = [max(round(side * scale), 1) for side in picture.shape[1::-1]]
     drawn = cv2.resize(
         picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     )
-    colour = GREEN if reading.card else AMBER
-    for quad in reading.quads:
+    for quad in quads:
         corners = [views.INDEX.corners(each) for each in (quad, views.half_turn(quad))]
         cv2.polylines(
             drawn, list((np.array(corners) * scale).astype(np.int32)), True, BLUE, 1, cv2.LINE_AA
         )
         cv2.polylines(drawn, [(quad * scale).astype(np.int32)], True, colour, 2, cv2.LINE_AA)
-    heading = f"{reading.card}  {reading.confidence:.1%}" if reading.card else "unsure"
-    lines = [heading, *textwrap.wrap(reading.reason, 48)]
     margins = (0, 14 + 28 * len(lines), 0, max(520 - size[0], 0))
     drawn = cv2.copyMakeBorder(drawn, *margins, cv2.BORDER_CONSTANT, value=(24, 24, 24))
     for row, line in enumerate(lines):

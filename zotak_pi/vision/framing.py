@@ -1,13 +1,19 @@
-"""How a camera sees one box."""
+"""How a camera sees one box, or the board."""
 
 from dataclasses import dataclass, field
 
 import cv2
+import numpy as np
 
+from zotak_pi.vision import views
 from zotak_pi.vision.region import Region
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad
 
 THUMBNAIL_PX = (48, 48)
+SIZE_TOLERANCE = 0.1
+"""A card held above the window looks smaller than one that lies on it."""
+MOST_OVERLAP = 0.45
+"""Two regions that share more than this could take one card for their own."""
 
 
 @dataclass(frozen=True)
@@ -17,12 +23,51 @@ class Framing:
     empty: Picture | None = field(default=None, compare=False, repr=False)
     """A thumbnail of the region with nothing in the box, if that has been learnt."""
 
+    def sample_of(self, frame: Picture, side_px: int) -> Picture:
+        """Some of the region's pixels, which is far cheaper than averaging them all."""
+        if self.region.corners:
+            return self._straightened(frame, (side_px, side_px), cv2.INTER_NEAREST)
+        return cv2.resize(self.region.crop(frame), (side_px,) * 2, interpolation=cv2.INTER_NEAREST)
+
     def thumbnail_of(self, frame: Picture) -> Picture:
-        # Sampling first is far cheaper than averaging every pixel, and averages enough of them.
-        sampled = cv2.resize(self.region.crop(frame), (192, 192), interpolation=cv2.INTER_NEAREST)
-        return cv2.resize(sampled, THUMBNAIL_PX, interpolation=cv2.INTER_AREA)
+        """As the camera gives it, even through a mirror."""
+        return cv2.resize(self.sample_of(frame, 192), THUMBNAIL_PX, interpolation=cv2.INTER_AREA)
 
     def picture_in(self, frame: Picture) -> Picture:
-        """The box alone, the right way round."""
-        part = self.region.crop(frame)
+        """The region alone, the right way round."""
+        if self.region.corners:
+            width, height = (max(round(side), 1) for side in views.sides_px(self.outline_in(frame)))
+            part = self._straightened(frame, (width, height), cv2.INTER_LINEAR)
+        else:
+            part = self.region.crop(frame)
         return cv2.flip(part, 1) if self.mirror else part
+
+    def outline_in(self, frame: Picture) -> Quad:
+        """In pixels. Four corners start with the long side that runs to the right."""
+        outline = np.multiply(self.region.outline, frame.shape[1::-1]).astype(np.float32)
+        width, height = views.sides_px(outline)
+        if self.region.corners and width < height:
+            outline = np.roll(outline, 1, axis=0)
+        return outline if outline[1, 0] >= outline[0, 0] else views.half_turn(outline)
+
+    def size_error(self, quad: Quad, frame: Picture) -> float:
+        """How much larger a card looks than one did at calibration, as a share."""
+        card_size = self.region.card_size
+        return views.sides_px(quad)[1] / frame.shape[0] / card_size - 1 if card_size else 0
+
+    def fits(self, quad: Quad, frame: Picture) -> bool:
+        return abs(self.size_error(quad, frame)) <= SIZE_TOLERANCE
+
+    def is_confused_with(self, other: "Framing") -> bool:
+        return self.overlap(other) > MOST_OVERLAP
+
+    def overlap(self, other: "Framing") -> float:
+        """The share of the smaller region that lies in both."""
+        ours, theirs = (np.array(each.region.outline, np.float32) for each in (self, other))
+        shared, _ = cv2.intersectConvexConvex(ours, theirs)
+        return shared / min(cv2.contourArea(ours), cv2.contourArea(theirs))
+
+    def _straightened(self, frame: Picture, size: tuple[int, int], interpolation: int) -> Picture:
+        target = (UNIT_SQUARE * size).astype(np.float32)
+        matrix = cv2.getPerspectiveTransform(self.outline_in(frame) - 0.5, target - 0.5)
+        return cv2.warpPerspective(frame, matrix, size, None, interpolation, cv2.BORDER_REPLICATE)

@@ -10,6 +10,7 @@ from zotak_pi.vision.region import Region
 from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Picture, Quad
 
 FACE = Cutout(0.03, 0.03, 0.97, 0.97, 160, 224)
+INDEX = np.s_[2:56, 2:24]
 ENOUGH_PX = 180
 SHARP = 0.33
 """The share of the step from paper to ink that an edge must make within one pixel of `FACE`."""
@@ -26,7 +27,7 @@ class Check:
     advice: str
 
 
-def judge_setup(picture: Picture, quad: Quad) -> list[Check]:
+def judge_setup(picture: Picture, quad: Quad, enough_px: int = ENOUGH_PX) -> list[Check]:
     face = cv2.cvtColor(Photo(picture).cut(FACE, quad), cv2.COLOR_BGR2GRAY).astype(np.float32)
     ink, paper = np.percentile(face, [0.5, 70])
     slopes = np.hypot(*np.gradient(face))
@@ -36,20 +37,30 @@ def judge_setup(picture: Picture, quad: Quad) -> list[Check]:
     height_px = views.sides_px(quad)[1]
     verdicts = {
         "size": (
-            height_px >= ENOUGH_PX,
-            f"The card is {height_px:.0f} pixels long; it should be {ENOUGH_PX}.",
+            height_px >= enough_px,
+            f"The card is {height_px:.0f} pixels long; it should be {enough_px}.",
         ),
         "focus": (sharpness >= SHARP, "The print is soft: focus the lens and clean the window."),
         "light": (
             DIM <= paper <= GLARING,
             "Add light." if paper < DIM else "The card is washed out: dim the light.",
         ),
-        "glare": (glare <= MOST_GLARE, "Light is reflecting into the lens: move or diffuse it."),
+        "glare": (
+            glare <= MOST_GLARE and not _is_an_index_washed_out(face),
+            "Light is reflecting into the lens: move or diffuse it.",
+        ),
     }
     return [
         Check(name, bool(good), "Good." if good else advice)
         for name, (good, advice) in verdicts.items()
     ]
+
+
+def _is_an_index_washed_out(face: Picture) -> bool:
+    """Glare too small to spoil the face can still spoil an index, which shows beside its twin."""
+    corners = (np.percentile(each[INDEX], [3, 70]) for each in (face, face[::-1, ::-1]))
+    (ink, paper), (paler_ink, paler_paper) = sorted(corners, key=lambda levels: levels[0])
+    return bool(paler_paper - paler_ink < 0.55 * (paper - ink) and paler_paper > 0.95 * paper)
 
 
 def region_around(picture: Picture, quad: Quad, *, mirror: bool) -> Region:

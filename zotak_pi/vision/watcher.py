@@ -25,8 +25,6 @@ STILL = 0.012
 """How far the outline of a card that is being read may wander, as a share of its length."""
 ROUGHLY_STILL = 4 * STILL
 """The same for any other outline, such as that of a back or a heap, which is found less exactly."""
-SIZE_TOLERANCE = 0.1
-"""A card held above the window looks smaller than one that lies on it."""
 SECOND_LOOK_SECONDS = 2.0
 EVIDENCE = Cutout(-0.06, -0.05, 1.06, 1.05, 240, 330)
 
@@ -116,11 +114,8 @@ class BoxWatcher:
         return None if before == self._told else reading
 
     def _lies_in_box(self, reading: Reading, frame: Picture) -> bool:
-        card_size = self._framing.region.card_size
-        if not card_size or not reading.quads or reading.sight is Sight.SEVERAL:
-            return True
-        size = views.sides_px(reading.quads[0])[1] / frame.shape[0]
-        return bool(abs(size / card_size - 1) <= SIZE_TOLERANCE)
+        is_one = reading.quads and reading.sight is not Sight.SEVERAL
+        return not is_one or self._framing.fits(reading.quads[0], frame)
 
     def _time_rest(self, reading: Reading, seconds: float) -> float:
         """How long the cards have lain still, judged alike whether or not they can be read."""

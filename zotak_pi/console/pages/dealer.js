@@ -1,71 +1,63 @@
-import { $, card, element, follow, oddsText, post, sentence } from "./table.js";
+import { $, card, element, follow, post, redraw, when } from "./table.js";
 
-const PHASES = { open: "Bets", preflop: "Preflop", flop: "Flop", turn: "Turn", river: "River", ended: "Settle" };
-const OTHER_PHASES = { paid: "Pot paid", voided: "Void", sitting_out: "Sitting out", closed: "Closed" };
-const SIGNS = {
-  empty: ["", "Empty"],
-  due: ["due", "Empty"],
-  laid: ["laid", "Burn laid ✓"],
-  unread: ["trouble", "Burn not read"],
-  stray: ["trouble", "Card out of turn"],
-  card: ["", "Card"],
-  several: ["trouble", "Several cards"],
-  fault: ["trouble", "Sensor down"],
-};
-const BUTTONS = { deal: "Deal", flop: "Flop", noflop: "No flop", box2: "box 2", box3: "box 3", end: "End", auto: "Auto-deal" };
+const HOLD_MS = 600;
 
-function showPhases({ phase }) {
-  const phases = phase in PHASES ? PHASES : { ...PHASES, [phase]: OTHER_PHASES[phase] };
-  $("phases").replaceChildren(
-    ...Object.entries(phases).map(([key, name]) => element("li", key === phase ? "now" : "", name)),
+function notice({ title, hand, dealt, burns, summary, lines, correction }) {
+  const done = element("button", "", "Done");
+  done.onclick = () => post("seen", { hand, revision: correction });
+  const which = `Hand ${hand.slice(0, 8)}, dealt ${when(dealt, new Date(dealt).toDateString() === new Date().toDateString() ? undefined : "medium")}`;
+  return element(
+    "article",
+    correction ? "notice correction" : "notice",
+    element("div", "result", element("div", "cards", ...burns.map((name) => card(name))), element("p", "", summary), ...(correction ? [done] : [])),
+    element(
+      "div",
+      "duties",
+      element("h3", "", title),
+      element("small", "", which),
+      element("ol", "", ...lines.map(([square, act]) => element("li", "", element("span", "", square), element("b", "", act)))),
+    ),
   );
 }
 
-function box(view, number) {
-  const [style, text] = SIGNS[view.signs[number]];
-  return element("div", `box ${style}`, element("b", "", number), text);
+function control({ name, label, is_held, is_enabled }) {
+  const button = Object.assign(element("button", "", label), { id: name, disabled: !is_enabled });
+  let timer, wasHeld;
+  const press = () => {
+    button.disabled = true;
+    post(`control/${name}`).catch(() => {}).then(() => (button.disabled = false));
+  };
+  // A finger that is held down never makes a click.
+  button.onpointerdown = () => {
+    wasHeld = false;
+    if (is_held && !button.disabled) timer = setTimeout(() => ((wasHeld = true), press()), HOLD_MS);
+  };
+  button.onpointerup = button.onpointerleave = () => clearTimeout(timer);
+  button.oncontextmenu = (event) => event.preventDefault();
+  button.onclick = () => (wasHeld ? (wasHeld = false) : press());
+  return button;
 }
 
-// The burns are often cleared before the wagers are paid, so the result stays until the next Deal.
-function showResult(view) {
-  const result = ["ended", "open", "voided", "sitting_out"].includes(view.phase) && !view.holds.length && view.recent[0]?.result;
-  $("result").hidden = !result;
-  if (!result) return false;
-  const winners = result.squares.filter((square) => square.result === "win");
-  const names = Object.fromEntries(view.squares.map(({ id, name }) => [id, name]));
-  const verdict = result.outcome !== "resolved" ? "return every wager" : winners.length ? "pay, left to right" : "no square wins";
-  const prefix = result.revision > 1 ? "Corrected: " : ["open", "sitting_out"].includes(view.phase) ? "Last hand: " : "";
-  $("burns").replaceChildren(...result.burns.map(card));
-  $("total").textContent = result.total ? `Total ${result.total}` : "";
-  $("verdict").textContent = sentence(prefix + verdict);
-  $("winners").replaceChildren(
-    ...winners.map(({ id, odds }) => element("li", "", element("span", "", names[id]), element("b", "", oddsText(odds)))),
-  );
-  return true;
-}
-
-function showControls(view) {
-  const names = Object.keys(BUTTONS).filter((name) => view.controls.includes(name));
-  $("controls").hidden = !names.length;
-  for (const name of names) {
-    // Buttons are kept, because one that is replaced under a finger loses the press.
-    const button = $(name) ?? $("controls").appendChild(Object.assign(element("button", ""), { id: name }));
-    const verb = !name.startsWith("box") ? "" : view.boxes[name.at(-1)] === "empty" ? "Lay in " : "Lift from ";
-    button.textContent = verb + BUTTONS[name];
-    button.onclick = async () => {
-      button.disabled = true;
-      await post(`control/${name}`).finally(() => (button.disabled = false));
-    };
+// A line that is cut off is money that is not paid, so the type shrinks until every line shows.
+function fitNotices() {
+  const notices = $("notices");
+  for (let size = 1; size > 0.4; size -= 0.05) {
+    notices.style.fontSize = `${size}rem`;
+    if (notices.scrollHeight <= notices.clientHeight && notices.scrollWidth <= notices.clientWidth) return;
   }
 }
+addEventListener("resize", fitNotices);
 
-follow((view) => {
-  showPhases(view);
-  showControls(view);
-  $("prompt").textContent = view.prompt;
-  $("detail").textContent = [...view.holds, view.advice, sentence(view.refusal)].filter(Boolean).join("\n");
-  $("boxes").replaceChildren(box(view, 2), box(view, 3));
-  $("main").classList.toggle("with-result", showResult(view));
-  $("main").classList.toggle("attention", view.needs_attention || Boolean(view.refusal));
-  $("main").classList.toggle("held", view.holds.length > 0);
+follow(({ dealer, board, controls }) => {
+  redraw($("phases"), dealer.steps.map((name) => [name, name === dealer.step]), ([name, isNow]) => element("li", isNow ? "now" : "", name));
+  $("main").className = `${dealer.tone} notices-${Math.min(dealer.notices.length, 2)}`;
+  $("prompt").textContent = dealer.headline;
+  $("detail").textContent = dealer.details.join("\n");
+  redraw($("notices"), dealer.notices, notice);
+  redraw($("boxes"), Object.entries(dealer.boxes), ([box, [style, words]]) => element("div", `box ${style}`, element("b", "", box), words));
+  $("board").hidden = !board;
+  $("board").replaceChildren(...(board ?? []).map((name) => card(name, "unknown")));
+  $("controls").hidden = !controls.length;
+  redraw($("controls"), controls, control);
+  fitNotices();
 });

@@ -1,6 +1,6 @@
 // Learning a deck: the grid fills as its cards are laid, and the table asks where it doubts.
 import { ask, isLoggedIn } from "./session.js";
-import { $, DECK, cardName, element, sentence } from "./table.js";
+import { $, DECK, cardName, element, pause, sentence } from "./table.js";
 
 const LOOK_MS = 200;
 const form = $("lesson");
@@ -8,6 +8,9 @@ let box = null;
 let asked = "";
 
 const complain = (error) => ($("lesson-error").textContent = error.message);
+
+// Unlike a refused answer, trouble with the camera passes by itself.
+const stall = (error) => ($("lesson-count").textContent = error.message);
 
 export function offerLesson(cameraBox, decks) {
   box = Math.min(box ?? cameraBox, cameraBox);
@@ -55,8 +58,8 @@ form.onsubmit = (event) => {
 
 async function watch() {
   for (;;) {
-    if (isLoggedIn() && !$("setup").hidden && !form.hidden) await ask("lesson/watch", { box }).then(show, complain);
-    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+    if (isLoggedIn() && !$("setup").hidden && !form.hidden) await ask("lesson/watch", { box }).then(show, stall);
+    await pause(LOOK_MS);
   }
 }
 

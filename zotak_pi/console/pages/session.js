@@ -4,11 +4,15 @@ import { $, post } from "./table.js";
 let token = "";
 export const isLoggedIn = () => Boolean(token);
 
+// What came of the last order. It stays on the page through a logout.
+export function tell(outcome, wasDone = false) {
+  Object.assign($("outcome"), { textContent: outcome, hidden: !outcome, className: wasDone ? "done" : "" });
+}
+
 function show(name) {
   $("login").hidden = isLoggedIn();
   $("desk").hidden = $("logout").hidden = !isLoggedIn();
   $("logout").textContent = `Log out ${name}`;
-  $("dialog").close();
   document.dispatchEvent(new Event("session"));
 }
 

@@ -1,50 +1,83 @@
 // Live pictures and tags, which the table gives only while it is closed.
 import { offerLesson } from "./lesson.js";
 import { ask, isLoggedIn } from "./session.js";
-import { $, cardName, element, sentence } from "./table.js";
+import { $, cardName, element, pause, sentence } from "./table.js";
 
 const LOOK_MS = 400;
+const MESSAGE_MS = 12000;
+const watched = new Set();
+
+export function showSetup({ phase, sensors }) {
+  $("setup").hidden = phase !== "closed";
+  for (const box of [2, 3, ...("board" in sensors ? ["board"] : [])]) {
+    if (!watched.has(box)) watch(box);
+    watched.add(box);
+  }
+}
+
+const withSuits = (text) => text.replace(/\b[2-9TJQKA][cdhs](?= |$)/g, cardName);
 
 function describe(seen) {
   if (seen.kind === "rfid") {
     const tags = seen.card ? `${cardName(seen.card)} of deck ${seen.deck}` : seen.uids.join(", ") || "No tag";
     return [element("li", seen.fault ? "bad" : "good", sentence(seen.fault) ?? tags)];
   }
-  const read = element("li", seen.card ? "good" : "bad", seen.card ? `Reads ${cardName(seen.card)}` : sentence(seen.reason));
-  const empty = seen.knows_empty ? [] : [element("li", "bad", "The empty box is not learnt yet.")];
-  return [read, ...empty, ...seen.checks.map(({ name, passed, advice }) => element("li", passed ? "good" : "bad", `${sentence(name)}: ${advice}`))];
+  return seen.checks.map(({ name, passed, advice }) => element("li", passed ? "good" : "bad", `${sentence(name)}: ${withSuits(advice)}`));
+}
+
+function button(label, onclick) {
+  return Object.assign(element("button", "", label), { onclick });
+}
+
+function boxTools(box, act) {
+  return [
+    element("p", "", "Lay one card in the middle of the box, and none anywhere else."),
+    button(`Calibrate box ${box}`, () => act("calibrate", {}, "Calibrated: the bright part of the picture is this box. Lift the card, and learn the empty box.")),
+    button(`Learn empty box ${box}`, () => act("empty", {}, "The empty box is learnt.")),
+  ];
+}
+
+function boardTools(picture, act, say) {
+  const calibrate = (corners) => act("calibrate", { corners }, "Calibrated: the bright part of the picture is the board.");
+  const mark = () => {
+    const corners = [];
+    picture.className = "marking";
+    say("Touch the board's four corners in the picture.");
+    picture.onclick = ({ offsetX, offsetY }) => {
+      corners.push([offsetX / picture.width, offsetY / picture.height].map((share) => Math.min(Math.max(share, 0), 1)));
+      if (corners.length < 4) return say(`${corners.length} of 4 corners.`);
+      [picture.onclick, picture.className] = [null, ""];
+      calibrate(corners);
+    };
+  };
+  return [
+    element("p", "", "Lay five cards face up in their places, or mark a region that leaves hole cards out."),
+    button("Calibrate the board", () => calibrate(null)),
+    button("Mark its corners", mark),
+  ];
 }
 
 async function watch(box) {
-  const [picture, checks, outcome] = [new Image(), element("ul", ""), element("p", "")];
-  const calibrate = element("button", "", `Calibrate box ${box}`);
-  picture.alt = `Box ${box}, live`;
-  calibrate.onclick = () =>
-    ask("calibrate", { box }).then(
-      () => (outcome.textContent = "Calibrated. The bright part of the picture is now this box. Lift the card, and learn the empty box."),
-      (error) => (outcome.textContent = error.message),
-    );
-  const learnEmpty = element("button", "", `Learn empty box ${box}`);
-  learnEmpty.onclick = () =>
-    ask("empty", { box }).then(
-      () => (outcome.textContent = "The empty box is learnt."),
-      (error) => (outcome.textContent = error.message),
-    );
-  $("looks").append(element("div", "", element("b", "", `Box ${box}`), picture, checks, calibrate, learnEmpty, outcome));
-  for (;;) {
+  const name = box === "board" ? "The board" : `Box ${box}`;
+  const [picture, checks, message] = [Object.assign(new Image(), { alt: `${name}, live` }), element("ul", ""), element("p", "")];
+  let staleAt = 0;
+  const say = (words) => ([message.textContent, staleAt] = [words, Date.now() + MESSAGE_MS]);
+  const act = (path, details, success) => ask(path, { box, ...details }).then(() => say(success), (error) => say(error.message));
+  const tools = element("div", "words", ...(box === "board" ? boardTools(picture, act, say) : boxTools(box, act)));
+  $("looks").append(element("div", "", element("div", "words", element("b", "", name), picture), element("div", "words", checks, tools, message)));
+  for (; ; await pause(LOOK_MS)) {
+    const isShown = isLoggedIn() && !$("setup").hidden;
     let seen = null;
     try {
-      if (isLoggedIn() && !$("setup").hidden) seen = await ask("look", { box });
+      if (isShown) seen = await ask("look", { box });
       checks.replaceChildren(...(seen ? describe(seen) : []));
     } catch (error) {
       checks.replaceChildren(element("li", "bad", error.message));
     }
-    picture.hidden = calibrate.hidden = learnEmpty.hidden = !seen?.picture;
-    if (seen?.picture) offerLesson(box, seen.decks);
+    if (!isShown || Date.now() > staleAt) message.textContent = "";
+    picture.hidden = tools.hidden = !seen?.picture;
+    if (seen?.picture && box !== "board") offerLesson(box, seen.decks);
     if (seen?.picture) picture.src = `data:image/jpeg;base64,${seen.picture}`;
     else picture.removeAttribute("src");
-    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
   }
 }
-
-[2, 3].forEach(watch);

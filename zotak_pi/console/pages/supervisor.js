@@ -1,39 +1,24 @@
 import { refreshHistory } from "./history.js";
 import { startOrder } from "./orders.js";
-import "./setup.js";
-import { $, element, follow, sentence } from "./table.js";
+import { showSetup } from "./setup.js";
+import { $, element, follow } from "./table.js";
 
-const PARTS = { box2: "Box 2", box3: "Box 3", shoe: "Shoe", feed: "Feed", disk: "Disk", journal: "Journal", clock: "Clock" };
+const part = ({ name, is_good, words, detail }) =>
+  element("li", is_good ? "good" : "bad", `${name}: ${words}`, element("small", "", detail));
 
-function showHealth(view) {
-  const waiting = view.backlog ? `, ${view.backlog} events waiting` : "";
-  const sensors = (health, text) =>
-    Object.fromEntries(Object.entries(view.sensors).flatMap(([part, is]) => (is === health ? [[part, text]] : [])));
-  const good = { ...sensors("ok", "working"), feed: "connected", disk: "has room", clock: "synchronised" };
-  const faults = {
-    ...sensors("fault", "starting"),
-    ...(view.connected ? {} : { feed: "not connected" }),
-    ...(view.clock_synchronised ? {} : { clock: "not synchronised" }),
-    ...view.faults,
-  };
-  const lines = Object.entries({ ...good, ...faults }).map(([part, text]) =>
-    element("li", part in faults ? "bad" : "good", `${PARTS[part]}: ${text}${part === "feed" ? waiting : ""}`),
-  );
-  $("health").replaceChildren(...lines);
-}
-
-let listed = "";
+let position = null;
 follow((view) => {
-  $("phase").textContent = `Table ${view.table}: ${view.phase.replace("_", " ")}`;
-  $("prompt").textContent = `The dealer sees: ${view.prompt}. ${view.advice}`;
-  $("holds").replaceChildren(...view.holds.map((hold) => element("li", "", sentence(hold))));
-  $("setup").hidden = view.phase !== "closed";
+  const { dealer, hand, holds } = view;
+  $("phase").textContent = `Table ${view.table}: ${dealer.step.toLowerCase()}`;
+  $("prompt").textContent = `The dealer sees: ${dealer.headline}. ${dealer.details.slice(holds.length).join(" ")}`;
+  $("holds").replaceChildren(...holds.map((hold) => element("li", "", hold)));
   for (const button of $("actions").children) {
     button.disabled = !view.allowed.includes(button.value);
-    button.onclick = () => startOrder(button.value, view.hand);
+    button.hidden = button.disabled && button.value === "vouch";
+    button.onclick = () => startOrder(button.value, { hand, holds, position: view.position, standing: dealer.step });
   }
-  showHealth(view);
-  const headline = JSON.stringify([view.hand, view.phase, view.holds, view.recent]);
-  if (headline !== listed) refreshHistory();
-  listed = headline;
+  $("health").replaceChildren(...view.health.map(part));
+  showSetup(view);
+  if (position !== view.position) refreshHistory();
+  position = view.position;
 });

@@ -1,9 +1,11 @@
 // What the three pages share. Text only ever reaches the page as text, never as markup.
 const POLL_MS = 250;
 const PATIENCE_MS = 2500;
-const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
+const ANSWER_MS = 15000;
+export const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
 
-export const DECK = [..."shdc"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
+export const RANKS = [..."A23456789TJQK"];
+export const DECK = [..."shdc"].flatMap((suit) => RANKS.map((rank) => rank + suit));
 export const $ = (id) => document.getElementById(id);
 
 export function element(tag, className, ...children) {
@@ -15,17 +17,33 @@ export function element(tag, className, ...children) {
 
 export const cardName = (name) => name[0].replace("T", "10") + SUITS[name[1]];
 
-export function card(name) {
+export function card(name, withoutName = "down") {
+  if (!name) return element("span", `card ${withoutName}`, withoutName === "unknown" ? "?" : "");
   const parts = [cardName(name).slice(0, -1), SUITS[name[1]]].map((part) => element("span", "", part));
   return element("span", "dh".includes(name[1]) ? "card red" : "card", ...parts);
 }
 
-export const oddsText = (odds) => (odds === 1 ? "Evens" : `${odds} to 1`);
 export const sentence = (text) => text && text[0].toUpperCase() + text.slice(1);
+export const when = (time, dateStyle) => new Date(time).toLocaleString(undefined, { dateStyle, timeStyle: "medium" });
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// Draws again only what has changed, because a button that is replaced under a finger loses its press.
+export function redraw(parent, items, draw) {
+  const old = new Map([...parent.children].map((child) => [child.drawnFrom, child]));
+  const children = items.map((item) => {
+    const key = JSON.stringify(item);
+    const kept = old.get(key);
+    old.delete(key);
+    return kept ?? Object.assign(draw(item), { drawnFrom: key });
+  });
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, at) => parent.children[at] === child || parent.insertBefore(child, parent.children[at] ?? null));
+}
 
 export async function post(path, body = {}, token = "") {
   const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
-  const response = await fetch(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  const response = await fetch(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal });
   const answer = await response.json();
   if (!response.ok) throw Object.assign(new Error(sentence(answer.error)), { status: response.status });
   return answer;
@@ -53,6 +71,6 @@ export async function follow(show) {
     } catch {
       lost.hidden = false;
     }
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
   }
 }

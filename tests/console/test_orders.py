@@ -1,0 +1,111 @@
+"""Two supervisors and a live dealer, in a browser."""
+
+from playwright.sync_api import expect
+
+from tests.console.browser import begin_order, confirm, give_order
+from tests.support import data_of, hand_of, zotak
+from zotak_pi.console.accounts import remove_account
+
+
+def test_an_order_acts_only_on_what_its_supervisor_saw(pit, visit):
+    first, second = (visit("supervisor", pit.demo.secret) for _ in range(2))
+    dealer = visit("dealer")
+    pit.play(f"{hand_of('9h', 'Kc')}; deal")
+    for page, third in ((first, "Qc"), (second, "9d")):
+        page.locator("#history button").last.click()
+        begin_order(page, "Correct", f"it was {third}", third=third)
+    expect(first.locator("#order-hand")).to_contain_text("9♥ K♣")
+    confirm(second)
+    expect(second.locator("#outcome")).to_contain_text("done at")
+    confirm(first)
+    expect(first.locator("#order-error")).to_contain_text("demo has corrected the hand to 9h 9d")
+    assert len(data_of(pit.events, "hand.corrected")) == 1
+    expect(dealer.locator("#notices")).to_contain_text("Correction to the last hand")
+    dealer.get_by_role("button", name="Done").tap()
+    expect(dealer.locator(".notice")).to_have_count(0)
+
+    first.get_by_role("button", name="Cancel").click()
+    pit.play("flop; box2 6c; box3 Kd; noflop")
+    expect(first.locator("#holds")).to_contain_text("No flop")
+    begin_order(first, "Resume", "a slip")
+    expect(first.locator("#order-holds")).to_contain_text("No flop was pressed out of turn")
+    pit.play("box2 5d; box2 6c; end")
+    confirm(first)
+    expect(first.locator("#order-error")).to_contain_text("a different card")
+
+    begin_order(second, "Enter burns", "turned up", second="6s")
+    expect(second.locator("#order-burns")).to_contain_text("read as 6♣")
+    confirm(second)
+    second.get_by_label("overrule the sensor").check()
+    assert pit.view.phase == "paid"
+    confirm(second)
+    expect(second.locator("#outcome")).to_contain_text("done at")
+    result = data_of(pit.events)[-1]
+    assert result["burns"] == ["6s", "Kd"] and "entered_against_sensor" in result["irregularities"]
+    assert "saw what was read" in data_of(pit.events, "table.setup")[0]["activity"]
+
+
+def test_the_page_always_says_whether_an_order_was_done(pit, visit):
+    page, held = visit("supervisor", pit.demo.secret), []
+    outcome = page.locator("#outcome")
+
+    page.route("**/api/order", lambda route: held.append(route), times=1)
+    give_order(page, "Void", "cancelled on its way")
+    page.get_by_role("button", name="Cancel").click()
+    expect(outcome).to_contain_text("not done. You cancelled it")
+    assert held[0].fetch().status == 409 and pit.view.phase == "open"
+    held[0].abort()
+
+    page.route("**/api/order", lambda route: (route.fetch(), route.abort()), times=1)
+    give_order(page, "Close table", "its reply is lost")
+    expect(outcome).to_contain_text("Close the table: done")
+
+    begin_order(page, "Open table", "logged out meanwhile")
+    remove_account(pit.state, "demo")
+    # The live pictures ask the table all the time, so the page may notice before Confirm.
+    page.evaluate(
+        "document.getElementById('dialog').open && document.getElementById('confirm').click()"
+    )
+    expect(outcome).to_contain_text("not done")
+    expect(page.get_by_role("button", name="Log in")).to_be_visible()
+    assert pit.view.phase == "closed"
+
+
+def test_an_order_that_is_delivered_or_confirmed_twice_acts_once(pit):
+    token = pit.log_in()
+    pit.play(hand_of("9h", "Kc"))
+    order = {"hand": pit.view.recent[0].hand, "burns": ["2s", "2c"], "position": pit.view.position}
+    statuses = [pit.order(token, "correct", **order, ticket=each)[0] for each in "aab"]
+    again = pit.order(token, "correct", **order | {"position": pit.view.position})
+    assert (statuses, len(data_of(pit.events, "hand.corrected"))) == ([200, 200, 409], 1)
+    assert "result already, by demo" in again[1]
+
+
+def test_a_command_overrules_a_sensor_only_when_it_says_so(pit):
+    pit.play("deal; flop; box2 6c; box3 unreadable; end")
+    command = ["enter", "6s", "Kd", "--as", "demo", "--reason", "test", "--state", pit.state]
+    assert "different card in box 2" in zotak(*command, stdin=pit.demo.secret, status=1).stderr
+    zotak(*command, "--overrule", stdin=pit.demo.secret)
+
+
+def test_history_keeps_its_place_and_can_jump_to_a_time(pit, visit):
+    pit.play("; ".join([hand_of("9h", "Kc")] * 45))
+    page = visit("supervisor", pit.demo.secret)
+    page.set_viewport_size({"width": 375, "height": 667})
+    rows = page.locator("#history button")
+    expect(rows).to_have_count(20)
+    page.get_by_role("button", name="Older hands").dblclick()
+    expect(rows).to_have_count(45)
+    rows.last.click()
+    expect(page.locator("#hand h2")).to_be_in_viewport()
+    expect(page.locator("#hand")).to_contain_text("Winners: Total 15, 16, 18, 19 or 20")
+    scrolled = page.evaluate("document.getElementById('history').scrollTop")
+    pit.play("deal; noflop")
+    expect(rows).to_have_count(46)
+    assert page.evaluate("document.getElementById('history').scrollTop") >= scrolled > 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.get_by_label("Go to").fill("2020-01-01T00:00")
+    page.get_by_role("button", name="Go", exact=True).click()
+    expect(rows).to_have_count(0)
+    page.get_by_role("button", name="Newest").click()
+    expect(rows).to_have_count(20)

@@ -1,0 +1,145 @@
+"""What the daemon tells each page to say, in every phase and after every outcome."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+
+from tests import oracle
+from tests.support import CLEAR, RIVER, Played, hand_of
+from zotak_pi.console.screens.dealer import dealer_screen
+from zotak_pi.console.screens.display import display
+from zotak_pi.console.screens.health import health
+from zotak_pi.game.phases import Phase
+
+UNREAD = "deal; flop; box2 9h; box3 unreadable; end"
+# After each: what the dealer has to do, and what a player should take to be true of their wager.
+STATES = {
+    "": ("press Deal", "returned; bet"),
+    "deal": ("press Flop", "stands"),
+    "deal; flop": ("lay burn 2", "stands"),
+    "deal; flop; box2 9h": ("lay burn 3", "stands"),
+    RIVER: ("hold End", "stands"),
+    f"{RIVER}; end": ("pay, then clear", "won or lost"),
+    f"{RIVER}; end; {CLEAR}": ("pay, then press Deal", "won or lost; bet"),
+    f"{RIVER}; end; close": ("pay, and stop", "won or lost; closed"),
+    f"{RIVER}; end; {CLEAR}; close": ("pay, return, and stop", "won or lost; returned; closed"),
+    f"{RIVER}; end; deal": ("pay, and sit out", "no side bet"),
+    f"{RIVER}; end; correct 2s 2c": ("pay the difference", "corrected"),
+    f"{RIVER}; end; correct void": ("take back, and return", "corrected to void"),
+    f"{RIVER}; end; {CLEAR}; deal; correct 2s 2c": ("pay the difference, and go on", "stands"),
+    UNREAD: ("turn the burn up", "pending"),
+    f"{UNREAD}; wait 60": ("call", "pending"),
+    f"{UNREAD}; void torn": ("return, then clear", "void"),
+    f"{UNREAD}; enter 9h Kc": ("pay, then clear", "won or lost"),
+    "deal; noflop": ("return, then press Deal", "returned; bet"),
+    "deal; void fouled": ("return, then hold End", "void; poker goes on"),
+    "deal; void fouled; end": ("return, then press Deal", "returned; bet"),
+    "deal; flop; noflop": ("call", "pending"),
+    "close": ("return, and stop", "returned; closed"),
+    "close; open": ("press Deal", "returned; bet"),
+    "box2 fault": ("call", "do not bet"),
+    "box2 5d": ("lift the card", "do not bet"),
+}
+BEFORE = ["close; open", f"{hand_of('9h', 'Kc')}", "deal; noflop; wait 9", "deal; void x; end"]
+
+
+def looks(screen):
+    """Less a hand's id and time, which nobody reads at a glance."""
+    notices = [replace(each, hand="", dealt=None) for each in getattr(screen, "notices", [])]
+    return repr(replace(screen, notices=notices) if notices else screen)
+
+
+def test_no_two_states_that_need_different_acts_look_alike(new_table):
+    phases, dealers, players = set(), defaultdict(set), defaultdict(set)
+    for number, before in enumerate(BEFORE):
+        for at, (steps, (act, wager)) in enumerate(STATES.items()):
+            # A hand that is over stays on both screens until the next Deal.
+            if number and not steps.startswith("deal"):
+                continue
+            view = new_table(f"{number}-{at}").steps(f"{before}; {steps}".rstrip("; ")).view
+            phases.add(view.phase)
+            dealers[looks(dealer_screen(view))].add(act)
+            players[looks(replace(display(view), recent=[]))].add(wager)
+    assert phases == set(Phase)
+    assert [acts for acts in dealers.values() if len(acts) > 1] == []
+    assert [wagers for wagers in players.values() if len(wagers) > 1] == []
+
+
+def notices(table):
+    return [(each.title, each.lines) for each in dealer_screen(table.view).notices]
+
+
+def test_a_result_stays_through_a_close_and_goes_at_the_next_deal_or_opening(table):
+    assert dealer_screen(table.steps(f"{RIVER}; end").view).headline == "Pay the winning squares"
+    paid, returned = notices(table.steps(f"{CLEAR}; close; restart"))
+    assert paid == ("The last hand: pay, left to right", [("Total 15, 16, 18, 19 or 20", "2 to 1")])
+    assert returned == ("This hand: return every wager", [])
+    assert notices(table.steps("open")) == []
+    assert notices(table.steps("deal; noflop")) and not notices(table.steps("deal"))
+
+
+RESULTS = {"9h Kc": ("9h", "Kc"), "2s 2c": ("2s", "2c"), "4d 4h": ("4d", "4h"), "void": None}
+
+
+def gain(square, burns):
+    """For each unit staked."""
+    return 0 if not burns else oracle.ODDS[square] if square in oracle.winners(*burns) else -1
+
+
+def gain_from(act):
+    words = act.replace("evens", "1 to 1").lower()
+    odds = int(words.partition(" to 1")[0].split()[-1]) if " to 1" in words else 0
+    amount = odds + ("stake" in words)
+    return -amount if words.startswith("take") else amount
+
+
+@pytest.mark.parametrize(("first", "second"), list(permutations(RESULTS, 2)))
+def test_a_correction_says_only_what_to_pay_or_take_back(table, first, second):
+    table.steps(hand_of(*RESULTS[first]) if RESULTS[first] else "deal; void x; end")
+    ((_, lines),) = notices(table.steps(f"correct {second}"))
+    acts = dict(lines)
+    rest = acts.get("Every other square") or acts.get("Every square", "")
+    for sign in display(table.view).squares:
+        owed = gain(sign.id, RESULTS[second]) - gain(sign.id, RESULTS[first])
+        assert gain_from(acts.get(sign.name, rest)) == owed
+
+
+def test_a_correction_stays_through_deals_and_restarts_until_the_dealer_has_seen_it(table):
+    hand = table.steps(f"{hand_of('9h', 'Kc')}; deal; correct 2s 2c").hands[0]
+    table.steps("noflop; deal; restart")
+    assert notices(table)[0][0] == "Correction to the hand 2 back"
+    assert [each.caption for each in display(table.view).recent] == ["", "corrected"]
+    table.table.recorder.note_correction_seen(hand, 2, table.table.inbox.now())
+    assert notices(table.steps("restart")) == []
+
+
+def test_a_second_correction_is_not_dismissed_with_the_first(table):
+    hand = table.steps(f"{hand_of('9h', 'Kc')}; correct 2s 2c; correct 2s 2h").hands[0]
+    table.table.recorder.note_correction_seen(hand, 2, table.table.inbox.now())
+    ((_, lines),) = notices(table.steps("wait 1"))
+    assert [square for square, _ in lines] == ["Both black", "Same colour"]
+
+
+def test_winners_are_lit_at_the_odds_that_their_hand_paid(table, opened):
+    table.steps("deal; flop; box2 2s; box3 2h; end").close()
+    later = Played(table.state, odds=oracle.ODDS | {"pair_2": 150})
+    opened.callback(later.close)
+    pair = display(later.view).squares[0]
+    assert (pair.odds, pair.won) == ("150 to 1", "Won last hand, at 200 to 1")
+    assert not any(each.won for each in display(later.steps("deal").view).squares)
+
+
+def test_health_says_what_is_affected_whether_to_deal_on_and_whom_to_call(table):
+    view = replace(table.steps("box2 fault").view, faults={"feed": "broker_unreachable: no route"})
+    bad = {each.name: each for each in health(view) if not each.is_good}
+    assert "Deal on" in bad["Settlement"].words and "Call IT" in bad["Settlement"].words
+    assert "no side bets" in bad["Box 2"].words and "no route" in bad["Settlement"].detail
+
+
+def test_a_bad_picture_is_told_of_only_between_hands(table):
+    table.steps("deal; flop; box2 unreadable").table.hear_concerns({"box2": "soft"})
+    assert not table.steps("void x").view.concerns
+    table.steps("end").table.hear_concerns({"box2": "soft"})
+    assert health(table.steps("wait 1").view)[0].detail == "soft"

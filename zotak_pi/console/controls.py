@@ -1,0 +1,29 @@
+"""What a simulated table lets anyone do from the dealer's page. A real table has no controls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from zotak_pi.devices.gpio import LONG_PRESSES
+from zotak_pi.game.inputs import Button
+
+
+@dataclass(frozen=True)
+class Control:
+    label: str
+    act: Callable[[], None] | None
+    """None while it may not be used."""
+    is_held: bool = False
+    """Its real button is held down, so this one may be too."""
+
+
+Controls: TypeAlias = Callable[[], dict[str, Control]]
+"""Gives the controls as they are now, by name."""
+
+
+def buttons(press: Callable[[Button], None]) -> dict[str, Control]:
+    return {
+        button: Control(button.label, partial(press, button), button in LONG_PRESSES)
+        for button in Button
+    }

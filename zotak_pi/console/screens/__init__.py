@@ -1,0 +1,1 @@
+"""What each page should say. The pages only draw it."""

@@ -1,0 +1,97 @@
+"""The players' display, on which this hand and the last must never be confused."""
+
+from dataclasses import dataclass
+
+from zotak_pi.console.screens.dealer import summary_of
+from zotak_pi.feed.payloads import HandResult
+from zotak_pi.game.paytable import SQUARES, odds_text
+from zotak_pi.game.phases import DEALT, Phase
+from zotak_pi.game.results import Fate
+from zotak_pi.table.view import View
+
+STATUSES = {
+    Phase.OPEN: "Betting is paused",
+    Phase.PAID: "Result to come",
+    Phase.VOIDED: "This hand is void",
+    Phase.ENDED: "Betting opens soon",
+    Phase.SITTING_OUT: "No side bet on this hand",
+    Phase.CLOSED: "Table closed",
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One hand, as the middle of the display or its list of recent ones shows it."""
+
+    caption: str
+    burns: list[str | None]
+    """None is a card that lies face down."""
+    words: str
+
+
+@dataclass(frozen=True)
+class SquareSign:
+    id: str
+    name: str
+    odds: str
+    won: str | None
+    """Words for a square that is lit."""
+
+
+@dataclass(frozen=True)
+class Display:
+    status: str
+    hand: Shown | None
+    squares: list[SquareSign]
+    recent: list[Shown]
+
+
+def display(view: View) -> Display:
+    last = view.recent[0] if view.recent else None
+    if view.phase is Phase.CLOSED:
+        # Closing returns the open hand's wagers, but the winners before it may still be unpaid.
+        last = next((past for past in view.to_settle if past.result.burns), last)
+    result, shown = None, None
+    if view.phase in DEALT:
+        is_waiting = view.phase is Phase.PAID or view.holds
+        words = "Wagers stand until it is decided" if is_waiting else "In play"
+        shown = Shown("This hand", [None, None], words)
+    elif last and view.phase is not Phase.SITTING_OUT:
+        result = last.result
+        is_this = last.hand == view.hand and view.phase is not Phase.CLOSED
+        caption = ("This hand" if is_this else "Last hand") + ", corrected" * (result.revision > 1)
+        words = summary_of(result) + ": wagers returned" * (not result.burns)
+        shown = Shown(caption, list(result.burns), words)
+    return Display(
+        status=_status(view),
+        hand=shown,
+        squares=_squares(view, result),
+        recent=[_in_brief(past.result) for past in view.recent],
+    )
+
+
+def _status(view: View) -> str:
+    is_returned = any(past.hand == view.hand and not past.result.burns for past in view.to_settle)
+    if view.phase is Phase.CLOSED and is_returned:
+        return "Table closed: new wagers go back"
+    return "Place your bets" if view.betting_open else STATUSES.get(view.phase, "No more bets")
+
+
+def _squares(view: View, result: HandResult | None) -> list[SquareSign]:
+    """Each gives the odds for new bets, unless the shown hand is still being paid."""
+    paid = {each.id: each for each in result.squares} if result else {}
+    signs = []
+    for square in SQUARES:
+        before = paid.get(square.id)
+        odds = before.odds if before and view.phase is not Phase.OPEN else view.odds[square.id]
+        won = None
+        if before and before.result is Fate.WIN:
+            won = "Won last hand" if view.phase is Phase.OPEN else "Wins"
+            won += f", at {odds_text(before.odds)}" * (before.odds != odds)
+        signs.append(SquareSign(square.id, square.name, odds_text(odds).capitalize(), won))
+    return signs
+
+
+def _in_brief(result: HandResult) -> Shown:
+    words = "" if result.burns else summary_of(result)
+    return Shown("corrected" * (result.revision > 1), list(result.burns), words)

@@ -1,0 +1,21 @@
+"""A past hand, in a supervisor's words."""
+
+from zotak_pi.audit.hands import HandSummary
+from zotak_pi.game.paytable import SQUARE_NAMES
+from zotak_pi.game.prompts import IRREGULARITIES
+
+
+def in_words(hand: HandSummary) -> dict[str, object]:
+    outcome = f"Total {hand.total}" if hand.burns else (hand.outcome or "in play").capitalize()
+    marks = {
+        "entered": hand.was_entered,
+        "corrected": (hand.revision or 1) > 1,
+        "was held": hand.holds,
+        "irregular": hand.irregularities and not hand.holds,
+    }
+    causes = dict.fromkeys([*hand.holds, *hand.irregularities])
+    return vars(hand) | {
+        "summary": ", ".join([outcome, *(mark for mark, applies in marks.items() if applies)]),
+        "won": [SQUARE_NAMES[square] for square in hand.winners],
+        "notes": [IRREGULARITIES.get(cause, cause) for cause in causes],
+    }

@@ -1,0 +1,37 @@
+"""Reads the community cards in picture and video files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from zotak_pi.devices.frames import VideoFile
+from zotak_pi.errors import ZotakError
+from zotak_pi.evaluation.recordings import is_video
+from zotak_pi.vision.board.reader import BoardReader, BoardReading
+from zotak_pi.vision.board.watcher import BoardWatcher
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.views import Picture
+
+
+@dataclass(frozen=True)
+class BoardInFile:
+    reading: BoardReading
+    picture: Picture
+    seconds: float | None = None
+    """How far into a video."""
+
+
+def read_boards(reader: BoardReader, path: Path, framing: Framing) -> Iterator[BoardInFile]:
+    """A picture's one board, or each change in a video."""
+    if not is_video(path):
+        picture = framing.picture_in(load_picture(path))
+        yield BoardInFile(reader.read(picture), picture)
+        return
+    watcher, has_settled = BoardWatcher(reader, framing), False
+    for frame in VideoFile(path).unpaced():
+        if reading := watcher.watch(frame.picture, frame.taken_at or 0):
+            has_settled = True
+            yield BoardInFile(reading, framing.picture_in(frame.picture), frame.taken_at)
+    if not has_settled:
+        raise ZotakError("nothing lay still for long enough: give a longer video")

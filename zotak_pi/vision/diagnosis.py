@@ -1,0 +1,130 @@
+"""Says why a camera does not read its box or its board, by the same path that the table takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from zotak_pi.game.inputs import Sight
+from zotak_pi.vision.board.reader import BoardReader, BoardReading
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.quality import Check, judge_setup
+from zotak_pi.vision.recogniser import Reading, Recogniser
+from zotak_pi.vision.thumbnails import gain_to_match, is_same_scene
+from zotak_pi.vision.views import Picture, Quad
+
+TOO_DARK = 45
+"""No card can be made out in a picture whose brightest parts are below this level."""
+MUCH_DARKER = 2.5
+WRONG_MIRROR = Check(
+    "mirror", False, "The cards read only when flipped: change `mirror` in the configuration."
+)
+NO_LIGHT = Check("light", False, "The picture is too dark to show a card: check the light.")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    reading: Reading
+    checks: list[Check]
+
+
+def examine_box(
+    recogniser: Recogniser, framing: Framing, frame: Picture, neighbours: Sequence[Framing] = ()
+) -> Diagnosis:
+    """`neighbours` are the other places that this camera watches."""
+    picture = framing.picture_in(frame)
+    reading = recogniser.read(picture, search=False)
+    if len(reading.quads) == 1 and not framing.fits(reading.quads[0], frame):
+        reading = Reading(Sight.UNIDENTIFIED, "the card is not the calibrated size", reading.quads)
+    checks = _checks_of_card(framing, frame, reading)
+    if reading.card:
+        return Diagnosis(reading, checks)
+    if recogniser.read(cv2.flip(picture, 1), search=False).card:
+        checks.insert(0, WRONG_MIRROR)
+    if _lies_outside(recogniser, framing, frame, neighbours):
+        advice = "A card lies outside the bright region: move it in, or calibrate again."
+        checks.insert(0, Check("place", False, advice))
+    elif not reading.quads:
+        checks.append(_why_no_card(framing, frame, reading))
+    return Diagnosis(reading, checks)
+
+
+def examine_board(
+    reader: BoardReader, framing: Framing, frame: Picture
+) -> tuple[BoardReading, list[Check]]:
+    picture = framing.picture_in(frame)
+    reading = reader.read(picture)
+    checks = []
+    if reading.quads:
+        # The board's camera is further off, and names cards that are smaller.
+        checks = judge_setup(picture, reading.quads[len(reading.quads) // 2], enough_px=120)
+    elif _is_dark(picture):
+        checks.append(NO_LIGHT)
+    if not any(reading.cards) and any(reader.read(cv2.flip(picture, 1)).cards):
+        checks.insert(0, WRONG_MIRROR)
+    whole = Framing(mirror=framing.mirror).picture_in(frame)
+    if len(reader.read(whole).cards) > len(reading.cards):
+        advice = "Cards lie outside the bright region. If they are the board, calibrate again."
+        checks.insert(0, Check("place", False, advice))
+    return reading, checks
+
+
+def concern_about(framing: Framing, frame: Picture, reading: Reading) -> str | None:
+    """What has gone wrong with the picture, if that is why a card in play was not read."""
+    if reading.sight is Sight.EMPTY:
+        is_darker = (
+            framing.empty is not None
+            and gain_to_match(framing.thumbnail_of(frame), framing.empty) > MUCH_DARKER
+        )
+        return "The picture is far darker than when it was learnt empty." if is_darker else None
+    if reading.sight is not Sight.UNIDENTIFIED:
+        return None
+    if not reading.quads:
+        return "The last card's outline could not be made out: check the focus and the light."
+    failed = (check for check in _checks_of_card(framing, frame, reading) if not check.passed)
+    return next((check.advice for check in failed), None)
+
+
+def _checks_of_card(framing: Framing, frame: Picture, reading: Reading) -> list[Check]:
+    if len(reading.quads) != 1:
+        return []
+    (quad,) = reading.quads
+    checks = judge_setup(framing.picture_in(frame), quad)
+    if not framing.fits(quad, frame):
+        error = framing.size_error(quad, frame)
+        advice = (
+            f"Cards look {abs(error):.0%} {'smaller' if error < 0 else 'larger'} than when the box "
+            "was calibrated, so none is read. If the camera has moved, calibrate again."
+        )
+        checks = [Check("size", False, advice), *(each for each in checks if each.name != "size")]
+    return checks
+
+
+def _lies_outside(
+    recogniser: Recogniser, framing: Framing, frame: Picture, neighbours: Sequence[Framing]
+) -> bool:
+    def share_in(region: Framing, quad: Quad) -> float:
+        shared, _ = cv2.intersectConvexConvex(region.outline_in(frame), quad)
+        return shared / cv2.contourArea(quad)
+
+    return any(
+        all(share_in(each, quad) < 0.9 for each in (framing, *neighbours))
+        and share_in(Framing(), quad) > 0.9
+        for quad in recogniser.read(frame).quads
+    )
+
+
+def _why_no_card(framing: Framing, frame: Picture, reading: Reading) -> Check:
+    if _is_dark(framing.picture_in(frame)):
+        return NO_LIGHT
+    thumbnail, empty = framing.thumbnail_of(frame), framing.empty
+    if empty is not None and is_same_scene(thumbnail, empty):
+        return Check("card", True, "The box is empty. Lay a card to check the picture.")
+    is_something = reading.sight.is_occupied or empty is not None
+    advice = "Something is there, but no card" if is_something else "No card can be made out"
+    return Check("focus", False, f"{advice}. If one lies there, the picture is too blurred: focus.")
+
+
+def _is_dark(picture: Picture) -> bool:
+    return bool(np.percentile(picture[::4, ::4], 95) < TOO_DARK)
