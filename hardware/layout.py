@@ -36,8 +36,8 @@ def layout(odds: Odds = USUAL_ODDS, minimum: str = "________", maximum: str = "_
         shapes.append(_frame(f"box{box}", middle - BOX_MM[0] / 2, EDGE_MM, BOX_MM, "none"))
         shapes.append(_text(f"{box}: {name}", middle, EDGE_MM + BOX_MM[1] + 13, 9, IVORY))
     for place in range(MOST_BOARD_CARDS):
-        left = WIDTH_MM / 2 + (place - 2) * PLACES_APART_MM - PLACE_MM[0] / 2
-        shapes.append(_frame(f"board{place + 1}", left, BOARD_TOP_MM, PLACE_MM, "none"))
+        edge = WIDTH_MM / 2 + (place - 2) * PLACES_APART_MM - PLACE_MM[0] / 2
+        shapes.append(_frame(f"board{place + 1}", edge, BOARD_TOP_MM, PLACE_MM, "none"))
     notice = ("Stakes on each square", f"Minimum {minimum}", f"Maximum {maximum}")
     rules = ("Ace counts 1. Jack, queen and king count 10.", "No flop: all wagers are returned.")
     shapes.append(_text("ZOTAK POKER", 135, 56, 27, GOLD))
