@@ -4,7 +4,8 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
-from tests.support import SHARED, ZOTAK, Background, Played
+from tests.support import ROOT, SHARED, ZOTAK, Background, Played
+from zotak_pi.feed.broker import Broker
 from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.vision.recogniser import Recogniser
 
@@ -75,3 +76,35 @@ def certificate(tmp_path_factory):
     )
     path.write_bytes(made.stdout)
     return path
+
+
+@pytest.fixture
+def casino(tmp_path, opened, certificate):
+    """A broker on the manual's own configuration, with its paths and port changed."""
+    (tmp_path / "passwords").write_text(
+        "t1:t1-secret\nt2:t2-secret\nsettlement:settlement-secret\nroom:room-secret\n"
+    )
+    subprocess.run(
+        ["mosquitto_passwd", "-U", tmp_path / "passwords"], check=True, capture_output=True
+    )
+    for name in ("server.crt", "server.key"):
+        (tmp_path / name).write_text(certificate.read_text())
+    examples = ROOT / "docs/examples"
+    (tmp_path / "mosquitto.acl").write_text((examples / "mosquitto.acl").read_text())
+    settings = (
+        (examples / "mosquitto.conf").read_text().replace("/etc/mosquitto/zotak", str(tmp_path))
+    )
+    broker = opened.enter_context(Mosquitto(tmp_path, settings.replace("listener 8883", "")))
+
+    def login(username, password=None, host="localhost", ca_file=certificate):
+        (secret := tmp_path / "password").write_text(f"{password or username + '-secret'}\r\n")
+        url = f"mqtts://{host}:{broker.port}"
+        return Broker.at(url, username=username, password_file=secret, ca_file=ca_file)
+
+    def options(username):
+        (secret := tmp_path / f"{username}.password").write_text(f"{username}-secret")
+        place = ["--broker", f"mqtts://localhost:{broker.port}", "--ca-file", certificate]
+        return [*place, "--username", username, "--password-file", secret]
+
+    login.options = options
+    return login

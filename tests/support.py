@@ -174,5 +174,4 @@ class Played(Player):
 
     @property
     def keys(self):
-        signer = self.table.recorder.signer
-        return {signer.table: signer.public_key}
+        return self.table.journal.identity.keys()

@@ -1,22 +1,28 @@
-"""An example ledger that pays every wager exactly once.
+"""An example ledger that pays every wager exactly once. Run it with --help.
 
-    ledger = Ledger(sqlite3.connect("ledger.sqlite"))
-    with Subscriber(broker, ledger.database, keys, ledger.handle) as subscriber:
-        while True:
-            subscriber.poll()
-            ...  # for each new bet: ledger.place(wager, table, hand, subscriber.heartbeat(table))
+Type a bet as `TABLE SEAT SQUARE STAKE`, such as `t1 3 both_red 500`.
 
 The subscriber calls `handle` inside the transaction that moves its cursor. So a crash undoes
 both the payment and the move, and the event is fetched again.
 """
 
+import argparse
+import secrets
 import sqlite3
-from datetime import datetime
+import sys
+import threading
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
 
+from zotak_pi.errors import ZotakError
+from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivered, Delivery, Replaced
 from zotak_pi.feed.messages import Status
 from zotak_pi.feed.payloads import BetsClosed, HandOpened, HandResult, Limits
 from zotak_pi.feed.settlement import Wager, settle
+from zotak_pi.feed.signing import read_keys
+from zotak_pi.feed.subscriber import Subscriber
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -46,14 +52,14 @@ class Ledger:
             raise NoBetsError("the table's heartbeat is stale")
         if not heartbeat.clock_synchronised:
             raise NoBetsError("the table's clock cannot tell which wagers are late")
-        query = "SELECT 1 FROM hands WHERE table_id = ? AND hand = ? AND is_open"
-        is_open = self.database.execute(query, (table, hand)).fetchone()
-        if not (is_open and heartbeat.betting_open and heartbeat.hand == hand):
-            raise NoBetsError("betting is closed")
         row = (wager.id, wager.seat, wager.square, wager.stake, wager.placed_at.isoformat())
+        # One statement, so that the hand cannot be paid between the check and the bet.
+        query = """INSERT INTO wagers SELECT ?, ?, ?, ?, ?, table_id, hand FROM hands
+            WHERE table_id = ? AND hand = ? AND is_open"""
+        is_open = heartbeat.betting_open and heartbeat.hand == hand
         with self.database:
-            query = "INSERT INTO wagers VALUES (?, ?, ?, ?, ?, ?, ?)"
-            self.database.execute(query, (*row, table, hand))
+            if not (is_open and self.database.execute(query, (*row, table, hand)).rowcount):
+                raise NoBetsError("betting is closed")
 
     def handle(self, delivery: Delivery) -> None:
         match delivery:
@@ -70,7 +76,10 @@ class Ledger:
                 self.alert(str(delivery))
 
     def alert(self, trouble: str) -> None:
-        print(trouble)
+        print(trouble, file=sys.stderr)
+
+    def announce(self, wager: Wager, amount: int) -> None:
+        """A real ledger would credit the player's account here, in the same transaction."""
 
     def _take(self, table: str, hand: str, payload: object) -> None:
         match payload:
@@ -84,7 +93,7 @@ class Ledger:
                 for payout in settle(payload, self._wagers(table, hand), limits):
                     self._pay(payout.wager, payload.revision, payout.amount)
                     if payout.needs_review:
-                        self.alert(f"check that wager {payout.wager.id} was placed before Deal")
+                        self.alert(f"check wager {payout.wager.id}: {payload.irregularities}")
 
     def _close(self, table: str, hand: str) -> Limits | None:
         query = "UPDATE hands SET is_open = 0 WHERE table_id = ? AND hand = ? RETURNING limits"
@@ -108,6 +117,55 @@ class Ledger:
         if revision < (standing or 0):
             self.alert(f"wager {wager.id} is already paid at a higher revision than {revision}")
         else:
-            self.database.execute(
-                "INSERT INTO payments VALUES (?, ?, ?)", (wager.id, revision, due - (paid or 0))
-            )
+            row = (wager.id, revision, due - (paid or 0))
+            self.database.execute("INSERT INTO payments VALUES (?, ?, ?)", row)
+            self.announce(wager, row[-1])
+
+
+class PrintingLedger(Ledger):
+    def announce(self, wager: Wager, amount: int) -> None:
+        print(f"seat {wager.seat} is paid {amount} on {wager.square}", flush=True)
+
+
+def take_bets(path: Path, subscriber: Subscriber) -> None:
+    """On a thread of its own, and so with its own connection to the database."""
+    ledger = Ledger(sqlite3.connect(path))
+    for line in filter(str.strip, sys.stdin):
+        try:
+            table, seat, square, stake = line.split()
+            wager = Wager(secrets.token_hex(8), int(seat), square, int(stake), datetime.now(UTC))
+            heartbeat = subscriber.heartbeat(table)
+            ledger.place(wager, table, (heartbeat and heartbeat.hand) or "", heartbeat)
+            print(f"taken: {line.strip()}", flush=True)
+        except (NoBetsError, ValueError) as refusal:
+            print(f"refused: {refusal}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--broker", required=True, metavar="URL")
+    parser.add_argument("--keys", required=True, type=Path)
+    parser.add_argument("--database", default="ledger.sqlite", type=Path)
+    parser.add_argument("--username")
+    parser.add_argument("--password-file", type=Path)
+    parser.add_argument("--ca-file", type=Path)
+    parser.add_argument("--simulated", action="store_true")
+    parser.add_argument("--from-now", action="store_true")
+    given = parser.parse_args()
+
+    broker = Broker.at(given.broker, given.username, given.password_file, given.ca_file)
+    ledger, keys = PrintingLedger(sqlite3.connect(given.database)), read_keys(given.keys)
+    options = {"simulated": given.simulated, "from_now": given.from_now}
+    with Subscriber(broker, ledger.database, keys, ledger.handle, **options) as subscriber:
+        threading.Thread(target=take_bets, args=[given.database, subscriber], daemon=True).start()
+        print("Following", *keys, flush=True)
+        while True:
+            subscriber.poll()
+
+
+if __name__ == "__main__":
+    try:
+        with suppress(KeyboardInterrupt):
+            main()
+    except (ZotakError, OSError) as error:
+        sys.exit(str(error))

@@ -15,6 +15,7 @@ SECTIONS: dict[str, type[BaseModel]] = {
     '`[box2]`, `[box3]` and the optional `[board]`, with `kind = "usb"`': model.Usb,
     'With `kind = "ribbon"`': model.Ribbon,
     'With `kind = "video"`': model.Video,
+    'With `kind = "staged"`': model.Staged,
     'A box or the optional `[shoe]`, with `kind = "bridge"`': model.Bridge,
     'The same, with `kind = "pn532"`': model.Pn532,
     "`[limits]`, which is optional": model.LimitsConfig,

@@ -37,10 +37,11 @@ def schemas() -> dict[str, dict[str, Any]]:
 def asyncapi() -> dict[str, Any]:
     channels, operations = {}, {}
     for topic, message in CHANNELS.items():
+        kind = {"contentType": "application/cloudevents+json"} if topic is Topic.EVENTS else {}
         channels[topic.value] = {
             "address": topic.of("{table}"),
             "parameters": {"table": {"description": f"The table's id, matching `{TABLE_ID}`."}},
-            "messages": {message: {"payload": {"$ref": f"./{message}.schema.json"}}},
+            "messages": {message: {"payload": {"$ref": f"./{message}.schema.json"}} | kind},
         }
         operations[topic.value] = {
             "action": "receive" if topic is Topic.REPLAY else "send",

@@ -31,6 +31,8 @@ def measure():
             "--broker",
             broker.url,
             "--simulated",
+            "--sensor",
+            "ribbon",
             "--config",
             config,
             "--state",

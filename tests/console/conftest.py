@@ -12,7 +12,7 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.places import box_numbered
 from zotak_pi.journal.reader import read_journal
-from zotak_pi.sim.demo import demo_table
+from zotak_pi.sim.demo import demo_table, demo_venue
 from zotak_pi.sim.scenario import parse_step
 
 
@@ -77,7 +77,10 @@ class Pit:
 @pytest.fixture
 def pit(request, opened):
     kind = getattr(request, "param", "")
-    return Pit(opened.enter_context(demo_table(0, rfid=kind == "rfid", has_board=kind == "board")))
+    venue, options = opened.enter_context(demo_venue()), {"rfid": kind == "rfid"}
+    return Pit(
+        opened.enter_context(demo_table(venue, "demo", 0, has_board=kind == "board", **options))
+    )
 
 
 expect.set_options(timeout=30_000)

@@ -7,9 +7,12 @@ import pytest
 
 from tests.journal.test_journal import after_a_flipped_bit
 from tests.support import data_of, hand_of, zotak
+from zotak_pi.audit.verification import verify_journal
 from zotak_pi.daemon.backups import back_up
 from zotak_pi.daemon.restores import restore
 from zotak_pi.errors import ZotakError
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import Action, Order
 
 
 @pytest.fixture
@@ -88,3 +91,46 @@ def test_a_journal_that_has_gone_back_goes_on_in_a_new_epoch_as_advised(site, ne
     restore(tmp_path / "t1.zip", site.config)
     events = [each for each in new_table("site/state").events if each["epoch"] != epoch]
     assert [result["outcome"] for result in data_of(events)] == ["void"]
+
+
+@pytest.fixture
+def lost(site, new_table, tmp_path):
+    """The events of a table that played on after a backup made while betting was open."""
+    old = new_table("site/state").steps("wait 1")
+    back_up(site.config, tmp_path / "t1.zip")
+    bodies = old.steps(f"{hand_of('9h', 'Kc')}; {hand_of('2s', '2d')}; deal; flop").bodies
+    old.close()
+    shutil.rmtree(site.folder)
+    return bodies
+
+
+def export_of(tmp_path, bodies):
+    (tmp_path / "room.jsonl").write_bytes(b"\r\n".join(bodies))
+    return tmp_path / "room.jsonl"
+
+
+def test_a_restore_takes_in_the_later_events_so_that_their_hands_can_be_corrected(
+    site, lost, new_table, tmp_path
+):
+    others = new_table("other", table="t2").bodies
+    restored = restore(tmp_path / "t1.zip", site.config, export_of(tmp_path, others + lost[::-1]))
+    new = new_table("site/state")
+    assert new.bodies[: len(lost)] == lost and restored.open_hand == new.hands[2]
+    assert new.outcomes == [("resolved", "9h", "Kc"), ("resolved", "2s", "2d"), ("void",)]
+    assert "outcome_unknown" not in new.results[-1]["irregularities"]
+    order = Order(Action.CORRECT, new.hands[0], "misread", (Card.parse("9h"), Card.parse("Qc")))
+    done = new.table.inbox.order(order, "pit")
+    assert new.steps("end").view.betting_open and done.result() is None
+    verify_journal(new.state, "t1", new.keys)
+
+
+def test_later_events_that_do_not_follow_the_backup_are_refused(site, lost, new_table, tmp_path):
+    for bodies, words in [
+        (lost[:5] + lost[6:], "lacks event 6"),
+        ([*lost[:-1], lost[-1].replace(b"flop", b"flip")], "signature"),
+        (new_table("other", table="t2").bodies, "no event of t1"),
+        ([b"hand,opened"], "line 1 is not an event"),
+    ]:
+        with pytest.raises(ZotakError, match=f"nothing was restored.*{words}"):
+            restore(tmp_path / "t1.zip", site.config, export_of(tmp_path, bodies))
+        assert not list(site.state.iterdir())

@@ -13,7 +13,7 @@ from tests.support import CLEAR, data_of, hand_of, json_lines, zotak
 from zotak_pi.config.calibration import save_framing
 from zotak_pi.feed.deliveries import Delivered, Overruled, Replaced
 from zotak_pi.feed.follower import Follower
-from zotak_pi.feed.link import Received
+from zotak_pi.feed.news import Received
 from zotak_pi.feed.settlement import Wager
 from zotak_pi.game.places import Place
 from zotak_pi.vision.framing import Framing
@@ -96,6 +96,7 @@ class Bank:
         self.ledger.handle(delivery)
 
     def follow(self, table):
+        self.follower.heartbeats._now = table.clock.now
         table.table.connect(wire := Wire())
         for _ in range(12):
             now = table.steps("wait 0").clock.seconds()
@@ -137,13 +138,16 @@ def test_a_table_replaced_in_mid_hand_pays_nothing_twice(
         bank.bet(old.steps(f"box3 2c; end; {CLEAR}"), "lost")
         bank.follow(old.steps("deal"))
         expected |= {"during": jackpot, "lost": 100}
-    left_open = old.view.hand
+    # The hand that the backup knew is voided by a result, so it is not reported as left open too.
+    left_open = old.view.hand if old_table_played_on else None
     old.close()
     shutil.rmtree(site.folder)
 
-    zotak("restore", backup, "--config", site.config)
+    said = zotak("restore", backup, "--config", site.config).stdout
     new = new_table("site/state")
-    assert data_of(new.events)[-1]["outcome"] == "void"
+    void = data_of(new.events)[-1]
+    assert (void["outcome"], void["irregularities"][-1]) == ("void", "outcome_unknown")
+    assert "outcome is unknown" in said and "unknown" in void["reason"] and not new.view.to_settle
     bank.bet(new.steps("end"), "after")
     bank.follow(new.steps(hand_of("2s", "2d")))
     assert bank.paid == expected

@@ -15,7 +15,7 @@ from zotak_pi.console.client import Client
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.places import BOXES
-from zotak_pi.sim.demo import demo_table
+from zotak_pi.sim.demo import demo_table, demo_venue
 from zotak_pi.sim.stage import room
 
 
@@ -83,7 +83,9 @@ def test_the_watchdog_is_fed_by_the_loops_progress(tmp_path, monkeypatch, opened
     systemd = opened.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
     systemd.bind(f"\0zotak-test-{os.getpid()}")
     monkeypatch.setenv("NOTIFY_SOCKET", f"@zotak-test-{os.getpid()}")
-    table = opened.enter_context(demo_table(0)).daemon.table
+    table = opened.enter_context(
+        demo_table(opened.enter_context(demo_venue()), "demo", 0)
+    ).daemon.table
     systemd.settimeout(30)
     assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
 
@@ -104,7 +106,9 @@ def test_the_watchdog_is_fed_by_the_loops_progress(tmp_path, monkeypatch, opened
 
 
 def test_both_kinds_of_tag_go_through_the_firmware_to_the_broker(opened, background):
-    demo = opened.enter_context(demo_table(0, rfid=True))
+    demo = opened.enter_context(
+        demo_table(opened.enter_context(demo_venue()), "demo", 0, rfid=True)
+    )
     table = demo.daemon.table
     tap = background(
         "-p",
@@ -134,5 +138,5 @@ def test_the_demo_deals_a_hand(options):
 
 def test_the_demo_says_how_to_install_mosquitto(monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
-    with pytest.raises(Exception, match="apt install mosquitto"), demo_table(0):
+    with pytest.raises(Exception, match="apt install mosquitto"), demo_venue():
         pass

@@ -32,9 +32,7 @@ def test_the_new_epoch_waits_for_the_events_that_the_backup_held(table, restored
     )
     assert listener.bodies == old[:2]
     assert listener.hear(old[2:]).bodies == restored.bodies
-    assert listener.of(Replaced) == [
-        Replaced("t1", epoch, restored.events[-1]["epoch"], table.view.hand)
-    ]
+    assert listener.of(Replaced) == [Replaced("t1", epoch, restored.events[-1]["epoch"], None)]
     assert {each.table for each in listener.of(Delivered)} == {"t1"}
     assert not list(listener.follower.requests(600))
 

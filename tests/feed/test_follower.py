@@ -1,6 +1,7 @@
 import json
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
@@ -8,20 +9,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.simulation.network import Wire
-from tests.support import hand_of
+from tests.support import CLEAR, hand_of
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.deliveries import Delivered, Forked, Rejected, Replaced
 from zotak_pi.feed.follower import Follower
-from zotak_pi.feed.messages import Event, commitment, digest
+from zotak_pi.feed.messages import Event, Status, commitment, digest
 from zotak_pi.feed.signing import BadMessageError, Signer, read_keys, verify
 
 EVENTS, STATUS = "zotak/v1/t1/events", "zotak/v1/t1/status"
 
 
 class Listener:
-    def __init__(self, keys, database=None, simulated=True):
+    def __init__(self, keys, database=None, simulated=True, **options):
         self.database, self.heard = database or sqlite3.connect(":memory:"), []
-        self.follower = Follower(self.database, keys, self.heard.append, simulated=simulated)
+        options["simulated"] = simulated
+        self.follower = Follower(self.database, keys, self.heard.append, **options)
+
+    def hear_live(self, beats, seconds=0, **options):
+        """Each arrives at the time that it bears."""
+        for beat in beats:
+            self.follower.heartbeats._now = lambda beat=beat: Status.model_validate_json(beat).time
+            self.hear([beat], STATUS, seconds, **options)
+        return self
 
     def hear(self, payloads, topic=EVENTS, seconds=0, retained=False):
         for payload in payloads:
@@ -211,7 +220,7 @@ def test_two_early_events_with_one_number_stop_the_table(table):
 
 
 def test_a_forked_table_has_no_heartbeat(table):
-    listener = Listener(table.keys).hear(table.bodies).hear(heartbeats(table, 1)[0], STATUS)
+    listener = Listener(table.keys).hear(table.bodies).hear_live(heartbeats(table, 2)[0])
     assert listener.follower.heartbeat("t1", 0)
     listener.hear([signed_again(table, 3, time="2026-01-02T00:00:00.000Z")])
     assert listener.of(Forked) and not listener.follower.heartbeat("t1", 0)
@@ -228,15 +237,39 @@ def test_a_new_epoch_is_reported_with_the_hand_left_open(table, new_table, tmp_p
 
 def test_only_a_new_live_heartbeat_shows_that_a_table_is_up(table):
     (first, second, third), will = heartbeats(table, 3)
-    listener = Listener(table.keys).hear([first], STATUS, retained=True)
+    listener = Listener(table.keys).hear_live([first], retained=True)
     heartbeat = listener.follower.heartbeat
     assert not heartbeat("t1", 0)
-    listener.hear([second], STATUS)
+    listener.hear_live([second])
     assert heartbeat("t1", 5).betting_open and not heartbeat("t1", 7)
-    listener.hear([first, second], STATUS, seconds=10)
+    listener.hear_live([first, second], seconds=10)
     assert not heartbeat("t1", 10)
-    listener.hear([third, will], STATUS, seconds=10)
+    listener.hear_live([third, will], seconds=10)
     assert not heartbeat("t1", 10)
+
+
+def test_a_dead_tables_heartbeats_do_not_bring_it_back(table):
+    beats, _ = heartbeats(table, 3)
+    assert not Listener(table.keys).hear_live(beats[-1:]).follower.heartbeat("t1", 0)
+    a_minute_on = table.steps("wait 60").clock.now
+    assert not Listener(table.keys, now=a_minute_on).hear(beats, STATUS).follower.heartbeat("t1", 0)
+
+
+def test_any_thread_may_ask_for_a_heartbeat(table):
+    follower = Listener(table.keys).hear_live(heartbeats(table, 2)[0]).follower
+    with ThreadPoolExecutor() as other:
+        assert other.submit(follower.heartbeat, "t1", 0).result().betting_open
+
+
+def test_a_new_ledger_can_start_from_now_even_in_mid_hand(table):
+    past = table.steps("deal; flop; box2 2s").bodies
+    listener = Listener(table.keys, from_now=True).hear(heartbeats(table, 1)[0], STATUS)
+    listener.hear(table.steps(f"box3 2d; end; {CLEAR}; {hand_of('3s', '4s')}").bodies)
+    assert [each.canonical for each in listener.heard] == table.bodies[len(past) :]
+    before = len(table.bodies)
+    again = Listener(table.keys, listener.database, from_now=True)
+    again.hear(table.steps("deal; noflop").bodies[::-1])
+    assert again.bodies == table.bodies[before:]
 
 
 def test_keys_files_are_read_as_people_save_them(table, tmp_path):
@@ -251,7 +284,7 @@ def test_keys_files_are_read_as_people_save_them(table, tmp_path):
 def test_the_will_of_an_earlier_run_does_not_silence_this_one(table):
     _, old_will = heartbeats(table, 1)
     listener = Listener(table.keys).hear([old_will], STATUS)
-    listener.hear([*heartbeats(table.steps("restart"), 1)[0], old_will], STATUS, seconds=100)
+    listener.hear_live([*heartbeats(table.steps("restart"), 2)[0], old_will], seconds=100)
     assert listener.follower.heartbeat("t1", 106) and not listener.follower.heartbeat("t1", 107)
 
 

@@ -2,72 +2,33 @@
 
 import json
 import signal
-import sqlite3
-import subprocess
-import time
 
 import pytest
 from paho.mqtt import publish, subscribe
 
-from tests.support import ROOT, data_of, eventually, hand_of, write_scenario, zotak
+from tests.feed.relay import RECEIVE_MAXIMUM, relay
+from tests.support import data_of, eventually, hand_of, write_scenario, zotak
 from zotak_pi.feed.broker import Broker
-from zotak_pi.feed.deliveries import Delivered, Trouble
-from zotak_pi.feed.link import MqttLink
-from zotak_pi.feed.subscriber import Subscriber
+from zotak_pi.feed.deliveries import Trouble
 from zotak_pi.sim.mosquitto import Mosquitto
-from zotak_pi.table.recorder import mint
 from zotak_pi.table.replays import Replays
 
 HAND = hand_of("9h", "Kc")
 ASK = Replays.ask
 
 
-class Floor:
-    """Tables and subscribers on real connections, all stepped from the test's thread."""
-
-    def __init__(self, opened):
-        self._opened, self._turns = opened, []
-
-    def connect(self, table, broker, client_id=None):
-        name = table.view.table
-        topics = [f"zotak/v1/{name}/replay", f"zotak/v1/{name}/status"]
-        table.link = MqttLink(broker, client_id or mint(), topics, table.table.inbox.wake)
-        table.link.open(table.table.connect(table.link).will)
-        self._opened.callback(table.link.close)
-        table.clock.seconds = time.monotonic
-        self._turns.append(lambda: (table.table.inbox.wait(0.01), table.table.step()))
-        return table
-
-    def follow(self, table, broker):
-        heard, database = [], sqlite3.connect(":memory:")
-        subscriber = Subscriber(broker, database, table.keys, heard.append, simulated=True)
-        self._opened.enter_context(subscriber)
-        self._turns.append(lambda: subscriber.poll(0.001))
-        subscriber.heard = heard
-        subscriber.bodies = lambda: [
-            each.canonical for each in heard if isinstance(each, Delivered)
-        ]
-        return subscriber
-
-    def until(self, condition):
-        return eventually(condition, meanwhile=lambda: [turn() for turn in self._turns])
-
-    def until_fault(self, table, name):
-        self.until(lambda: table.view.faults.get("feed", "").startswith(name))
-
-    def until_caught_up(self, subscriber, table):
-        self.until(lambda: len(subscriber.bodies()) == table.table.journal.newest)
-        assert subscriber.bodies() == table.bodies
+@pytest.fixture
+def broker(tmp_path, opened):
+    settings = f"allow_anonymous true\nmax_inflight_messages {RECEIVE_MAXIMUM}"
+    return opened.enter_context(Mosquitto(tmp_path, settings))
 
 
 @pytest.fixture
-def floor(opened):
-    return Floor(opened)
-
-
-@pytest.fixture
-def place(broker):
-    return Broker.at(broker.url)
+def place(broker, opened):
+    """Each test that uses it also shows that no strict broker would have hung up."""
+    strict = opened.enter_context(relay(broker.port))
+    yield Broker.at(strict.url)
+    assert not strict.offences
 
 
 def test_the_table_plays_on_without_a_broker_and_then_sends_its_backlog(
@@ -75,11 +36,29 @@ def test_the_table_plays_on_without_a_broker_and_then_sends_its_backlog(
 ):
     broker.kill()
     floor.connect(table, place)
-    floor.until_fault(table, "broker_unreachable")
+    floor.until_fault(table, "connection_lost")
     assert len(table.steps(";".join([HAND] * 10)).results) == 10
     broker.start()
     floor.until(lambda: table.view.connected and not table.view.backlog and not table.view.faults)
     floor.until_caught_up(floor.follow(table, place), table)
+
+
+def test_a_broker_that_is_not_there_is_a_named_fault(floor, table, broker):
+    broker.kill()
+    floor.until_fault(floor.connect(table, Broker.at(broker.url)), "broker_unreachable")
+
+
+def test_many_tables_are_subscribed_to_and_fetched_within_the_limits(floor, new_table, place):
+    tables = [new_table(f"t{at}", table=f"t{at}").steps(HAND) for at in range(9)]
+    for table in tables:
+        floor.connect(table, place)
+    floor.until(lambda: all(each.view.connected and not each.view.backlog for each in tables))
+    subscriber = floor.follow(
+        None, place, {each.view.table: each.keys[each.view.table] for each in tables}
+    )
+    floor.until(
+        lambda: len(subscriber.bodies()) == sum(each.table.journal.newest for each in tables)
+    )
 
 
 def test_acknowledged_events_that_a_killed_broker_lost_are_fetched(floor, table, broker, place):
@@ -196,32 +175,6 @@ def test_subscribe_resumes_where_it_stopped(broker, background, tmp_path):
         published += replay.out
         received += subscriber.out
     assert received == published
-
-
-@pytest.fixture
-def casino(tmp_path, opened, certificate):
-    """A broker on the manual's own configuration, with its paths and port changed."""
-    (tmp_path / "passwords").write_text(
-        "t1:t1-secret\nt2:t2-secret\nsettlement:settlement-secret\n"
-    )
-    subprocess.run(
-        ["mosquitto_passwd", "-U", tmp_path / "passwords"], check=True, capture_output=True
-    )
-    for name in ("server.crt", "server.key"):
-        (tmp_path / name).write_text(certificate.read_text())
-    examples = ROOT / "docs/examples"
-    (tmp_path / "mosquitto.acl").write_text((examples / "mosquitto.acl").read_text())
-    settings = (
-        (examples / "mosquitto.conf").read_text().replace("/etc/mosquitto/zotak", str(tmp_path))
-    )
-    broker = opened.enter_context(Mosquitto(tmp_path, settings.replace("listener 8883", "")))
-
-    def login(username, password=None, host="localhost", ca_file=certificate):
-        (secret := tmp_path / "password").write_text(f"{password or username + '-secret'}\r\n")
-        url = f"mqtts://{host}:{broker.port}"
-        return Broker.at(url, username=username, password_file=secret, ca_file=ca_file)
-
-    return login
 
 
 def test_the_manuals_broker_carries_events_and_replays_over_tls(floor, table, casino):

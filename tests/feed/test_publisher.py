@@ -1,8 +1,8 @@
 import json
 
 from tests.simulation.network import Wire
-from zotak_pi.feed.link import Acknowledged, Received
 from zotak_pi.feed.messages import LARGEST_REPLAY
+from zotak_pi.feed.news import Acknowledged, Received
 from zotak_pi.game.inputs import Button
 from zotak_pi.table.publisher import LIVE_WINDOW, REPLAY_WINDOW
 

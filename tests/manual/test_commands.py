@@ -185,7 +185,7 @@ def test_the_readme_and_the_engineers_and_integrators_pages(reader):
     save(reader.folder / "photos/Kc.jpg", picture_of("Kc"))
     write_video(reader.folder / "table.avi", (picture_of("9h"), 1))
     (reader.folder / "hand.txt").write_text(blocks("docs/engineer.md", "text")[0])
-    reader.type("zotak init --table t1 --broker mqtts://broker.example:8883")
+    reader.type("zotak init --table t1 --broker mqtts://broker.example:8883 --sensor ribbon")
     reader.follow("README.md")
     reader.follow("docs/engineer.md")
     stay = [

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from zotak_pi.feed.link import Acknowledged, Connected, Disconnected
+from zotak_pi.feed.news import Acknowledged, Connected, Disconnected
 
 
 class Wire:

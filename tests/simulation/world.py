@@ -10,7 +10,7 @@ from docs.examples.ledger import Ledger
 from tests.simulation.network import Wire
 from zotak_pi.feed.deliveries import Delivered
 from zotak_pi.feed.follower import Follower
-from zotak_pi.feed.link import Received
+from zotak_pi.feed.news import Received
 from zotak_pi.feed.payloads import HandResult, Limits
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Action, Order, Report, Sight
@@ -138,7 +138,9 @@ class World:
 
     def _start_subscriber(self):
         keys = {TABLE: self.table.recorder.signer.public_key}
-        self.follower = Follower(self.ledger.database, keys, self._handle, simulated=True)
+        self.follower = Follower(
+            self.ledger.database, keys, self._handle, simulated=True, now=self.clock.now
+        )
 
     def _handle(self, delivery):
         assert isinstance(delivery, Delivered), f"the subscriber was alarmed: {delivery}"

@@ -8,7 +8,7 @@ from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import load_picture
 from zotak_pi.vision.region import Region
 
-# Model-marked, as a supervisor would mark them: around the printed places, and no tighter.
+# Model-marked, as a supervisor would mark them: roughly around the five places.
 REGIONS = {
     "07.jpg": ((0.09, 0), (1, 0.51), (0.94, 0.99), (0, 0.33)),
     "08.jpg": ((0, 0.56), (0.92, 0), (1, 0.34), (0.08, 1)),

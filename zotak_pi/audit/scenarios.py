@@ -28,6 +28,8 @@ def scenario_of(journal: JournalReader, hand: str) -> list[str]:
             raise ZotakError("that hand is still being played: ask again after End")
         odds = json.loads(journal.events_of(hand)[0].body)["data"]["odds"]
         entries = journal.entries_of(hand)
+    if not any(entry.what is not Action.CORRECT for entry in entries):
+        raise ZotakError("this journal has that hand's events, but none of its inputs")
     played = [entry for entry in entries if entry.what is not Action.CORRECT]
     corrections = [entry for entry in entries if entry.what is Action.CORRECT]
     leaves = {entry.details.get("leaves") for entry in played}

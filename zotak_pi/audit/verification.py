@@ -1,15 +1,17 @@
 """Proves that a journal or an export is what the table signed, whole and in order."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
+from zotak_pi.audit.exports import exported
 from zotak_pi.audit.history import all_events
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor
+from zotak_pi.feed.keys import Keys
 from zotak_pi.feed.messages import Event
 from zotak_pi.feed.payloads import (
     BurnLaid,
@@ -22,8 +24,7 @@ from zotak_pi.feed.payloads import (
     SealOpening,
     Started,
 )
-from zotak_pi.feed.signing import LARGEST_MESSAGE_BYTES, BadMessageError, Keys, verify
-from zotak_pi.feed.topics import source_of
+from zotak_pi.feed.signing import BadMessageError, verify
 from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.reader import JournalReader, read_journal
 from zotak_pi.journal.snapshot import read_snapshot
@@ -40,9 +41,12 @@ class Chain:
 
     table: str
     keys: Keys
+    is_a_copy: bool = False
+    """A subscriber's copy may hold more of an epoch than the restore after it knew of."""
     cursor: Cursor | None = None
     count: int = 0
     simulated: bool = False
+    _ends: dict[str, int] = field(default_factory=dict)
 
     def add(self, body: bytes, place: str) -> Event:
         try:
@@ -62,20 +66,19 @@ class Chain:
     def _next_epoch(self, event: Event) -> Cursor:
         continues = event.payload.continues if isinstance(event.payload, Started) else None
         claimed = continues and (continues.epoch, int(continues.sequence))
-        if claimed != (self.cursor and (self.cursor.epoch, self.cursor.sequence)):
+        last = self.cursor and (self.cursor.epoch, self.cursor.sequence)
+        if last:
+            self._ends[last[0]] = last[1]
+        is_held = not claimed or claimed[1] <= self._ends.get(claimed[0], 0)
+        if claimed != last and not (self.is_a_copy and is_held):
             raise BrokenChainError("events are missing or out of order before its epoch")
         return Cursor(self.table, event.epoch)
 
 
 def verify_export(path: Path, keys: Keys) -> list[Chain]:
     chains: dict[str, Chain] = {}
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(
-            iter(lambda: file.readline(LARGEST_MESSAGE_BYTES), ""), start=1
-        ):
-            if line.strip():
-                table = _table_named_in(line, f"line {number}")
-                chains.setdefault(table, Chain(table, keys)).add(line.encode(), f"line {number}")
+    for place, table, body in exported(path):
+        chains.setdefault(table, Chain(table, keys, is_a_copy=True)).add(body, place)
     if not chains:
         raise TamperedError(f"{path} holds no events: check that it is the export")
     return list(chains.values())
@@ -88,11 +91,12 @@ def verify_journal(state: Path, table: str, keys: Keys) -> Chain:
         journal.check_soundness()
         head, chain, evidence = journal.read_head(), Chain(table, keys), _EvidenceCheck(journal)
         check_watermark(state, watermark, head)
+        copied = _copied_positions(journal)
         for row in takewhile(lambda row: row.position <= head.position, all_events(journal)):
             event = chain.add(row.body, f"event {row.position}")
             if row[:5] != (chain.count, event.epoch, event.number, event.subject, event.type):
                 raise TamperedError(f"event {row.position} is filed wrongly: restore a backup")
-            evidence.check(event)
+            evidence.check(event, is_copied=any(row.position in each for each in copied))
         ends_at_head = not head.sequence or (chain.cursor and chain.cursor.hash == head.hash)
         if chain.count != head.position or not ends_at_head or _goes_past_head(journal):
             raise TamperedError(f"the journal should end at event {head.position}, and does not")
@@ -108,7 +112,7 @@ class _EvidenceCheck:
         self._newest_missing: tuple[datetime, str] | None = None
         self._expired_before: datetime | None = None
 
-    def check(self, event: Event) -> None:
+    def check(self, event: Event, *, is_copied: bool) -> None:
         match event.payload:
             case HandOpened():
                 self._taken_at = {BOARD_AS_BOX: event.time}
@@ -118,7 +122,7 @@ class _EvidenceCheck:
                 self._expired_before = max(before, self._expired_before or before)
             case Corrected():
                 pass  # It brings no evidence, and other hands may have been played since.
-            case HandResult() as result:
+            case HandResult() as result if not is_copied:
                 hand = event.subject or ""
                 every: list[Opening | SealOpening] = [*result.openings, *result.seals]
                 for each in every:
@@ -141,13 +145,20 @@ class _EvidenceCheck:
             self._newest_missing = max(missing, self._newest_missing or missing)
 
 
+def _copied_positions(journal: JournalReader) -> list[range]:
+    """The events that restores took from a copy, whose evidence was lost with the old table."""
+    ranges = [
+        range(
+            first.position - (json.loads(first.body)["data"].get("events_taken") or 0),
+            first.position,
+        )
+        for first in journal.first_of_each_epoch()
+    ]
+    head = journal.read_head()
+    unannounced = 0 if head.sequence else read_snapshot(journal.database).events_taken or 0
+    return [*ranges, range(head.position + 1 - unannounced, head.position + 1)]
+
+
 def _goes_past_head(journal: JournalReader) -> bool:
     with journal.at_one_moment():
         return bool(journal.events_after(journal.read_head().position, 1))
-
-
-def _table_named_in(line: str, place: str) -> str:
-    try:
-        return str(json.loads(line)["source"]).removeprefix(source_of(""))
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise TamperedError(f"{place} is not an event: check that this is the export") from None

@@ -2,6 +2,7 @@
 
 import sys
 from base64 import b64decode
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -74,16 +75,34 @@ def export(
     as_csv: Annotated[
         bool, Option("--csv", help="A row for each hand, for a spreadsheet.")
     ] = False,
+    table: Annotated[str | None, Option(metavar="ID", help="From a room, only this table.")] = None,
 ) -> None:
-    """Print the signed events, as JSON Lines."""
+    """Print a table's or a room's signed events, as JSON Lines."""
+    if (state / "room.sqlite").exists():
+        _export_room(state, table, as_csv=as_csv)
+        return
+    if table:
+        raise ZotakError(f"{state} is not a room's folder: leave --table out")
     with read_journal(state) as journal:
         if as_csv:
             # The byte-order mark tells Excel that this is UTF-8.
             sys.stdout.write("\ufeff")
             write_csv(all_hands(journal), sys.stdout, simulated=journal.is_simulated())
         else:
-            bodies = (event.body.decode(errors="replace") for event in all_events(journal))
-            sys.stdout.writelines(f"{body}\n" for body in bodies)
+            _print_events(event.body for event in all_events(journal))
+
+
+def _export_room(state: Path, table: str | None, *, as_csv: bool) -> None:
+    # The feed takes longer to import than `zotak history` takes to run.
+    from zotak_pi.room import archive
+
+    if as_csv:
+        raise ZotakError("a room exports only events: run --csv at the table")
+    _print_events(archive.all_events(state, table))
+
+
+def _print_events(bodies: Iterable[bytes]) -> None:
+    sys.stdout.writelines(f"{body.decode(errors='replace')}\n" for body in bodies)
 
 
 def _save_pictures(hand: HandDetail, folder: Path) -> None:

@@ -22,13 +22,16 @@ app = Typer()
 
 @app.command()
 def init(
-    table: Annotated[str, Option(metavar="ID", help="The table's id, such as pit1-t4.")],
+    table: Annotated[
+        str | None, Option(metavar="ID", help="The table's id, such as pit1-t4.")
+    ] = None,
     broker: Annotated[
-        str, Option(metavar="URL", help="mqtts://HOST:PORT, or mqtt:// without TLS.")
-    ],
+        str | None, Option(metavar="URL", help="mqtts://HOST:PORT, or mqtt:// without TLS.")
+    ] = None,
     sensor: Annotated[
-        Literal["ribbon", "usb", "bridge", "pn532", "video"], Option(help="What reads the boxes.")
-    ] = "ribbon",
+        Literal["ribbon", "usb", "bridge", "pn532", "video", "staged"] | None,
+        Option(help="What reads the boxes. By default ribbon, or staged cards if it is simulated."),
+    ] = None,
     simulated: Annotated[
         bool, Option("--simulated", help="A practice table, with mock pins.")
     ] = False,
@@ -38,13 +41,20 @@ def init(
     """Write a commented configuration, and make the table's key."""
     if config.exists():
         raise ZotakError(f"{config} already exists: edit it, or move it away first")
+    if simulated:
+        table, broker = table or "practice", broker or "mqtt://localhost:1883"
+    if not (table and broker):
+        raise ZotakError("a real table needs --table and --broker: the integrator has both")
+    sensor = sensor or ("staged" if simulated else "ribbon")
+    if "." in table:
+        raise ZotakError("some brokers turn a dot in a topic into a slash: use a hyphen in the id")
     text = starter_text(table, state.absolute(), broker, sensor, simulated=simulated)
     parse_config(text, config)
     config.parent.mkdir(parents=True, exist_ok=True)
     identity = claim_identity(state, table, simulated=simulated)
     write_privately(config, text.encode())
     say(f"Wrote {config}. Edit it, and then run `zotak doctor`. Settlement needs this line:")
-    say(identity.signer().keys_line)
+    say("\n".join(identity.keys_lines()))
 
 
 @app.command()
@@ -73,8 +83,26 @@ def backup(
 
 @app.command()
 def restore(
-    file: Annotated[Path, Argument(help="A backup.")], config: ConfigFile = DEFAULT_CONFIG
+    file: Annotated[Path, Argument(help="A backup.")],
+    events: Annotated[
+        Path | None, Option(metavar="FILE", help="The room's export, for what came after it.")
+    ] = None,
+    rotate: Annotated[bool, Option("--rotate", help="Retire its key, as after a theft.")] = False,
+    config: ConfigFile = DEFAULT_CONFIG,
 ) -> None:
     """Make this machine the table that a backup holds. The old one must never run again."""
-    restored = restores.restore(file, config)
-    say(f"Restored {restored.table} to {restored.state}. It starts a new epoch when it runs.")
+    restored = restores.restore(file, config, events, rotate=rotate)
+    table, hand = restored.config, restored.open_hand
+    say(f"Restored {table.table} to {table.state}. It starts a new epoch when it runs.")
+    if restored.events_taken is None:
+        also = f"hand {hand}, which was open, and " if hand else ""
+        say(
+            f"Without --events, the outcome is unknown for {also}any hand after the backup. "
+            "Settlement's own record of them stands."
+        )
+    else:
+        also = f" Hand {hand} was never finished, and will be void." if hand else ""
+        say(f"It has taken in {restored.events_taken} later events.{also}")
+    if rotate:
+        say("Put these lines in every keys file, and change the table's password at the broker:")
+        say("\n".join(restored.keys_lines))

@@ -1,91 +1,78 @@
 """`zotak key` and `zotak subscribe`."""
 
-import os
-import sqlite3
 import threading
-from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
+from zotak_pi.cli.brokers import BrokerUrl, CaFile, CertificateFile, PasswordFile, Username
 from zotak_pi.cli.events import describe_event
+from zotak_pi.cli.following import (
+    AbandonFork,
+    Complaints,
+    KeysFile,
+    KeysPath,
+    Simulated,
+    follow,
+    own_database,
+)
 from zotak_pi.cli.options import DEFAULT_STATE, AsJson, State, stop_on_signals
 from zotak_pi.cli.output import complain, say
-from zotak_pi.errors import ZotakError
 from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivered, Delivery
-from zotak_pi.feed.signing import read_keys
 from zotak_pi.feed.subscriber import Subscriber
 from zotak_pi.journal.checks import checked_identity
-from zotak_pi.journal.database import lock
+from zotak_pi.journal.rotation import rotate_key
 
 app = Typer()
 
-File = Annotated[Path | None, Option(metavar="FILE")]
-
 
 @app.command()
-def key(state: State = DEFAULT_STATE) -> None:
-    """Print the table's line for a keys file."""
-    say(checked_identity(state).signer().keys_line)
+def key(
+    state: State = DEFAULT_STATE,
+    rotate: Annotated[
+        bool, Option("--rotate", help="First give the stopped table a new key.")
+    ] = False,
+) -> None:
+    """Print the table's lines for a keys file: one for each key that it has had."""
+    say("\n".join((rotate_key if rotate else checked_identity)(state).keys_lines()))
+    if rotate:
+        complain("the key is replaced. Put these lines in every keys file, and make a new backup")
 
 
 @app.command()
 def subscribe(
-    broker: Annotated[str, Option(metavar="URL", help="mqtt://HOST:PORT, or mqtts:// for TLS.")],
+    broker: BrokerUrl,
     state: Annotated[Path, Option(metavar="DIR", help="Where this subscriber keeps its place.")],
-    keys: Annotated[Path, Option(metavar="FILE", help="A line from `zotak key` for each table.")],
-    simulated: Annotated[bool, Option("--simulated", help="Take simulated tables too.")] = False,
-    username: Annotated[str | None, Option(help="The login at the broker.")] = None,
-    password_file: File = None,
-    ca_file: File = None,
-    certificate_file: File = None,
-    abandon_fork: Annotated[
-        str | None,
-        Option(metavar="TABLE", help="Follow a stopped table again, from its next epoch."),
-    ] = None,
+    keys: KeysPath,
+    simulated: Simulated = False,
+    from_now: Annotated[
+        bool, Option("--from-now", help="A new state folder leaves out what has gone before.")
+    ] = False,
+    username: Username = None,
+    password_file: PasswordFile = None,
+    ca_file: CaFile = None,
+    certificate_file: CertificateFile = None,
+    abandon_fork: AbandonFork = None,
     as_json: AsJson = False,
 ) -> None:
     """Print every listed table's verified events, in order and once each, until stopped."""
-    tables = read_keys(keys)
-    place = Broker.at(
-        broker,
-        username=username,
-        password_file=password_file,
-        ca_file=ca_file,
-        certificate_file=certificate_file,
-    )
+    listed, tell = KeysFile(keys), Complaints(as_json=as_json)
+    place = Broker.at(broker, username, password_file, ca_file, certificate_file)
     stopping = stop_on_signals(threading.Event())
-    complaints: set[str] = set()
 
     def show(delivery: Delivery) -> None:
-        if isinstance(delivery, Delivered):
-            complaints.clear()
-            if as_json:
-                print(delivery.canonical.decode())
-            else:
-                say(f"{delivery.table}  {describe_event(delivery.event)}")
-        elif str(delivery) not in complaints:
-            complaints.add(str(delivery))
-            complain(str(delivery))
+        tell(delivery)
+        if isinstance(delivery, Delivered) and as_json:
+            print(delivery.canonical.decode())
+        elif isinstance(delivery, Delivered):
+            say(f"{delivery.table}  {describe_event(delivery.event)}")
 
-    state.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with ExitStack() as opened:
-        opened.callback(os.close, lock(state))
-        try:
-            database = opened.enter_context(closing(sqlite3.connect(state / "subscriber.sqlite")))
-            database.execute("PRAGMA journal_mode = WAL")
-            # Printed lines do not outlive a power cut either, so there is nothing to gain by FULL.
-            database.execute("PRAGMA synchronous = NORMAL")
-            subscriber = Subscriber(place, database, tables, show, simulated=simulated)
-            if abandon_fork:
-                subscriber.follower.abandon_fork(abandon_fork)
-            with subscriber:
-                while not stopping.is_set():
-                    subscriber.poll()
-        except sqlite3.Error as error:
-            raise ZotakError(
-                f"the subscriber's state in {state} fails ({error}): check the disk"
-            ) from None
-        raise Exit(any(map(subscriber.follower.fork, tables)))
+    with own_database(state / "subscriber.sqlite") as database:
+        options = {"simulated": simulated, "from_now": from_now}
+        subscriber = Subscriber(place, database, listed.keys, show, **options)
+        if abandon_fork:
+            subscriber.abandon_fork(abandon_fork)
+        follow(subscriber, listed, subscriber.use_keys, stopping)
+    raise Exit(any(map(subscriber.follower.fork, listed.keys)))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from zotak_pi.cli.options import DEFAULT_STATE, AsJson, State, Supervisor, ask_secret
 from zotak_pi.cli.output import say, say_json
@@ -26,19 +26,26 @@ RULINGS = {
 
 
 @app.command()
-def status(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
+def status(
+    state: State = DEFAULT_STATE,
+    check: Annotated[
+        bool, Option("--check", help="Fail if the table needs a supervisor, or a part has failed.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show what a running table is doing."""
     view = Client(state).view()
     if as_json:
         say_json(view)
-        return
-    simulated = " (simulated)" if view["simulated"] else ""
-    say(f"{view['table']}{simulated}: {view['phase']}, hand {view['hand']}")
-    say(view["dealer"]["headline"])
-    for line in view["dealer"]["details"]:
-        say(f"  {line}")
-    for part in (part for part in view["health"] if not part["is_good"]):
-        say(f"{part['name']}: {part['words']}\n  {part['detail']}")
+    else:
+        simulated = " (simulated)" if view["simulated"] else ""
+        say(f"{view['table']}{simulated}: {view['phase']}, hand {view['hand']}")
+        say("\n  ".join([view["dealer"]["headline"], *view["dealer"]["details"]]))
+        for part in (part for part in view["health"] if not part["is_good"]):
+            say(f"{part['name']}: {part['words']}\n  {part['detail']}")
+    is_clock_wrong = not (view["clock_synchronised"] or view["simulated"])
+    needs_someone = view["calls"] or view["faults"] or view["concerns"] or is_clock_wrong
+    raise Exit(check and bool(needs_someone))
 
 
 def _add_ruling(action: str, summary: str) -> None:

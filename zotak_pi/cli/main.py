@@ -21,6 +21,7 @@ MODULES = {
     "record": ["record"],
     "replay": ["replay"],
     "feed": ["key", "subscribe"],
+    "room": ["room"],
     "floor": ["status", "resume", "void", "enter", "correct", "close", "open", "vouch", "press"],
     "supervisors": ["supervisor"],
     "audit": ["history", "show", "export"],

@@ -22,7 +22,7 @@ def verify(
     ] = None,
     state: State = DEFAULT_STATE,
     keys: Annotated[
-        Path | None, Option(metavar="FILE", help="A line from `zotak key` for each table.")
+        Path | None, Option(metavar="FILE", help="What `zotak key` prints for each table.")
     ] = None,
     head: Annotated[
         str | None, Option(metavar="HASH", help="The last event's hash, as a heartbeat gave it.")
@@ -34,8 +34,8 @@ def verify(
     if export and keys:
         chains = verify_export(export, read_keys(keys))
     else:
-        own = read_identity(state).signer()
-        trusted = read_keys(keys) if keys else {own.table: own.public_key}
+        own = read_identity(state)
+        trusted = read_keys(keys) if keys else own.keys()
         chains = [verify_journal(state, own.table, trusted)]
     ends = [chain.cursor.hash if chain.cursor else "nothing" for chain in chains]
     if head and head.strip().lower() not in ends:

@@ -11,6 +11,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from zotak_pi.cli.brokers import CaFile, CertificateFile, PasswordFile, Username
 from zotak_pi.cli.events import describe_event
 from zotak_pi.cli.options import AsJson, stop_on_signals
 from zotak_pi.cli.output import complain, say
@@ -48,6 +49,10 @@ def replay(
             min=0, metavar="SECONDS", help="Give up on a broker that takes nothing for this long."
         ),
     ] = 30,
+    username: Username = None,
+    password_file: PasswordFile = None,
+    ca_file: CaFile = None,
+    certificate_file: CertificateFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a scenario through a simulated table, and print its public events."""
@@ -58,7 +63,8 @@ def replay(
         table = identity.read_identity(state).table
     table = check_table_id(DEFAULT_TABLE if table is None else table)
     logging.disable(logging.WARNING)
-    stopping, place = stop_on_signals(threading.Event()), Broker.at(broker) if broker else None
+    stopping = stop_on_signals(threading.Event())
+    place = broker and Broker.at(broker, username, password_file, ca_file, certificate_file)
     settings = settings_for([step for _, step in steps])
     if state:
         settings = replace(settings, learnt_decks=load_learnt(state).digests())

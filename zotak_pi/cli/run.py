@@ -1,12 +1,18 @@
 """`zotak run`."""
 
 import logging
+from typing import TYPE_CHECKING
 
 from typer import Typer
 
 from zotak_pi.cli.options import DEFAULT_CONFIG, ConfigFile, stop_on_signals
 from zotak_pi.config.loading import load_config
+from zotak_pi.config.model import Config
 from zotak_pi.daemon.service import Daemon
+from zotak_pi.table.sensors import frame_source
+
+if TYPE_CHECKING:
+    from zotak_pi.sim.staging import Staging
 
 app = Typer()
 
@@ -17,7 +23,17 @@ def run(config: ConfigFile = DEFAULT_CONFIG) -> None:
     configuration = load_config(config)
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("zotak_pi").setLevel(configuration.log_level.upper())
-    daemon = Daemon(configuration)
+    staging = _staging(configuration) if configuration.is_staged else None
+    daemon = Daemon(configuration, staging.source_for if staging else frame_source)
     stop_on_signals(daemon.stopping)
     with daemon:
+        if staging:
+            staging.hand_to_dealer(daemon)
         daemon.run()
+
+
+def _staging(config: Config) -> "Staging":
+    """Only a simulated table can be staged, so a real one loads no stand-in."""
+    from zotak_pi.sim.staging import Staging
+
+    return Staging(config)

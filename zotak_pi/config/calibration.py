@@ -15,6 +15,8 @@ from zotak_pi.vision.region import Region
 from zotak_pi.vision.views import Picture
 
 FILE_NAME = "calibration.json"
+STAGED_REGIONS = {Place.BOX_2: Region(right=0.5), Place.BOX_3: Region(left=0.5)}
+"""One staged camera sees both boxes."""
 
 
 class Calibration(BaseModel):
@@ -42,9 +44,15 @@ def load_calibration(state: Path) -> Calibration:
 def framings(config: Config) -> dict[Place, Framing]:
     """For the places that have a camera."""
     stored = load_calibration(config.state)
+    regions = {
+        place: STAGED_REGIONS.get(place) if camera.kind == "staged" else None
+        for place, camera in config.cameras.items()
+    }
     return {
         place: Framing(
-            stored.region(place) or camera.region, camera.mirror, stored.thumbnail(place)
+            stored.region(place) or regions[place] or camera.region,
+            camera.mirror,
+            stored.thumbnail(place),
         )
         for place, camera in config.cameras.items()
     }

@@ -10,7 +10,7 @@ from zotak_pi.config.model import Config
 from zotak_pi.errors import ZotakError
 from zotak_pi.files import read_text
 
-KINDS = ("usb", "ribbon", "video", "bridge", "pn532")
+KINDS = ("usb", "ribbon", "video", "staged", "bridge", "pn532")
 
 
 def load_config(path: Path) -> Config:

@@ -97,6 +97,12 @@ class Video(Optics):
     file: FilePath = Field(description="The video.")
 
 
+class Staged(Optics):
+    """Drawn cards, which are laid with buttons on the dealer's page. For simulated tables only."""
+
+    kind: Literal["staged"]
+
+
 class Bridge(Section):
     """A PN5180 antenna on the Pico bridge."""
 
@@ -114,7 +120,7 @@ class Pn532(Section):
     port: FilePath = Field(description="Its stable path, under `/dev/serial/by-id` or `by-path`.")
 
 
-CameraConfig: TypeAlias = Usb | Ribbon | Video
+CameraConfig: TypeAlias = Usb | Ribbon | Video | Staged
 ReaderConfig: TypeAlias = Bridge | Pn532
 
 
@@ -186,6 +192,11 @@ class Console(Section):
     certificate_file: FilePath | None = Field(
         default=None, description="Their certificate and its key, in one PEM file."
     )
+    url: str | None = Field(
+        default=None,
+        pattern=r"^https?://\S{1,200}$",
+        description="The supervisor's page as the room should link to it, if not by `host`.",
+    )
 
     @model_validator(mode="after")
     def _is_private(self) -> Self:
@@ -242,6 +253,10 @@ class Config(Section):
         every = self.boxes | {Place.BOARD: self.board}
         return {place: each for place, each in every.items() if isinstance(each, CameraConfig)}
 
+    @property
+    def is_staged(self) -> bool:
+        return any(isinstance(camera, Staged) for camera in self.cameras.values())
+
     @field_validator("box2", "box3", "shoe", "board", mode="before")
     @classmethod
     def _kind_in_any_case(cls, sensor: Any) -> Any:
@@ -257,11 +272,13 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        is_staged = self.gpio.driver == "mock" or any(
-            s.kind == "video" for s in self.cameras.values()
+        is_pretend = self.gpio.driver == "mock" or any(
+            s.kind in ("video", "staged") for s in self.cameras.values()
         )
-        if is_staged and not self.simulated:
-            raise ValueError("a table with a video or mock pins must say simulated = true")
+        if is_pretend and not self.simulated:
+            raise ValueError(
+                "a table with a video, staged cards or mock pins must say simulated = true"
+            )
         pins = Counter([*self.buttons.model_dump().values(), *self.lamps.model_dump().values()])
         if (busiest := pins.most_common(1)[0])[1] > 1:
             raise ValueError(f"GPIO {busiest[0]} is used twice in [buttons] and [lamps]")
@@ -274,6 +291,10 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _cameras_fit(self) -> Self:
+        if (self.box2.kind == "staged") != (self.box3.kind == "staged"):
+            raise ValueError("give both boxes staged cards, or neither")
+        if self.is_staged and self.gpio.driver != "mock":
+            raise ValueError('staged cards are laid from the page: set [gpio] driver = "mock"')
         for place, camera in self.cameras.items():
             if camera.region.corners and place is not Place.BOARD:
                 raise ValueError(f"{place}.region: a box has sides, and only the board has corners")

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import to_json
@@ -23,6 +22,7 @@ from zotak_pi.clock import timestamp
 from zotak_pi.console import forms
 from zotak_pi.console.controls import Controls
 from zotak_pi.console.guard import Guard
+from zotak_pi.console.hosting import PAGES
 from zotak_pi.console.lessons import LessonDesk
 from zotak_pi.console.orders import OrderDesk
 from zotak_pi.console.screens.dealer import dealer_screen
@@ -38,7 +38,6 @@ from zotak_pi.journal.reader import JournalReader, read_journal
 from zotak_pi.table.loop import Table
 from zotak_pi.vision.pictures import png
 
-PAGES = Path(__file__).with_name("pages")
 HANG_SECONDS = 3
 STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, ContradictionError: 428, TooSoonError: 429}
 

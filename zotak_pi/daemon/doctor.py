@@ -11,13 +11,12 @@ from zotak_pi.config.calibration import framings
 from zotak_pi.config.model import Config, ReaderConfig
 from zotak_pi.console.accounts import account_names
 from zotak_pi.console.client import Client, NotRunningError
+from zotak_pi.daemon.broker_check import check_broker
 from zotak_pi.daemon.service import open_panel
 from zotak_pi.devices.camera import OPENING_SECONDS
 from zotak_pi.devices.gpio import Lamp
 from zotak_pi.devices.rfid.decks import load_decks
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, MqttLink
-from zotak_pi.feed.topics import Topic
 from zotak_pi.game.inputs import Report
 from zotak_pi.journal import database
 from zotak_pi.journal.checks import checked_head
@@ -26,13 +25,11 @@ from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.snapshot import read_snapshot
 from zotak_pi.journal.watermark import check_not_lost, check_watermark, read_watermark
 from zotak_pi.table.inbox import Inbox
-from zotak_pi.table.recorder import mint
 from zotak_pi.table.sensors import Sensors
 from zotak_pi.vision.learnt import load_learnt
 
 WATCH_SECONDS = 2.5
 """Long enough for a frozen or lagging camera to show itself."""
-BROKER_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
     try:
         view = Client(config.state).view()
     except NotRunningError:
-        yield from _try_sensors(config, parts)
+        yield from () if config.is_staged else _try_sensors(config, parts)
         yield _check("buttons and lamps", partial(_try_panel, config))
     except ZotakError as error:
         yield Diagnosis("daemon", passed=False, detail=str(error))
@@ -64,7 +61,7 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
     for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
         yield _check(name, partial(check, config))
     yield _check("clock", partial(_clock, config))
-    yield _check("broker", partial(_broker, config))
+    yield _check("broker", partial(check_broker, config))
 
 
 def _check(name: str, check: Callable[[], str]) -> Diagnosis:
@@ -128,7 +125,10 @@ def _set_up(config: Config) -> str:
         raise ZotakError("no deck is in use: run `zotak deck enrol`")
     for place, framing in framings(config).items():
         region = framing.region
-        if not (region.card_size or region.corners) and config.cameras[place].kind != "video":
+        if not (region.card_size or region.corners) and config.cameras[place].kind in (
+            "usb",
+            "ribbon",
+        ):
             raise ZotakError(
                 f"{place.label} is not calibrated: close the table, and use the supervisor's page"
             )
@@ -165,37 +165,3 @@ def _clock(config: Config) -> str:
     if config.simulated:
         return "not synchronised, which only a simulated table can afford"
     raise ZotakError("not synchronised: set NTP= in /etc/systemd/timesyncd.conf, then reboot")
-
-
-def _broker(config: Config) -> str:
-    """Publishes the newest event again, which subscribers drop, or else an empty status."""
-    topic, payload = Topic.STATUS, b""
-    if (config.state / database.FILE_NAME).exists():
-        with read_journal(config.state) as journal:
-            if newest := journal.newest_event():
-                topic, payload = Topic.EVENTS, newest.body
-    inbox, name = Inbox(SystemClock()), topic.of(config.table)
-    link = MqttLink(
-        config.broker.broker(),
-        f"zotak-doctor-{mint()[:8]}",
-        [Topic.REPLAY.of(config.table)],
-        inbox.wake,
-    )
-    link.open()
-    try:
-        deadline = time.monotonic() + BROKER_SECONDS
-        while time.monotonic() < deadline:
-            inbox.wait(0.1)
-            for news in link.news():
-                match news:
-                    case Connected():
-                        link.publish(name, payload)
-                    case Disconnected(fault):
-                        raise ZotakError(fault)
-                    case Acknowledged(_, None):
-                        return f"accepted a message on {name}"
-                    case Acknowledged(_, refusal):
-                        raise ZotakError(f"publish_denied: {refusal}. Let this login write {name}")
-    finally:
-        link.close()
-    raise ZotakError("the broker does not answer: check its address, and whether it expects TLS")

@@ -3,10 +3,13 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from zotak_pi import files
+from zotak_pi.audit.exports import exported
 from zotak_pi.config import calibration
 from zotak_pi.config.loading import parse_config
 from zotak_pi.config.model import Config
@@ -14,15 +17,36 @@ from zotak_pi.console import accounts
 from zotak_pi.daemon.backups import CONFIGURATION, MANIFEST, STATE_FILES, VERSION, credentials
 from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
+from zotak_pi.feed.messages import Event
+from zotak_pi.feed.signing import BadMessageError, Verified, verify
+from zotak_pi.game.phases import UNDECIDED
 from zotak_pi.journal import copies, database, identity, watermark
+from zotak_pi.journal.identity import TableIdentity
+from zotak_pi.journal.later_events import LaterEventsError
+from zotak_pi.journal.rotation import rotate_key
+from zotak_pi.journal.snapshot import Snapshot
 from zotak_pi.vision import learnt
 
 _IS_ENCRYPTED = 1
 _BROKEN = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError)
 
 
-def restore(backup: Path, config_path: Path) -> Config:
-    """Overwrites nothing, and puts nothing in place until all of the backup has been checked."""
+@dataclass(frozen=True)
+class Restored:
+    config: Config
+    keys_lines: list[str]
+    events_taken: int | None
+    """None if no copy of the later events was given."""
+    open_hand: str | None
+
+
+def restore(
+    backup: Path, config_path: Path, events: Path | None = None, *, rotate: bool = False
+) -> Restored:
+    """Overwrites nothing, and puts nothing in place until all of the backup has been checked.
+
+    `events` is an export that holds what the table signed after the backup.
+    """
     try:
         with zipfile.ZipFile(backup) as archive:
             config = _read_configuration(archive, backup, config_path)
@@ -30,13 +54,13 @@ def restore(backup: Path, config_path: Path) -> Config:
             _check_room(config.state, contents)
             config.state.mkdir(mode=0o700, parents=True, exist_ok=True)
             with TemporaryDirectory(dir=config.state) as scratch:
-                names = [name for name in STATE_FILES if name in archive.namelist()]
-                archive.extractall(scratch, names)
-                _make_ready(Path(scratch), config, backup)
-                _put_in_place(config.state, [Path(scratch, name) for name in names], contents)
+                archive.extractall(scratch, set(STATE_FILES) & set(archive.namelist()))
+                restored = _make_ready(Path(scratch), config, backup, events, rotate=rotate)
+                unpacked = (Path(scratch, name) for name in STATE_FILES)
+                _put_in_place(config.state, list(filter(Path.exists, unpacked)), contents)
     except (*_BROKEN, NotImplementedError):
         raise ZotakError(f"{backup} is not a whole backup of a table: use another") from None
-    return config
+    return restored
 
 
 def _read_configuration(archive: zipfile.ZipFile, backup: Path, config_path: Path) -> Config:
@@ -66,7 +90,9 @@ def _check_room(state: Path, contents: dict[Path, bytes]) -> None:
             raise ZotakError(f"{path} exists, and differs from the backup's: move it away first")
 
 
-def _make_ready(unpacked: Path, config: Config, backup: Path) -> None:
+def _make_ready(
+    unpacked: Path, config: Config, backup: Path, events: Path | None, *, rotate: bool
+) -> Restored:
     """Open each file as the table would, and give the journal its new epoch."""
     if not (unpacked / identity.FILE_NAME).exists():
         raise ZotakError(f"{backup} lacks the table's key, {identity.FILE_NAME}: use another")
@@ -76,11 +102,36 @@ def _make_ready(unpacked: Path, config: Config, backup: Path) -> None:
         learnt.load_learnt(unpacked).album()
         accounts.account_names(unpacked)
         calibration.load_calibration(unpacked)
-        if (unpacked / database.FILE_NAME).exists():
-            copies.begin_new_epoch(unpacked / database.FILE_NAME, table)
+        snapshot = Snapshot()
+        if events or (unpacked / database.FILE_NAME).exists():
+            later = _events_of(table, events) if events else None
+            snapshot = copies.begin_new_epoch(unpacked / database.FILE_NAME, table, later)
+        table = rotate_key(unpacked) if rotate else table
+    except LaterEventsError as error:
+        raise ZotakError(f"nothing was restored. As for {events}, {error}") from None
     except ZotakError as error:
         problem = str(error).replace(f"{unpacked}/", "").replace(str(unpacked), "it")
         raise ZotakError(f"nothing was restored from {backup}. In that backup, {problem}") from None
+    state = snapshot.state
+    open_hand = state.hand.id if state.hand and state.phase in UNDECIDED else None
+    return Restored(config, table.keys_lines(), snapshot.events_taken, open_hand)
+
+
+def _events_of(table: TableIdentity, export: Path) -> Iterator[Verified[Event]]:
+    keys, count = table.keys(), 0
+    try:
+        for place, name, body in exported(export):
+            if name == table.table:
+                count += 1
+                try:
+                    yield verify(body, Event, name, keys)
+                except BadMessageError as error:
+                    advice = "If the key was replaced since the backup, use a newer one"
+                    raise ZotakError(f"{place} fails: {error}. {advice}") from None
+    except ZotakError as error:
+        raise LaterEventsError(str(error)) from None
+    if not count:
+        raise LaterEventsError(f"it holds no event of {table.table}: export the room's")
 
 
 def _put_in_place(state: Path, unpacked: list[Path], contents: dict[Path, bytes]) -> None:

@@ -79,11 +79,12 @@ class Daemon:
             journal = opened.enter_context(
                 Journal(config.state, config.table, simulated=config.simulated)
             )
-            link = table_link(broker, config.table, inbox.wake)
+            self._link = link = table_link(broker, config.table, inbox.wake)
             off_seconds = self._uptime.off_seconds(self._clock.seconds())
             self.table = Table(journal, settings_of(config, self.sensors), inbox, off_seconds)
             self.api = self._api()
             self.address = opened.enter_context(serve(self.api, config.console, config.state))
+            self.table.page = config.console.url or f"{self.address}/supervisor"
             link.open(self.table.connect(link).will)
             opened.callback(link.close)
             opened.callback(self.table.say_goodbye)
@@ -110,9 +111,9 @@ class Daemon:
             self._inbox.wait(TICK_SECONDS)
 
     def _once_a_second(self) -> None:
-        if not self.sensors.are_running:
+        if not (self.sensors.are_running and self._link.is_running):
             raise ZotakError(
-                "a sensor's thread has died: restart the table, which resumes its hand"
+                "one of its threads has died: restart the table, which resumes its hand"
             )
         if self.table.view.phase not in DEALT:
             self._reload_decks()

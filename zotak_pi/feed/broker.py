@@ -24,7 +24,6 @@ class Broker:
     def at(
         cls,
         url: str,
-        *,
         username: str | None = None,
         password_file: Path | None = None,
         ca_file: Path | None = None,
@@ -57,6 +56,9 @@ def split_url(url: str) -> tuple[str, str, int]:
 def _tls(ca_file: Path | None, certificate_file: Path | None) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=ca_file)
+        if ca_file:
+            # Python 3.13 would refuse a private authority that does not state its key usage.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         if certificate_file:
             context.load_cert_chain(certificate_file)
     except OSError as error:

@@ -24,6 +24,7 @@ MIGRATIONS = (
     ALTER TABLE zotak_cursors ADD COLUMN seal_2 TEXT;
     ALTER TABLE zotak_cursors ADD COLUMN seal_3 TEXT;
     """,
+    "ALTER TABLE zotak_cursors ADD COLUMN joined_late INTEGER NOT NULL DEFAULT 0;",
 )
 """Each leads from one version to the next. A new database goes through them all."""
 
@@ -37,10 +38,13 @@ class Cursor:
     open_hand: str | None = None
     commitment_2: str | None = None
     commitment_3: str | None = None
-    standing: Literal["current", "replaced", "forked", "abandoned"] = "current"
+    standing: Literal["joining", "current", "replaced", "forked", "abandoned"] = "current"
+    """`joining` lasts from a late start until the next hand opens."""
     fork: str | None = None
     seal_2: str | None = None
     seal_3: str | None = None
+    joined_late: bool = False
+    """It was not followed from its first event."""
 
 
 class Cursors:
@@ -62,8 +66,11 @@ class Cursors:
         rows = self._database.execute("SELECT * FROM zotak_cursors WHERE table_id = ?", (table,))
         return {row[1]: Cursor(*row) for row in rows}
 
+    def all(self) -> list[Cursor]:
+        return [Cursor(*row) for row in self._database.execute("SELECT * FROM zotak_cursors")]
+
     def save(self, cursor: Cursor) -> None:
-        query = "INSERT OR REPLACE INTO zotak_cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        query = "INSERT OR REPLACE INTO zotak_cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         self._database.execute(query, tuple(vars(cursor).values()))
 
     def advance(self, cursor: Cursor, event_hash: str) -> None:

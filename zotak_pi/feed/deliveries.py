@@ -1,6 +1,6 @@
 """What a subscriber hands to its program."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from zotak_pi.feed.messages import Event
@@ -17,7 +17,7 @@ class Delivered:
 
 @dataclass(frozen=True)
 class Replaced:
-    """The table has a new journal. No result may ever come for the hand that the old one left."""
+    """The table has a new journal, which knows nothing of `open_hand`."""
 
     table: str
     old_epoch: str
@@ -35,6 +35,7 @@ class Overruled:
 
     table: str
     event: Event
+    canonical: bytes = field(repr=False)
 
     def __str__(self) -> str:
         return f"{self.table} ended hand {self.event.subject} again; its first result stands"
@@ -67,6 +68,7 @@ class Trouble:
     """The broker or a table is out of reach. Whatever is missed will be fetched afterwards."""
 
     fault: str
+    table: str | None = None
 
     def __str__(self) -> str:
         return self.fault

@@ -3,15 +3,18 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor, Cursors
 from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
 from zotak_pi.feed.gaps import Gap
 from zotak_pi.feed.heartbeats import Heartbeats
+from zotak_pi.feed.keys import Keys
 from zotak_pi.feed.messages import LARGEST_REPLAY, Event, Status
 from zotak_pi.feed.payloads import HandOpened, HandResult, Started
-from zotak_pi.feed.signing import BadMessageError, Keys, Verified, verify
+from zotak_pi.feed.signing import BadMessageError, Verified, verify
 from zotak_pi.feed.topics import Topic, table_of
 
 LOOK_AHEAD = 2 * LARGEST_REPLAY
@@ -28,12 +31,18 @@ class Follower:
         handle: Callable[[Delivery], None],
         *,
         simulated: bool = False,
+        from_now: bool = False,
+        now: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
-        self._database, self._keys, self._handle = database, keys, handle
+        self._database, self.keys, self._handle = database, keys, handle
         self._accepts_simulated = simulated
         self._cursors = Cursors(database)
         self._gaps: dict[str, dict[str, Gap]] = {}
-        self._heartbeats = Heartbeats()
+        self.heartbeats = Heartbeats(now)
+        known = self._cursors.all()
+        self._joins_late = from_now and not known
+        # These are kept out of the database, so that any thread may ask for a heartbeat.
+        self._forks = {each.table: each.fork or "" for each in known if each.standing == "forked"}
 
     def receive(self, topic: str, payload: bytes, *, retained: bool, seconds: float) -> None:
         table = table_of(topic)
@@ -41,11 +50,13 @@ class Follower:
             return  # A retained status was cleared, or `zotak doctor` tried the broker.
         try:
             if topic.endswith(Topic.STATUS):
-                status = verify(payload, Status, table, self._keys).message
+                status = verify(payload, Status, table, self.keys).message
+                self._check_is_real(status)
+                self._join(table, status, status.number, status.hash)
                 if self._locate(table, status, status.hash, seconds):
-                    self._heartbeats.hear(table, status, retained=retained, seconds=seconds)
+                    self.heartbeats.hear(table, status, retained=retained, seconds=seconds)
             else:
-                self._take_event(table, verify(payload, Event, table, self._keys), seconds)
+                self._take_event(table, verify(payload, Event, table, self.keys), seconds)
         except BadMessageError as error:
             self.tell(Rejected(table, str(error)))
         # Also after a heartbeat, so that an event whose handler raised is tried again.
@@ -71,11 +82,10 @@ class Follower:
 
     def heartbeat(self, table: str, seconds: float) -> Status | None:
         """The table's status, if it is fresh and the table is online and not stopped."""
-        return None if self.fork(table) else self._heartbeats.fresh(table, seconds)
+        return None if self.fork(table) else self.heartbeats.fresh(table, seconds)
 
     def fork(self, table: str) -> Forked | None:
-        forked = (each for each in self._cursors.of(table).values() if each.standing == "forked")
-        return next((Forked(table, each.fork or "") for each in forked), None)
+        return None if (reason := self._forks.get(table)) is None else Forked(table, reason)
 
     def abandon_fork(self, table: str) -> None:
         """Give up the forked epoch for good, and follow the table again from its next one."""
@@ -84,29 +94,61 @@ class Follower:
                 if cursor.standing == "forked":
                     cursor.standing = "abandoned"
                     self._cursors.save(cursor)
+        self._forks.pop(table, None)
+
+    def use_keys(self, keys: Keys) -> None:
+        """Events that were waiting for their turn are fetched and checked again."""
+        self._gaps = {
+            table: gaps for table, gaps in self._gaps.items() if keys.get(table) == self.keys[table]
+        }
+        self.keys = keys
+
+    def _join(self, table: str, message: Event | Status, number: int, its_hash: str) -> None:
+        """Start a new ledger at the position that the table's first message shows."""
+        if self._joins_late and not self._cursors.of(table):
+            cursor = Cursor(table, message.epoch, number, its_hash, joined_late=True)
+            with self._transaction():
+                self._cursors.save(replace(cursor, standing="joining"))
+
+    def _check_is_real(self, message: Event | Status) -> None:
+        if message.simulated and not self._accepts_simulated:
+            raise BadMessageError("it is simulated, and this subscriber takes only real tables")
 
     def _take_event(self, table: str, verified: Verified[Event], seconds: float) -> None:
         event = verified.message
+        self._check_is_real(event)
+        self._join(table, event, event.number - 1, event.previous)
+        if verified.retired_key:
+            self._refuse_second_history(table, verified)
         cursor = self._locate(table, event, verified.hash, seconds)
         if cursor and cursor.sequence < event.number <= cursor.sequence + LOOK_AHEAD:
             known = self._gaps[table][event.epoch].early.setdefault(event.number, verified)
             if known.hash != verified.hash:
                 self._stop(cursor, f"it signed two different events numbered {event.number}")
 
+    def _refuse_second_history(self, table: str, verified: Verified[Event]) -> None:
+        """Whoever has a retired key must not be able to stop the table with it."""
+        event = verified.message
+        cursor = self._cursors.of(table).get(event.epoch)
+        if cursor and self._cursors.hash_at(cursor, event.number) not in (None, verified.hash):
+            raise BadMessageError("a retired key has signed another event of that number")
+
     def _locate(
         self, table: str, message: Event | Status, its_hash: str, seconds: float
     ) -> Cursor | None:
         """Check a message against its chain. Returns the chain's cursor, if it is followed."""
-        if message.simulated and not self._accepts_simulated:
-            raise BadMessageError("it is simulated, and this subscriber takes only real tables")
         cursors = self._cursors.of(table)
         cursor = cursors.get(message.epoch, Cursor(table, message.epoch))
         is_stopped = any(each.standing == "forked" for each in cursors.values())
         if is_stopped or cursor.standing == "abandoned":
             return None
+        # After a late start, another subscriber's replays of older epochs are none of our business.
+        is_unknown = message.epoch not in {*cursors, *self._gaps.get(table, ())}
+        if is_unknown and isinstance(message, Event) and _joined_late(cursors):
+            return None
         if message.number > cursor.sequence:
             self._expect(table, message.epoch, message.number, seconds)
-        elif message.number and self._cursors.hash_at(cursor, message.number) != its_hash:
+        elif self._cursors.hash_at(cursor, message.number) not in (None, its_hash):
             self._stop(cursor, f"its event {message.number} is not the one that it sent before")
             return None
         return cursor
@@ -148,24 +190,29 @@ class Follower:
         cursor = cursors.get(last.epoch, Cursor(table, last.epoch))
         if cursor.standing == "abandoned" or cursor.sequence >= int(last.sequence):
             return False
+        if last.epoch not in cursors and _joined_late(cursors):
+            return False
         self._expect(table, last.epoch, int(last.sequence), seconds)
         return True
 
     def _deliver(self, cursor: Cursor, verified: Verified[Event], others: list[Cursor]) -> None:
-        event, was_open = verified.message, cursor.open_hand
+        event = verified.message
+        was_open = event.subject if cursor.standing == "joining" else cursor.open_hand
         follow(cursor, event)
         if isinstance(event.payload, HandOpened):
             cursor.standing = "current"
         self._cursors.advance(cursor, verified.hash)
         for old in others:
-            if event.number == 1 and old.standing in ("current", "abandoned"):
-                old.standing = "replaced" if old.standing == "current" else old.standing
+            if event.number == 1 and old.standing != "replaced":
+                old.standing = "abandoned" if old.standing == "abandoned" else "replaced"
                 self._cursors.save(old)
-                self._handle(Replaced(cursor.table, old.epoch, cursor.epoch, old.open_hand))
+                # A hand whose void is about to come must not have its wagers returned twice.
+                left = None if old.open_hand == event.data.get("voids") else old.open_hand
+                self._handle(Replaced(cursor.table, old.epoch, cursor.epoch, left))
         if event.type == HandResult.TYPE and event.subject != was_open:
             opener = next((old for old in others if old.open_hand == event.subject), None)
             if not opener:
-                self._handle(Overruled(cursor.table, event))
+                self._handle(Overruled(cursor.table, event, verified.canonical))
                 return
             opener.open_hand = None
             self._cursors.save(opener)
@@ -177,9 +224,14 @@ class Follower:
         with self._transaction():
             self._cursors.save(cursor)
             self._handle(Forked(cursor.table, reason))
+        self._forks[cursor.table] = reason
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
+
+
+def _joined_late(cursors: dict[str, Cursor]) -> bool:
+    return any(cursor.joined_late for cursor in cursors.values())

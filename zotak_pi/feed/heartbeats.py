@@ -1,28 +1,57 @@
-"""Which tables are alive, as a subscriber can tell."""
+"""Which tables are alive, as a subscriber can tell. Any thread may ask."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
 
 from zotak_pi.feed.messages import HEARTBEAT_SECONDS, Status
 
 STALE_SECONDS = 3 * HEARTBEAT_SECONDS
 
 
+@dataclass(frozen=True)
+class Beat:
+    status: Status
+    heard_at: float
+    age_seconds: float
+    """When it was heard, by the table's clock and ours."""
+
+    @property
+    def clocks_differ(self) -> bool:
+        return abs(self.age_seconds) > STALE_SECONDS - HEARTBEAT_SECONDS
+
+
 class Heartbeats:
-    def __init__(self) -> None:
+    """Anyone can publish an old heartbeat again, so one counts only if it follows another."""
+
+    def __init__(self, now: Callable[[], datetime]) -> None:
+        self._now = now
         self._newest: dict[tuple[str, str], tuple[int, int]] = {}
-        self._live: dict[str, tuple[Status, float]] = {}
+        self._runs: dict[str, str] = {}
+        self._live: dict[str, Beat] = {}
 
     def hear(self, table: str, status: Status, *, retained: bool, seconds: float) -> None:
         if not status.online:
             # The will of an earlier run can arrive late.
-            if table in self._live and self._live[table][0].run == status.run:
-                del self._live[table]
+            if self._runs.get(table) == status.run:
+                del self._runs[table]
+                self._live.pop(table, None)
             return
-        # Anyone can publish an old heartbeat again, so only a newer one shows that the table lives.
         place = (status.number, status.beat)
-        if place > self._newest.get((table, status.epoch), (0, 0)):
-            self._newest[table, status.epoch] = place
-            if not retained:
-                self._live[table] = status, seconds
+        if place <= self._newest.get((table, status.epoch), (0, 0)):
+            return
+        self._newest[table, status.epoch] = place
+        run_before, self._runs[table] = self._runs.get(table), status.run
+        if run_before == status.run and not retained:
+            self._live[table] = Beat(status, seconds, (self._now() - status.time).total_seconds())
+
+    def last(self, table: str, seconds: float) -> Beat | None:
+        """The newest, if it was heard lately, whatever time it bears."""
+        beat = self._live.get(table)
+        return beat if beat and seconds - beat.heard_at <= STALE_SECONDS else None
 
     def fresh(self, table: str, seconds: float) -> Status | None:
-        status, heard_at = self._live.get(table, (None, 0))
-        return status if seconds - heard_at <= STALE_SECONDS else None
+        """A whole run of old heartbeats can be published again too, but they bear their time."""
+        if not (beat := self.last(table, seconds)) or beat.clocks_differ:
+            return None
+        return beat.status if beat.age_seconds + seconds - beat.heard_at <= STALE_SECONDS else None

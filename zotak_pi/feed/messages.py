@@ -60,6 +60,9 @@ class Status(Signed):
     faults: dict[str, str] = Field(description="What is wrong with each part that has failed.")
     backlog: int = Field(description="How many events the broker has yet to acknowledge.")
     clock_synchronised: bool
+    calls: list[str] = Field(default=[], description="Why a supervisor is needed, in plain words.")
+    waited_seconds: int | None = Field(default=None, description="How long one has been needed.")
+    page: str | None = Field(default=None, description="The address of the supervisor's page.")
 
 
 class ReplayRequest(Model):

@@ -158,7 +158,15 @@ class Started(Payload):
     model: Digest
     configuration: Digest
     decks: dict[str, Digest] = Field(default={}, description="The learnt decks in use, by name.")
-    continues: Position | None = Field(description="After a restore, the backup's last event.")
+    continues: Position | None = Field(description="After a restore, the last event known.")
+    events_taken: int | None = Field(
+        default=None,
+        description="After a restore, how many events up to there came from a copy, and so have "
+        "no stored evidence. Null if there was no copy.",
+    )
+    voids: Token | None = Field(
+        default=None, description="After a restore, the hand that was open. Its void comes next."
+    )
 
 
 class DecksChanged(Payload):

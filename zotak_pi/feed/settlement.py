@@ -39,7 +39,7 @@ class Payout:
     amount: int
     """All that the player receives, stake included."""
     needs_review: bool = False
-    """Nothing could tell whether the wager was in time, and it was taken to be."""
+    """The wager was only taken to be in time, or is returned from a hand of unknown outcome."""
 
 
 def settle(
@@ -58,6 +58,7 @@ def settle(
     """
     if Irregularity.CLOSING_TIME_IN_DOUBT not in result.irregularities:
         closed_at = result.bets_closed_at
+    is_unknown = Irregularity.OUTCOME_UNKNOWN in result.irregularities and result.revision == 1
     squares = {square.id: square for square in result.squares}
     layout = list(squares)
     in_order = sorted(
@@ -83,6 +84,6 @@ def settle(
         room[place] -= in_play
         fate = square.result if in_play else Fate.RETURN
         gain = in_play * square.odds if fate is Fate.WIN else -in_play
-        needs_review = bool(in_play) and not closed_at
+        needs_review = is_unknown or (bool(in_play) and not closed_at)
         payouts.append(Payout(wager, fate, in_play, wager.stake + gain, needs_review))
     return payouts

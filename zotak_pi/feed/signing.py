@@ -1,25 +1,32 @@
 """Signs a table's messages, and checks them."""
 
-import base64
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeVar
 
 import rfc8785
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from zotak_pi.errors import ZotakError
+from zotak_pi.feed.keys import (
+    Keyring,
+    Keys,
+    RetiredKey,
+    decode,
+    encode,
+    keyid_of,
+    keyring_of,
+    keys_line,
+    parse_keys,
+)
 from zotak_pi.feed.messages import Event, Signed, digest
-from zotak_pi.feed.topics import check_table_id, source_of
+from zotak_pi.feed.topics import source_of
 from zotak_pi.files import read_text
 
 LARGEST_MESSAGE_BYTES = 64 * 1024
-
-Keys: TypeAlias = dict[str, Ed25519PublicKey]
-"""Each table's public key, by the table's id."""
 
 Message = TypeVar("Message", bound=Signed)
 
@@ -33,21 +40,16 @@ class Signer:
         self._key = Ed25519PrivateKey.from_private_bytes(private_key)
         self.table = table
         self.public_key = self._key.public_key()
-        self.keyid = digest(self.public_key.public_bytes_raw())[:16]
+        self.keyid = keyid_of(self.public_key)
         self._common = {"source": source_of(table), "simulated": simulated, "keyid": self.keyid}
-
-    def has_signed(self, event: bytes) -> bool:
-        """Whether one of the table's own stored events bears this table's id, kind and key."""
-        fields: dict[str, Any] = json.loads(event)
-        return self._common.items() <= fields.items()
 
     @property
     def keys_line(self) -> str:
-        return f"{self.table} {_encode(self.public_key.public_bytes_raw())}"
+        return keys_line(self.table, self.public_key)
 
     def sign(self, fields: dict[str, Any]) -> bytes:
         message: dict[str, Any] = fields | self._common
-        message["signature"] = _encode(self._key.sign(_own_canonical(message)))
+        message["signature"] = encode(self._key.sign(_own_canonical(message)))
         return _own_canonical(message)
 
 
@@ -55,6 +57,8 @@ class Signer:
 class Verified(Generic[Message]):
     message: Message
     fields: dict[str, Any]
+    retired_key: RetiredKey | None = None
+    """If such a key signed it, a thief may have."""
 
     @cached_property
     def canonical(self) -> bytes:
@@ -76,36 +80,40 @@ def verify(content: bytes, kind: type[Message], table: str, keys: Keys) -> Verif
         fields = json.loads(content, object_pairs_hook=_without_repeats)
         message = kind.model_validate(fields)
         unsigned = {name: value for name, value in fields.items() if name != "signature"}
-        keys[table].verify(_decode(message.signature), rfc8785.dumps(unsigned))
+        _key_for(message, keyring := keyring_of(keys, table)).verify(
+            decode(message.signature), rfc8785.dumps(unsigned)
+        )
         if isinstance(message, Event):
             _ = message.payload
     except InvalidSignature:
-        raise BadMessageError("its signature does not match the table's key") from None
+        raise BadMessageError(
+            "its signature does not match the table's key in the keys file"
+        ) from None
     except (ValueError, RecursionError):
         raise BadMessageError("it is not a well-formed message") from None
     if message.source != source_of(table):
         raise BadMessageError("it was signed for another table")
-    return Verified(message, fields)
+    verified = Verified(message, fields, retired := keyring.retired.get(message.keyid))
+    is_last = retired and retired.ends[message.epoch].sequence == message.number
+    if retired and is_last and not verified.hash.startswith(retired.ends[message.epoch].hash):
+        raise BadMessageError("it is not the event with which its key was retired")
+    return verified
 
 
 def read_keys(path: Path) -> Keys:
-    """Read a keys file: on each line, what `zotak key` printed for one table."""
-    keys: Keys = {}
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
-        if not (words := line.partition("#")[0].split()):
-            continue
-        try:
-            table, text = words
-            key = Ed25519PublicKey.from_public_bytes(_decode(text.rstrip("=")))
-            check_table_id(table)
-        except ValueError:
-            advice = "expected a table's id and its key, as `zotak key` prints them"
-            raise ZotakError(f"{path}, line {number}: {advice}") from None
-        if keys.setdefault(table, key) != key:
-            raise ZotakError(f"{path}, line {number}: {table} already has another key: keep one")
-    if not keys:
-        raise ZotakError(f"{path} lists no table: add the line that `zotak key` prints")
-    return keys
+    """Read a keys file: the lines that `zotak key` printed for each table."""
+    return parse_keys(read_text(path), str(path))
+
+
+def _key_for(message: Signed, keyring: Keyring) -> Ed25519PublicKey:
+    if not (retired := keyring.retired.get(message.keyid)):
+        if not keyring.current:
+            raise InvalidSignature
+        return keyring.current
+    end = retired.ends.get(message.epoch)
+    if not isinstance(message, Event) or not end or message.number > end.sequence:
+        raise BadMessageError("its key was retired before it was signed")
+    return retired.key
 
 
 def _own_canonical(message: dict[str, Any]) -> bytes:
@@ -121,14 +129,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(fields := dict(pairs)) != len(pairs):
         raise ValueError("a name is repeated")
     return fields
-
-
-def _encode(raw: bytes) -> str:
-    return base64.urlsafe_b64encode(raw).rstrip(b"=").decode()
-
-
-def _decode(text: str) -> bytes:
-    # A second spelling of one signature would give one event two hashes, and look like a fork.
-    if _encode(raw := base64.urlsafe_b64decode(text + "==")) != text:
-        raise ValueError("not canonical base64url")
-    return raw

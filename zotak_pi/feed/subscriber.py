@@ -11,9 +11,10 @@ from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivery, Trouble
 from zotak_pi.feed.follower import Follower
 from zotak_pi.feed.heartbeats import STALE_SECONDS
-from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, MqttLink, Received
+from zotak_pi.feed.keys import Keys
+from zotak_pi.feed.link import MqttLink
 from zotak_pi.feed.messages import Status
-from zotak_pi.feed.signing import Keys
+from zotak_pi.feed.news import Acknowledged, Connected, Disconnected, Received
 from zotak_pi.feed.topics import Topic
 
 
@@ -31,19 +32,21 @@ class Subscriber:
         handle: Callable[[Delivery], None],
         *,
         simulated: bool = False,
+        from_now: bool = False,
     ) -> None:
-        self.follower = Follower(database, keys, handle, simulated=simulated)
-        self._tables = list(keys)
+        """With `from_now`, a database that is new starts at each table's present position."""
+        self.follower = Follower(database, keys, handle, simulated=simulated, from_now=from_now)
         self._has_news = threading.Event()
-        topics = [topic.of(table) for table in keys for topic in (Topic.EVENTS, Topic.STATUS)]
         client_id = f"zotak-subscriber-{secrets.token_hex(8)}"
-        self._link = MqttLink(broker, client_id, topics, self._has_news.set)
-        self._fault: str | None = None
-        self._silent: set[str] = set()
+        self._link = MqttLink(broker, client_id, _topics_of(keys), self._has_news.set)
+        self.is_connected = False
+        self.fault: str | None = None
+        """What is wrong between here and the broker."""
+        self._absent: set[tuple[str, str]] = set()
         self._roll_call_at = float("inf")
 
     def __enter__(self) -> Self:
-        for table in self._tables:
+        for table in self.follower.keys:
             if fork := self.follower.fork(table):
                 self.follower.tell(fork)
         self._link.open()
@@ -60,13 +63,14 @@ class Subscriber:
             match news:
                 case Received(topic, payload, retained, received_at):
                     self.follower.receive(topic, payload, retained=retained, seconds=received_at)
-                case Connected():
-                    self._fault, self._roll_call_at = None, time.monotonic() + STALE_SECONDS
+                case Connected(denial):
+                    self.is_connected, self._roll_call_at = True, time.monotonic() + STALE_SECONDS
+                    self._complain(denial)
                 case Disconnected(fault):
-                    self._roll_call_at = float("inf")
+                    self.is_connected, self._roll_call_at = False, float("inf")
                     self._complain(fault)
                 case Acknowledged(_, refusal) if refusal:
-                    self._complain(f"publish_denied: {refusal}. Let this login write replay topics")
+                    self._complain(refusal)
         now = time.monotonic()
         for topic, request in self.follower.requests(now):
             self._link.publish(topic, request)
@@ -74,19 +78,40 @@ class Subscriber:
             self._call_the_roll(now)
 
     def heartbeat(self, table: str) -> Status | None:
-        """The table's status, or None if it is stale, offline or stopped: then take no bets."""
+        """The table's status, or None if it is stale, offline or stopped: then take no bets.
+
+        Any thread may call this. All the rest belongs to the thread that polls.
+        """
         return self.follower.heartbeat(table, time.monotonic())
 
-    def _call_the_roll(self, now: float) -> None:
-        # A broker grants a forbidden subscription and then sends nothing, so silence is reported.
-        silent = {table for table in self._tables if not self.follower.heartbeat(table, now)}
-        for table in sorted(silent - self._silent):
-            self.follower.tell(
-                Trouble(f"no heartbeat from {table}: check it, and this login's access")
-            )
-        self._silent, self._roll_call_at = silent, now + STALE_SECONDS
+    def use_keys(self, keys: Keys) -> None:
+        """Follow these tables with these keys, from now on."""
+        self.follower.use_keys(keys)
+        self._link.follow(_topics_of(keys))
 
-    def _complain(self, fault: str) -> None:
-        if fault != self._fault:
-            self._fault = fault
+    def abandon_fork(self, table: str) -> None:
+        """Give up the forked epoch for good, and follow the table again from its next one."""
+        self.follower.abandon_fork(table)
+
+    def _call_the_roll(self, now: float) -> None:
+        absent = set()
+        for table in self.follower.keys:
+            # A broker may grant a forbidden subscription and send nothing, so silence is reported.
+            if not (beat := self.follower.heartbeats.last(table, now)):
+                absent.add((table, f"no heartbeat from {table}: check it, and this login's access"))
+            elif beat.clocks_differ:
+                absent.add(
+                    (table, f"the heartbeats of {table} bear the wrong time: check both clocks")
+                )
+        for table, fault in sorted(absent - self._absent):
+            self.follower.tell(Trouble(fault, table))
+        self._absent, self._roll_call_at = absent, now + STALE_SECONDS
+
+    def _complain(self, fault: str | None) -> None:
+        before, self.fault = self.fault, fault
+        if fault and fault != before:
             self.follower.tell(Trouble(fault))
+
+
+def _topics_of(keys: Keys) -> list[str]:
+    return [topic.of(table) for table in keys for topic in (Topic.EVENTS, Topic.STATUS)]

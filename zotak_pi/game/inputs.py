@@ -138,6 +138,8 @@ class Order:
     overrules: bool = False
     """For an entry: the supervisor knows that it contradicts a sensor."""
     seen: Seen | None = None
+    is_outcome_unknown: bool = False
+    """For a void after a restore: the lost table may have played the hand out."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
         case Action.RESUME:
             _resume(play, sign_off)
         case Action.VOID:
+            if order.is_outcome_unknown:
+                play.note(Irregularity.OUTCOME_UNKNOWN)
             _void(play, sign_off)
         case Action.ENTER:
             _enter(play, order, sign_off)

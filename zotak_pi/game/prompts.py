@@ -45,6 +45,7 @@ IRREGULARITIES: dict[str, str] = {
     Irregularity.CLOSING_TIME_IN_DOUBT: "The clock was unsynchronised or had gone back at Deal.",
     Irregularity.DECK_IN_DOUBT: "A burn could not be read, so the deck was to be checked.",
     Irregularity.SHOE_DOWN: "The shoe may have missed a card, and judged nothing.",
+    Irregularity.OUTCOME_UNKNOWN: "The table was restored in this hand, which may have been paid.",
     Irregularity.BOARD_DOWN: "The board's camera was down for some of the hand.",
     Irregularity.BOARD_CARD_DEALT_AGAIN: "The turn or the river was replaced by another card.",
     **{hold.value: words for hold, words in HOLDS.items()},
@@ -59,6 +60,10 @@ class Prompt:
     text: str
     advice: str = ""
     needs_attention: bool = False
+
+    @property
+    def needs_supervisor(self) -> bool:
+        return self.text.endswith("call a supervisor")
 
 
 class BoxSign(StrEnum):

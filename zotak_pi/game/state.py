@@ -44,6 +44,7 @@ class Irregularity(StrEnum):
     CLOSING_TIME_IN_DOUBT = "closing_time_in_doubt"
     DECK_IN_DOUBT = "deck_in_doubt"
     SHOE_DOWN = "shoe_down"
+    OUTCOME_UNKNOWN = "outcome_unknown"
     BOARD_DOWN = "board_down"
     BOARD_CARD_DEALT_AGAIN = "board_card_dealt_again"
 

@@ -28,7 +28,7 @@ def checked_identity(state: Path) -> TableIdentity:
 
 
 def _check_signer(journal: JournalReader, table: TableIdentity) -> None:
-    if (newest := journal.newest_event()) and not table.signer().has_signed(newest.body):
+    if (newest := journal.newest_event()) and not table.has_signed(newest.body):
         raise JournalError(
             f"{identity.FILE_NAME} is damaged, or another table's: it is not the identity that "
             "signed this journal. Restore it from a backup"

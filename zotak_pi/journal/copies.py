@@ -2,18 +2,22 @@
 
 import secrets
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from zotak_pi.feed.messages import Event
+from zotak_pi.feed.signing import Verified
 from zotak_pi.game.places import Place
 from zotak_pi.game.state import Hand
 from zotak_pi.journal import database
 from zotak_pi.journal.checks import checked_head
 from zotak_pi.journal.errors import explain
 from zotak_pi.journal.identity import TableIdentity
+from zotak_pi.journal.later_events import take_later_events
 from zotak_pi.journal.reader import JournalReader
-from zotak_pi.journal.snapshot import read_snapshot, snapshot_columns
+from zotak_pi.journal.snapshot import Snapshot, read_snapshot, write_snapshot
 
 
 def copy_without_secrets(state: Path, target: Path) -> None:
@@ -27,15 +31,23 @@ def copy_without_secrets(state: Path, target: Path) -> None:
             _forget_live_hand(copy)
 
 
-def begin_new_epoch(path: Path, table: TableIdentity) -> None:
-    """The old table may have signed events that the backup lacks, so no number is reused."""
+def begin_new_epoch(
+    path: Path, table: TableIdentity, later: Iterable[Verified[Event]] | None = None
+) -> Snapshot:
+    """The old table may have signed events that the backup lacks, so no number is reused.
+
+    `later` is a copy of its events from elsewhere, such as the room's.
+    """
     try:
         with closing(database.open_to_write(path)) as copy, copy:
             JournalReader(copy).check_soundness()
             checked_head(JournalReader(copy), table)
-            read_snapshot(copy)
+            write_snapshot(copy, replace(read_snapshot(copy), events_taken=None))
+            if later is not None:
+                take_later_events(copy, later)
             query = "UPDATE head SET epoch = ?, sequence = 0, hash = hex(zeroblob(32))"
             copy.execute(query, (secrets.token_hex(16),))
+            return read_snapshot(copy)
     except sqlite3.DatabaseError as error:
         raise explain(error, Path(path.name)) from None
 
@@ -46,10 +58,7 @@ def _forget_live_hand(copy: sqlite3.Connection) -> None:
     if not (hand := state.hand) or not state.live_hand:
         return
     state.hand = Hand(hand.id, hand.odds, hand.closed_at, irregularities=hand.irregularities)
-    copy.execute(
-        "UPDATE head SET snapshot = ?, checksum = ?, live_hand = ?",
-        snapshot_columns(replace(snapshot, stand_ins=())),
-    )
+    write_snapshot(copy, replace(snapshot, stand_ins=()))
     copy.execute("DELETE FROM inputs WHERE hand = ? AND source IN (?, ?, ?, ?)", (hand.id, *Place))
     for table in database.EVIDENCE_TABLES:
         copy.execute(f"DELETE FROM {table} WHERE hand = ?", (hand.id,))

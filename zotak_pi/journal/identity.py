@@ -1,5 +1,6 @@
-"""Who a table is. It is fixed when the state folder is made, and never changes."""
+"""Who a table is. All but its key is fixed when the state folder is made."""
 
+import json
 import secrets
 from pathlib import Path
 from typing import Literal
@@ -8,21 +9,39 @@ from pydantic import BaseModel, Field
 
 from zotak_pi import files
 from zotak_pi.errors import ZotakError
+from zotak_pi.feed.keys import Keys, keyring_of, parse_keys
 from zotak_pi.feed.signing import Signer
+from zotak_pi.feed.topics import source_of
 
 FILE_NAME = "identity.json"
 
 
 class TableIdentity(BaseModel):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
+    """Only one with retired keys is version 2."""
     table: str
     simulated: bool
     private_key: str = Field(pattern="^[0-9a-f]{64}$", repr=False)
     keyid: str | None = None
     """Shows up a damaged key before it has signed anything. Release 0.1.0 wrote none."""
+    retired: list[str] = []
+    """Each earlier key's line for a keys file."""
 
     def signer(self) -> Signer:
         return Signer(self.table, bytes.fromhex(self.private_key), simulated=self.simulated)
+
+    def keys_lines(self) -> list[str]:
+        return [*self.retired, self.signer().keys_line]
+
+    def keys(self) -> Keys:
+        return parse_keys("\n".join(self.keys_lines()), FILE_NAME)
+
+    def has_signed(self, event: bytes) -> bool:
+        """Whether one of the table's own stored events bears its id, its kind and a key of its."""
+        fields = json.loads(event)
+        keyids = {self.signer().keyid, *keyring_of(self.keys(), self.table).retired}
+        is_ours = fields["source"] == source_of(self.table) and fields["keyid"] in keyids
+        return bool(is_ours and fields["simulated"] == self.simulated)
 
 
 def read_identity(state: Path) -> TableIdentity:

@@ -183,7 +183,7 @@ def _from_2(database: sqlite3.Connection) -> None:
     if hashlib.sha256(stored).hexdigest() != checksum:
         raise ValueError("the snapshot is damaged")
     state = (snapshot := json.loads(stored))["state"]
-    snapshot["duties"] = {"to_settle": [], "corrected": {}}
+    snapshot |= {"duties": {"to_settle": [], "corrected": {}}, "events_taken": None}
     state |= {"board_camera": "none", "board": []}
     if hand := state["hand"]:
         has_flop = state["phase"] in ("flop", "turn", "river", "paid")

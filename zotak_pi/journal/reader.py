@@ -73,6 +73,15 @@ class JournalReader:
     def newest_event(self) -> EventRow | None:
         return next(iter(self.events_after(self.read_head().position - 1, 1)), None)
 
+    def last_of_each_epoch(self) -> list[EventRow]:
+        query = f"""SELECT {_EVENT_ROW} FROM events
+            WHERE position IN (SELECT max(position) FROM events GROUP BY epoch) ORDER BY position"""
+        return list(map(EventRow._make, self.database.execute(query)))
+
+    def first_of_each_epoch(self) -> list[EventRow]:
+        query = f"SELECT {_EVENT_ROW} FROM events WHERE sequence = 1 ORDER BY position"
+        return list(map(EventRow._make, self.database.execute(query)))
+
     def is_simulated(self) -> bool:
         return any(json.loads(event.body)["simulated"] for event in self.events_after(0, 1))
 

@@ -31,6 +31,8 @@ class Snapshot:
     stand_ins: tuple[Card, ...] = field(default=(), repr=False)
     """The cards that the hand's entries number from 1."""
     duties: Duties = field(default_factory=Duties)
+    events_taken: int | None = None
+    """How many events the last restore took from a copy. None if it was given no copy."""
 
 
 _FORMAT = TypeAdapter(Snapshot)
@@ -40,6 +42,11 @@ def snapshot_columns(snapshot: Snapshot) -> tuple[bytes, str, str | None]:
     """The head's `snapshot`, `checksum` and `live_hand`."""
     stored = _FORMAT.dump_json(snapshot)
     return stored, hashlib.sha256(stored).hexdigest(), snapshot.state.live_hand
+
+
+def write_snapshot(database: sqlite3.Connection, snapshot: Snapshot) -> None:
+    query = "UPDATE head SET snapshot = ?, checksum = ?, live_hand = ?"
+    database.execute(query, snapshot_columns(snapshot))
 
 
 def read_snapshot(database: sqlite3.Connection) -> Snapshot:

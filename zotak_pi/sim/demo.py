@@ -17,9 +17,19 @@ from zotak_pi.game.cards import DECK
 from zotak_pi.game.places import BOXES
 from zotak_pi.sim.dealer import Dealer
 from zotak_pi.sim.mosquitto import Mosquitto
-from zotak_pi.sim.stage import REGIONS, Stage, StagedBoard, StagedBridge, StagedCamera, uid_of
+from zotak_pi.sim.stage import Stage, StagedBoard, StagedBridge, uid_of
+from zotak_pi.sim.staging import Staging
 
-TABLE = SUPERVISOR = "demo"
+SUPERVISOR = "demo"
+
+
+@dataclass(frozen=True)
+class Venue:
+    """What a demo's tables share."""
+
+    folder: Path
+    broker_url: str
+    secret: str
 
 
 @dataclass(frozen=True)
@@ -33,49 +43,48 @@ class Demo:
 
 
 @contextmanager
-def demo_table(port: int, *, rfid: bool = False, has_board: bool = True) -> Iterator[Demo]:
+def demo_venue() -> Iterator[Venue]:
+    with TemporaryDirectory(prefix="zotak-demo-") as name, Mosquitto(Path(name)) as broker:
+        yield Venue(Path(name), broker.url, secrets.token_hex(4))
+
+
+@contextmanager
+def demo_table(
+    venue: Venue, table: str, port: int, *, rfid: bool = False, has_board: bool = True
+) -> Iterator[Demo]:
     """Runs the table on a thread of its own. Nobody deals until `Demo.dealer` is told to."""
     with ExitStack() as opened:
-        folder = Path(opened.enter_context(TemporaryDirectory(prefix="zotak-demo-")))
-        broker = opened.enter_context(Mosquitto(folder))
-        (state := folder / "state").mkdir()
-        set_account(state, SUPERVISOR, secret := secrets.token_hex(4))
-        camera, board = StagedCamera(), StagedBoard()
-        stage: Stage = camera
-        boxes: dict[str, Any] = {
-            box: {"kind": "video", "file": "staged", "region": REGIONS[box]} for box in BOXES
-        }
+        (state := venue.folder / table).mkdir()
+        set_account(state, SUPERVISOR, venue.secret)
+        sensors: dict[str, Any] = {box: {"kind": "staged"} for box in BOXES}
+        bridge = None
         if rfid:
-            stage = opened.enter_context(StagedBridge(folder / "bridge"))
-            boxes = {
-                box: {"kind": "bridge", "port": folder / "bridge", "antenna": BOXES.index(box)}
-                for box in BOXES
+            bridge = opened.enter_context(StagedBridge(line := venue.folder / f"{table}-bridge"))
+            sensors = {
+                box: {"kind": "bridge", "port": line, "antenna": antenna}
+                for antenna, box in enumerate(BOXES)
             }
             with editing_decks(state) as decks:
                 for card in DECK:
                     decks.enrol("demo", card, uid_of(card))
-        if has_board:
-            boxes["board"] = {"kind": "video", "file": "board"}
         config = Config.model_validate(
             {
-                "table": TABLE,
+                "table": table,
                 "state": state,
                 "simulated": True,
-                "broker": {"url": broker.url},
+                "broker": {"url": venue.broker_url},
                 "gpio": {"driver": "mock"},
                 "console": {"port": port},
                 "limits": {"minimum": 100, "maximum": 5000, "currency": "GBP"},
+                "board": {"kind": "staged"} if has_board else None,
             }
-            | boxes
+            | sensors
         )
-        daemon = opened.enter_context(
-            Daemon(config, lambda source: board if source is config.board else camera)
-        )
-        press = daemon.panel.press_mock_pin
-        dealer = Dealer(stage, board if has_board else None, lambda: daemon.table.view, press)
-        daemon.api.controls = dealer.controls
+        staging = Staging(config, bridge)
+        daemon = opened.enter_context(Daemon(config, staging.source_for))
+        dealer = staging.hand_to_dealer(daemon)
         loop = threading.Thread(target=daemon.run, name="table")
         loop.start()
         opened.callback(loop.join)
         opened.callback(daemon.stopping.set)
-        yield Demo(daemon, dealer, stage, board, config, secret)
+        yield Demo(daemon, dealer, staging.stage, staging.board, config, venue.secret)

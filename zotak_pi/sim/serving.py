@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.broker import Broker
@@ -18,7 +19,8 @@ def serve_feed(
     tell_fault: Callable[[str], None],
 ) -> None:
     """Until `stopping` is set, or with `patience` until every event is delivered."""
-    table = player.table
+    # Subscribers take a heartbeat that bears an old time for one that has been sent again.
+    player.clock.date, table = datetime.now(UTC), player.table
     link = table_link(broker, table.view.table, table.inbox.wake)
     publisher = table.connect(link)
     link.open(publisher.will)
@@ -49,7 +51,7 @@ def _run(
         fault = publisher.fault
         if publisher.backlog != backlog:
             backlog, progressed_at = publisher.backlog, now
-        is_hopeless = fault and fault.startswith(("publish_denied", "bad_"))
+        is_hopeless = fault and fault.startswith(("publish_denied", "packet_too_large", "bad_"))
         if patience is not None and (is_hopeless or now - progressed_at > patience):
             break
     if patience is not None and publisher.backlog:

@@ -15,13 +15,11 @@ from zotak_pi.game.cards import DECK, Card
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.sim.rfid.pico import Pico
 from zotak_pi.vision import views
-from zotak_pi.vision.region import Region
 from zotak_pi.vision.views import UNIT_SQUARE, Picture
 
 SHEET = Path(__file__).with_name("deck.webp")
 """The generated deck: thirteen ranks across, and four suits down."""
 WIDTH_PX, HEIGHT_PX, CARD_PX = 640, 480, 300
-REGIONS = {Place.BOX_2: Region(right=0.5), Place.BOX_3: Region(left=0.5)}
 FRAME_SECONDS = 1 / 20
 SLIDE_SECONDS = 0.3
 
@@ -72,23 +70,27 @@ class StagedCamera:
 
     def __init__(self) -> None:
         self._rng = Random(1)
-        self._laid: dict[Place, tuple[Card, float, float] | None] = dict.fromkeys(BOXES)
+        self._laid: dict[Place, tuple[Card, float, float]] = {}
 
     def lay(self, box: Place, card: Card | None) -> None:
-        self._laid[box] = (card, time.monotonic(), self._rng.uniform(-8, 8)) if card else None
+        if card:
+            self._laid[box] = (card, time.monotonic(), self._rng.uniform(-8, 8))
+        else:
+            self._laid.pop(box, None)
 
     def frames(self) -> Frames:
-        background = room()
+        drawn = None
         while True:
-            picture = background
-            for box, laid in self._laid.items():
-                if laid:
-                    card, since, degrees = laid
-                    to_go = max(1 - (time.monotonic() - since) / SLIDE_SECONDS, 0)
-                    centre = (
-                        WIDTH_PX * (box.number / 2 - 0.75),
-                        HEIGHT_PX * (0.5 - 0.8 * to_go**2),
-                    )
+            now = time.monotonic()
+            scene = [
+                (box, card, max(1 - (now - since) / SLIDE_SECONDS, 0), degrees)
+                for box, (card, since, degrees) in self._laid.copy().items()
+            ]
+            if scene != drawn:
+                picture, drawn = room(), scene
+                for box, card, to_go, degrees in scene:
+                    across, down = box.number / 2 - 0.75, 0.5 - 0.8 * to_go**2
+                    centre = (WIDTH_PX * across, HEIGHT_PX * down)
                     picture = lay_face(picture, face_of(card), centre, degrees)
             yield Frame(picture, None)
             time.sleep(FRAME_SECONDS)

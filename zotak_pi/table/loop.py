@@ -10,8 +10,8 @@ from typing import Any
 from zotak_pi.clock import timestamp
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed import payloads
-from zotak_pi.feed.link import Link
 from zotak_pi.feed.messages import sequence_text
+from zotak_pi.feed.news import Link
 from zotak_pi.game.inputs import Button, Input, Moment, Report, Restart, Tick
 from zotak_pi.game.phases import DEALT
 from zotak_pi.game.places import Place
@@ -50,6 +50,9 @@ class Table:
         self._is_synchronised = self._clock.is_synchronised()
         self._results = Results(journal)
         self._concerns: dict[str, str] = {}
+        self._calling_since: float | None = None
+        self.page: str | None = None
+        """The address of the supervisor's page, for the room to link to."""
         start_up(journal, self.recorder, settings, inbox.now(), Restart(off_seconds))
         self.view = self._current_view()
 
@@ -200,6 +203,10 @@ class Table:
 
     def _publish_view(self) -> None:
         before, self.view = self.view, self._current_view()
+        if not self.view.calls:
+            self._calling_since = None
+        elif self._calling_since is None:
+            self._calling_since = self._clock.seconds()
         if self.publisher and before.headline != self.view.headline:
             self.publisher.beat_soon()
 
@@ -223,8 +230,10 @@ class Table:
         )
 
     def _status(self) -> dict[str, Any]:
-        head = self.journal.head
+        head, since = self.journal.head, self._calling_since
         return self.view.as_status() | {
+            "waited_seconds": None if since is None else int(self._clock.seconds() - since),
+            "page": self.page,
             "time": timestamp(self._clock.now()),
             "epoch": head.epoch,
             "sequence": sequence_text(head.sequence),

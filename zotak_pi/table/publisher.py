@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from zotak_pi.feed.broker import Broker
-from zotak_pi.feed.link import Acknowledged, Connected, Disconnected, Link, MqttLink, Received
+from zotak_pi.feed.link import MqttLink
 from zotak_pi.feed.messages import HEARTBEAT_SECONDS, Status
+from zotak_pi.feed.news import Acknowledged, Connected, Disconnected, Link, Received
 from zotak_pi.feed.signing import Signer
 from zotak_pi.feed.topics import Topic
 from zotak_pi.journal.reader import EventRow
@@ -15,8 +16,9 @@ from zotak_pi.table.replays import Archive, Replays
 
 LIVE_WINDOW = 10
 REPLAY_WINDOW = 5
-"""With a heartbeat, these stay under the 20 that Mosquitto lets a client have in flight."""
+"""How many events are handed to the link at a time. It sends as many as the broker allows."""
 ACKNOWLEDGE_SECONDS = 10
+SECOND_BEAT_SECONDS = 0.2
 DENIED_SECONDS = 5
 SILENT = "broker_silent: it acknowledges nothing. Check the broker"
 TWIN_SECONDS = 30
@@ -86,7 +88,9 @@ class Publisher:
         if self.is_connected:
             self.send_events(seconds)
             if seconds >= self._beat_at and not self._count(Topic.STATUS) and not self._is_leaving:
-                self._beat, self._beat_at = self._beat + 1, seconds + HEARTBEAT_SECONDS
+                # A subscriber believes a run only from its second heartbeat, so that comes soon.
+                pause_seconds = HEARTBEAT_SECONDS if self._beat else SECOND_BEAT_SECONDS
+                self._beat, self._beat_at = self._beat + 1, seconds + pause_seconds
                 self._send(Topic.STATUS, self._heartbeat(online=True), seconds)
             self._send_replays(seconds)
         twin = TWIN if seconds < self._twin_until else None
@@ -116,8 +120,8 @@ class Publisher:
     def _take_news(self, seconds: float) -> None:
         for news in self._link.news():
             match news:
-                case Connected():
-                    self.is_connected, self._link_fault = True, None
+                case Connected(denial):
+                    self.is_connected, self._link_fault = True, denial
                     self._beat_at = min(self._beat_at, seconds)
                 case Disconnected(fault):
                     # After the table itself has hung up on a silent broker, that stays the cause.
@@ -133,8 +137,7 @@ class Publisher:
 
     def _settle(self, sent: _InFlight, refusal: str | None, seconds: float) -> None:
         if refusal:
-            topic = sent.topic.of(self._signer.table)
-            self._denials[sent.topic] = f"publish_denied: {refusal}. Let this login write {topic}"
+            self._denials[sent.topic] = refusal
             if sent.position:
                 self._rewind()
                 self._send_at = seconds + DENIED_SECONDS

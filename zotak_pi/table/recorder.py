@@ -21,7 +21,6 @@ from zotak_pi.game.state import State
 from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.entries import Details, Entry, Passage, What
 from zotak_pi.journal.reader import EventRow, Head
-from zotak_pi.journal.snapshot import Snapshot
 from zotak_pi.journal.writer import Change, Journal, KeptEvidence
 from zotak_pi.table.announcements import announce, revisions_of, standing_result
 from zotak_pi.table.entries import describe, describe_played
@@ -138,7 +137,9 @@ class Recorder:
                     Entry(record.hand, *moment, *each, {}) for each in _optional_sensors(play)
                 )
         duties = duties_after(change.snapshot.duties, play.records, self._journal)
-        change.snapshot = Snapshot(play.state, self.faults, tuple(seen), duties)
+        change.snapshot = replace(
+            change.snapshot, state=play.state, stand_ins=tuple(seen), duties=duties
+        )
         return change
 
     def _change(self, at: Moment, notes: Sequence[Payload]) -> Change:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from zotak_pi.feed.payloads import Corrected, HandOpened, HandResult
 from zotak_pi.game import records
+from zotak_pi.game.state import Irregularity
 from zotak_pi.journal.reader import JournalReader
 from zotak_pi.journal.snapshot import Duties
 from zotak_pi.journal.writer import Change, Journal
@@ -31,6 +32,9 @@ def duties_after(duties: Duties, news: Iterable[records.Record], journal: Journa
     for record in news:
         match record:
             case records.BetsClosed() | records.TableOpened():
+                duties = replace(duties, to_settle=())
+            # Its chips may have been paid long ago, so only a supervisor can say what is owed.
+            case records.Decided() if Irregularity.OUTCOME_UNKNOWN in record.irregularities:
                 duties = replace(duties, to_settle=())
             case records.Decided(hand):
                 duties = replace(duties, to_settle=(*duties.to_settle, hand)[-2:])

@@ -35,6 +35,7 @@ def frame_source(camera: CameraConfig) -> FrameSource:
         case Video():
             next((video := VideoFile(camera.file)).unpaced())  # A bad file will not mend itself.
             return video
+    raise ZotakError("staged cards are shown only by `zotak run` and `zotak demo`")
 
 
 class Sensors:

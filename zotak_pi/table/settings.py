@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import zotak_pi
-from zotak_pi.feed.payloads import Limits, Position, Started
+from zotak_pi.feed.payloads import Limits, Started
 from zotak_pi.game.paytable import USUAL_ODDS, Odds
 from zotak_pi.vision.network import model_digest
 
@@ -27,14 +27,14 @@ class Settings:
     configuration: str = ""
     """The configuration as text, for its digest."""
 
-    def started(self, continues: Position | None) -> Started:
+    def started(self) -> Started:
         return Started(
             version=_version(),
             software=_digest_of_files(".py", ".js", ".html", ".css"),
             model=_model_digest(),
             configuration=_digest([self.configuration.encode()]),
             decks=self.learnt_decks,
-            continues=continues,
+            continues=None,
         )
 
 

@@ -10,15 +10,28 @@ from zotak_pi.table.inbox import TABLE
 from zotak_pi.table.recorder import Recorder
 from zotak_pi.table.settings import Settings
 
+NEVER_FINISHED = "the table was lost during this hand, and has been restored"
+OUTCOME_UNKNOWN = (
+    "the outcome is unknown: the table was restored from a backup made during this hand, "
+    "without its later events"
+)
+
 
 def start_up(
     journal: Journal, recorder: Recorder, settings: Settings, at: Moment, restart: Restart
 ) -> None:
-    recorder.play(Input(at, TABLE, restart), notes=[settings.started(_end_of_last_epoch(journal))])
-    hand = recorder.state.hand
-    if hand and recorder.state.phase in UNDECIDED and _is_from_backup(journal, hand.id):
-        reason = "the table was restored from a backup made during this hand"
-        recorder.play(Input(at, "(restore)", Order(Action.VOID, hand.id, reason)))
+    hand, taken = recorder.state.hand, journal.snapshot.events_taken
+    is_open = hand and recorder.state.phase in UNDECIDED
+    to_void = hand.id if hand and is_open and _is_from_backup(journal, hand.id) else None
+    started = settings.started()
+    if continues := _end_of_last_epoch(journal):
+        restored = {"continues": continues, "events_taken": taken, "voids": to_void}
+        started = started.model_copy(update=restored)
+    recorder.play(Input(at, TABLE, restart), notes=[started])
+    if to_void:
+        reason = OUTCOME_UNKNOWN if taken is None else NEVER_FINISHED
+        void = Order(Action.VOID, to_void, reason, is_outcome_unknown=taken is None)
+        recorder.play(Input(at, "(restore)", void))
     # A sensor that has been taken out of the configuration will never report again.
     for place, is_there in ((Place.SHOE, settings.has_shoe), (Place.BOARD, settings.has_board)):
         if place in recorder.faults and not is_there:

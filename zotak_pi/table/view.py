@@ -23,6 +23,8 @@ class View:
     betting_open: bool
     holds: tuple[str, ...]
     """Why the hand is held, in plain words."""
+    calls: tuple[str, ...]
+    """Why a supervisor is needed: the holds, or else the prompt that asks for one."""
     allowed: tuple[Action, ...]
     """What a supervisor may order now."""
     prompt: str
@@ -53,7 +55,7 @@ class View:
     @property
     def headline(self) -> tuple[object, ...]:
         """What subscribers should hear of without waiting for the next heartbeat."""
-        return self.hand, self.betting_open, self.faults
+        return self.hand, self.betting_open, self.faults, self.calls
 
     def as_status(self) -> dict[str, Any]:
         return {
@@ -61,6 +63,7 @@ class View:
             "hand": self.hand,
             "betting_open": self.betting_open,
             "held": bool(self.holds),
+            "calls": list(self.calls),
             "sensors": self.sensors,
             "faults": self.faults,
             "clock_synchronised": self.clock_synchronised,
@@ -84,7 +87,8 @@ def public_part(
         "phase": state.phase,
         "hand": hand.id if hand else None,
         "betting_open": state.takes_bets and not is_stuck,
-        "holds": hold_reasons(state),
+        "holds": (holds := hold_reasons(state)),
+        "calls": holds or (next_step.text,) * next_step.needs_supervisor,
         "allowed": allowed_actions(state),
         "prompt": next_step.text,
         "advice": next_step.advice,

@@ -10,6 +10,7 @@ from zotak_pi.game.paytable import SQUARE_NAMES, odds_text
 from zotak_pi.game.phases import Phase
 from zotak_pi.game.prompts import BoxSign
 from zotak_pi.game.results import Fate, Outcome
+from zotak_pi.game.state import Irregularity
 from zotak_pi.table.results import Correction, PastHand
 from zotak_pi.table.view import View
 
@@ -26,6 +27,7 @@ PHASE_NAMES = {
     Phase.SITTING_OUT: "Sitting out",
     Phase.CLOSED: "Closed",
 }
+UNKNOWN = "Outcome unknown"
 SIGNS = {
     BoxSign.EMPTY: ("quiet", "Empty"),
     BoxSign.DUE: ("due", "Empty"),
@@ -150,6 +152,8 @@ def _correction(view: View, correction: Correction) -> Notice:
 def summary_of(result: HandResult) -> str:
     if result.outcome is Outcome.RESOLVED:
         return f"Total {result.total}"
+    if result.revision == 1 and Irregularity.OUTCOME_UNKNOWN in result.irregularities:
+        return UNKNOWN
     if result.outcome is Outcome.VOID:
         return "Void"
     return "Not played" if result.supervisor else "No flop"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from zotak_pi.console.screens.dealer import summary_of
+from zotak_pi.console.screens.dealer import UNKNOWN, summary_of
 from zotak_pi.feed.payloads import HandResult
 from zotak_pi.game.paytable import SQUARES, odds_text
 from zotak_pi.game.phases import DEALT, Phase
@@ -60,7 +60,8 @@ def display(view: View) -> Display:
         result = last.result
         is_this = last.hand == view.hand and view.phase is not Phase.CLOSED
         caption = ("This hand" if is_this else "Last hand") + ", corrected" * (result.revision > 1)
-        words = summary_of(result) + ": wagers returned" * (not result.burns)
+        words = summary_of(result)
+        words += ": wagers returned" * (not result.burns and words != UNKNOWN)
         shown = Shown(caption, list(result.burns), words)
     return Display(
         status=_status(view),

@@ -3,6 +3,7 @@
 from zotak_pi.audit.hands import HandSummary
 from zotak_pi.game.paytable import SQUARE_NAMES
 from zotak_pi.game.prompts import IRREGULARITIES
+from zotak_pi.game.state import Irregularity
 
 
 def in_words(hand: HandSummary) -> dict[str, object]:
@@ -10,6 +11,8 @@ def in_words(hand: HandSummary) -> dict[str, object]:
     marks = {
         "entered": hand.was_entered,
         "corrected": (hand.revision or 1) > 1,
+        "outcome unknown": Irregularity.OUTCOME_UNKNOWN in hand.irregularities
+        and hand.revision == 1,
         "was held": hand.holds,
         "irregular": hand.irregularities and not hand.holds,
     }

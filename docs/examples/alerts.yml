@@ -1,0 +1,32 @@
+# Prometheus rules for `zotak room`. Name this file under rule_files, and scrape the room's /metrics.
+groups:
+  - name: zotak
+    rules:
+      - alert: TableWaitsForSupervisor
+        expr: zotak_table_waiting_seconds > 120
+        annotations:
+          summary: "{{ $labels.table }} has waited two minutes for a supervisor"
+      - alert: TableForked
+        expr: zotak_table_forked == 1
+        annotations:
+          summary: "{{ $labels.table }} has signed two histories: have its journal examined"
+      - alert: TableSilent
+        expr: zotak_table_up == 0 and on (instance) zotak_room_connected == 1
+        for: 1m
+        annotations:
+          summary: "{{ $labels.table }} is not heard from"
+      - alert: TableFault
+        expr: zotak_table_fault == 1
+        for: 2m
+        annotations:
+          summary: "{{ $labels.table }} has a fault in its {{ $labels.part }}"
+      - alert: RoomBehind
+        expr: zotak_table_uncopied_events > 0
+        for: 10m
+        annotations:
+          summary: "The room cannot fetch the events of {{ $labels.table }}"
+      - alert: RoomBlind
+        expr: zotak_room_connected == 0 or absent(zotak_room_connected)
+        for: 1m
+        annotations:
+          summary: "The room is down, or cannot reach the broker"

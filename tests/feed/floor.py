@@ -1,0 +1,46 @@
+import sqlite3
+import time
+
+from tests.support import eventually
+from zotak_pi.feed.deliveries import Delivered
+from zotak_pi.feed.link import MqttLink
+from zotak_pi.feed.subscriber import Subscriber
+from zotak_pi.table.recorder import mint
+
+
+class Floor:
+    """Tables and subscribers on real connections, all stepped from the test's thread."""
+
+    def __init__(self, opened):
+        self._opened, self._turns = opened, []
+
+    def connect(self, table, broker, client_id=None):
+        name = table.view.table
+        topics = [f"zotak/v1/{name}/replay", f"zotak/v1/{name}/status"]
+        table.link = MqttLink(broker, client_id or mint(), topics, table.table.inbox.wake)
+        table.link.open(table.table.connect(table.link).will)
+        self._opened.callback(table.link.close)
+        table.clock.seconds = time.monotonic
+        self._turns.append(lambda: (table.table.inbox.wait(0.01), table.table.step()))
+        return table
+
+    def follow(self, table, broker, keys=None):
+        heard, database = [], sqlite3.connect(":memory:")
+        subscriber = Subscriber(broker, database, keys or table.keys, heard.append, simulated=True)
+        self._opened.enter_context(subscriber)
+        self._turns.append(lambda: subscriber.poll(0.001))
+        subscriber.heard = heard
+        subscriber.bodies = lambda: [
+            each.canonical for each in heard if isinstance(each, Delivered)
+        ]
+        return subscriber
+
+    def until(self, condition):
+        return eventually(condition, meanwhile=lambda: [turn() for turn in self._turns])
+
+    def until_fault(self, table, name):
+        self.until(lambda: table.view.faults.get("feed", "").startswith(name))
+
+    def until_caught_up(self, subscriber, table):
+        self.until(lambda: len(subscriber.bodies()) == table.table.journal.newest)
+        assert subscriber.bodies() == table.bodies

@@ -1,0 +1,49 @@
+"""A failed part for a pit boss: what is affected, whether to deal on, and whom to call."""
+
+from dataclasses import dataclass
+
+NAMES = {
+    "box2": "Box 2",
+    "box3": "Box 3",
+    "board": "Board camera",
+    "shoe": "Shoe",
+    "feed": "Settlement",
+    "disk": "Disk",
+    "journal": "Records",
+    "clock": "Clock",
+}
+_BOX_DOWN = (
+    "Its burn cannot be read, so no side bets are taken. The poker can go on. Call the technician."
+)
+TROUBLE = {
+    "box2": _BOX_DOWN,
+    "box3": _BOX_DOWN,
+    "board": "The table cannot see the flop. Deal on, and press Flop. Call the technician.",
+    "shoe": "The burns' order is not checked. Deal on, pressing Deal first. Call the technician.",
+    "feed": "Results are not reaching settlement, so electronic bets are refused. None is lost: "
+    "they are sent later. Deal on, and pay chips from the dealer's screen. Call IT.",
+    "disk": "It is nearly full. Finish this hand; no new one will open. Call the technician.",
+    "journal": "Nothing can be recorded. Stop the side bet, and leave its cards and wagers where "
+    "they lie. Call the technician now.",
+    "clock": "The time may be wrong, so electronic bets are refused. Deal on for chips. Call IT.",
+}
+TWIN = "Another table is using this one's name. Stop the side bet at both. Call IT now."
+
+
+@dataclass(frozen=True)
+class Health:
+    name: str
+    is_good: bool
+    words: str
+    detail: str = ""
+    """For whoever is called."""
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.words} ({self.detail})"
+
+
+def trouble_with(part: str, fault: str) -> Health:
+    words = TWIN if fault.startswith("duplicate_table") else TROUBLE.get(part)
+    return Health(
+        NAMES.get(part, part), False, words or "It has failed. Call the technician.", fault
+    )

@@ -1,0 +1,59 @@
+"""The room's copy of every verified event. It shares a database with the subscriber's cursors."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from zotak_pi.errors import ZotakError
+from zotak_pi.feed.messages import Event
+
+FILE_NAME = "room.sqlite"
+VERSION = 1
+SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS events (
+    position INTEGER PRIMARY KEY, table_id TEXT NOT NULL, epoch TEXT NOT NULL,
+    sequence INTEGER NOT NULL, type TEXT NOT NULL, body BLOB NOT NULL,
+    UNIQUE (table_id, epoch, sequence)
+);
+CREATE INDEX IF NOT EXISTS events_by_type ON events (table_id, type);
+PRAGMA user_version = {VERSION};
+"""
+
+
+class Archive:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        _check_version(database)
+        database.executescript(SCHEMA)
+
+    def keep(self, table: str, event: Event, body: bytes) -> None:
+        row = (table, event.epoch, event.number, event.type, body)
+        self._database.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+    def newest_of_each_type(self, table: str) -> list[Event]:
+        """Oldest first."""
+        query = """SELECT body FROM events WHERE position IN
+            (SELECT max(position) FROM events WHERE table_id = ? GROUP BY type) ORDER BY position"""
+        return [
+            Event.model_validate_json(body) for (body,) in self._database.execute(query, (table,))
+        ]
+
+
+def all_events(state: Path, table: str | None = None) -> Iterator[bytes]:
+    """Table by table, and each table's epochs in the order in which they began."""
+    address = f"{(state / FILE_NAME).resolve().as_uri()}?mode=ro"
+    with closing(sqlite3.connect(address, uri=True)) as database:
+        _check_version(database)
+        query = """SELECT table_id, epoch FROM events WHERE table_id = coalesce(?, table_id)
+            GROUP BY 1, 2 ORDER BY table_id, min(position)"""
+        if not (epochs := database.execute(query, (table,)).fetchall()) and table:
+            raise ZotakError(f"the room has no events of table {table}: check its id")
+        for epoch in epochs:
+            query = "SELECT body FROM events WHERE table_id = ? AND epoch = ? ORDER BY sequence"
+            yield from (body for (body,) in database.execute(query, epoch))
+
+
+def _check_version(database: sqlite3.Connection) -> None:
+    if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+        raise ZotakError("the room's folder is from a newer release: upgrade zotak-pi")

@@ -1,0 +1,69 @@
+"""Follows every listed table, keeps its events, and can say at any time how each stands."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+
+from zotak_pi.feed.broker import Broker
+from zotak_pi.feed.deliveries import Delivered, Delivery, Overruled
+from zotak_pi.feed.keys import Keys
+from zotak_pi.feed.messages import Event
+from zotak_pi.feed.payloads import Corrected, HandResult, Started
+from zotak_pi.feed.subscriber import Subscriber
+from zotak_pi.room.archive import Archive
+from zotak_pi.room.rows import LastResult, Past, Row, by_urgency, row_of
+
+
+class Room:
+    """One thread polls `subscriber`. Any may ask for `rows`."""
+
+    def __init__(
+        self,
+        broker: Broker,
+        database: sqlite3.Connection,
+        keys: Keys,
+        tell: Callable[[Delivery], None],
+        *,
+        simulated: bool,
+    ) -> None:
+        self._archive, self._tell = Archive(database), tell
+        self._pasts: dict[str, Past] = {}
+        self.subscriber = Subscriber(broker, database, keys, self._handle, simulated=simulated)
+        self.use_keys(keys)
+
+    def use_keys(self, keys: Keys) -> None:
+        self.subscriber.use_keys(keys)
+        self._pasts = {table: self._pasts.get(table) or self._recall(table) for table in keys}
+
+    def rows(self) -> list[Row]:
+        follower, now = self.subscriber.follower, time.monotonic()
+        rows = (
+            row_of(table, past, follower.heartbeats.last(table, now), follower.fork(table), now)
+            for table, past in self._pasts.copy().items()
+        )
+        return sorted(rows, key=by_urgency)
+
+    def _handle(self, delivery: Delivery) -> None:
+        if isinstance(delivery, Delivered | Overruled):
+            self._archive.keep(delivery.table, delivery.event, delivery.canonical)
+        if isinstance(delivery, Delivered):
+            self._pasts[delivery.table] = _after(self._pasts[delivery.table], delivery.event)
+        self._tell(delivery)
+
+    def _recall(self, table: str) -> Past:
+        return reduce(_after, self._archive.newest_of_each_type(table), Past())
+
+
+def _after(past: Past, event: Event) -> Past:
+    past, last = replace(past, events=event.number), past.last_result
+    match event.payload:
+        case Started(version=version):
+            return replace(past, version=version)
+        case Corrected(outcome=outcome, burns=burns):
+            if last and last.hand == event.subject:
+                last = LastResult(last.hand, last.time, outcome, burns, is_corrected=True)
+        case HandResult(outcome=outcome, burns=burns):
+            last = LastResult(event.subject, event.time, outcome, burns)
+    return replace(past, last_result=last)

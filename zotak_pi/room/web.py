@@ -1,0 +1,41 @@
+"""The room's page and its metrics. Nothing here can change anything."""
+
+from pathlib import Path
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from pydantic_core import to_json
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from zotak_pi.console.guard import Guard
+from zotak_pi.console.hosting import PAGES
+from zotak_pi.room.metrics import Metrics
+from zotak_pi.room.watch import Room
+
+ROOM_PAGES = Path(__file__).with_name("pages")
+
+
+def web_app(room: Room) -> ASGIApp:
+    def page(_: Request) -> Response:
+        return FileResponse(ROOM_PAGES / "room.html")
+
+    def view(_: Request) -> Response:
+        rows = room.rows()
+        simulated = any(row.simulated for row in rows)
+        fields = {"simulated": simulated, "fault": room.subscriber.fault, "tables": rows}
+        return Response(to_json(fields), media_type="application/json")
+
+    def metrics(_: Request) -> Response:
+        text = generate_latest(Metrics(room.rows(), room.subscriber.is_connected))
+        return Response(text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+    routes = [Route("/", page), Route("/api/view", view), Route("/metrics", metrics)]
+    mounts = [
+        Mount(path, StaticFiles(directory=folder))
+        for path, folder in (("/pages", PAGES), ("/room", ROOM_PAGES))
+    ]
+    return Guard(Starlette(routes=[*routes, *mounts]))
