@@ -10,10 +10,11 @@ import itertools, os, pathlib, sys, time
 folder = pathlib.Path(__file__).parent
 (folder / "arguments").write_text(" ".join(sys.argv[1:]))
 camera = folder / ("camera" + sys.argv[sys.argv.index("--camera") + 1])
+rate = int(sys.argv[sys.argv.index("--framerate") + 1])
 paths, started = sorted(camera.glob("*.jpg")), time.monotonic()
 os.write(1, b"junk")
 for number, path in enumerate(itertools.cycle(paths)):
-    time.sleep(max(started + number / 30 - time.monotonic(), 0))
+    time.sleep(max(started + number / rate - time.monotonic(), 0))
     frame = path.read_bytes()
     for piece in (frame[:9001], frame[9001:]):
         sys.stdout.buffer.write(piece)

@@ -22,6 +22,7 @@ def generated_files() -> dict[str, str]:
             squares=phases.squares(),
             diagram=phases.diagram(),
             cues=phases.cues(),
+            irregularities=phases.irregularities(),
             holds=phases.holds(),
         ),
         "integrator.md": _filled("integrator.md", events=contract.event_table()),

@@ -4,7 +4,8 @@ from docs.generate.markdown import table
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.paytable import SQUARES
 from zotak_pi.game.phases import MOVES, Phase, reaction
-from zotak_pi.game.prompts import HOLDS
+from zotak_pi.game.prompts import HOLDS, IRREGULARITIES
+from zotak_pi.game.state import Irregularity
 
 
 def squares() -> str:
@@ -47,3 +48,8 @@ def holds() -> str:
     return table(
         ("Cause", "The dealer reads"), ((f"`{hold}`", words) for hold, words in HOLDS.items())
     )
+
+
+def irregularities() -> str:
+    rows = ((f"`{each}`", IRREGULARITIES[each]) for each in Irregularity)
+    return table(("Irregularity", "Meaning"), rows)

@@ -1,4 +1,4 @@
-"""The real daemon with two idle ribbon cameras, at 640 x 480 and 30 frames a second."""
+"""The real daemon with three idle ribbon cameras: two for the boxes, and one for the board."""
 
 import os
 import time
@@ -15,6 +15,14 @@ from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.sim.stage import room
 
 SECONDS = 30
+BOARD = """
+[board]
+kind = "ribbon"
+camera = 2
+width_px = 1536
+height_px = 864
+frames_a_second = 10
+"""
 
 
 def measure():
@@ -23,6 +31,12 @@ def measure():
         install_rpicam(folder)
         for camera in (0, 1):
             show_frames(folder, camera, (room() + grain).astype(np.uint8))
+        felt = np.full((864, 1536, 3), (60, 95, 25))
+        show_frames(
+            folder,
+            2,
+            (felt + np.random.default_rng(1).normal(0, 2, (7, 864, 1536, 1))).astype(np.uint8),
+        )
         config, state = folder / "zotak.toml", folder / "state"
         zotak(
             "init",
@@ -43,6 +57,7 @@ def measure():
             .replace("= 864", "= 640")
             .replace("= 486", "= 480")
             .replace("8080", "0")
+            + BOARD
         )
         running = Background([*ZOTAK, "run", "--config", config], env=os.environ | {"PATH": name})
         try:
@@ -52,7 +67,7 @@ def measure():
             assert Client(state).view()["phase"] == "open" and not running.said("WARNING"), (
                 running.err
             )
-            yield Figure("per cent of a core", (cpu_seconds(pid) - before) / SECONDS * 100, 15)
+            yield Figure("per cent of a core", (cpu_seconds(pid) - before) / SECONDS * 100, 25)
             yield Figure("MB at the peak", megabytes(pid, "VmHWM"), 200)
         finally:
             running.stop()

@@ -10,9 +10,12 @@ import numpy as np
 from tests.benchmarks.figures import Figure, megabytes, seconds_for
 from tests.footage import picture_of
 from tests.support import SHARED
+from zotak_pi.game.cards import DECK
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.album import Album
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.quality import region_around
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.watcher import BoxWatcher
 
@@ -32,6 +35,8 @@ def measure():
     yield Figure("ms to decode and read it", reading * 1000)
     yield Figure("that, in decodings", reading / decoding, 12)
 
+    yield Figure("a learnt deck in a calibrated box, in decodings", learnt_seconds() / decoding, 4)
+
     watcher, frames = BoxWatcher(recogniser, Framing()), [decode(jpegs[100]) for _ in range(2)]
     costs = [
         seconds_for(lambda at=at: watcher.watch(frames[at % 2], at / 30)) for at in range(1000)
@@ -50,6 +55,23 @@ def measure():
             recogniser.read(load_picture(path))
         sizes.append(megabytes())
     yield Figure("MB gained from 1,000 pictures to 10,000", sizes[1] - sizes[0], 5)
+
+
+def learnt_seconds():
+    """To decode a 640 px frame, and read the card in its box's region."""
+    frames = [picture_of(str(card), degrees=at % 7) for at, card in enumerate(DECK)]
+    studies = [Recogniser().read(picture_of(str(card))).study for card in DECK]
+    recogniser = Recogniser(Album(zip(DECK, (study.face for study in studies), strict=True)))
+    framing = Framing(region_around(frames[0], studies[0].quad, mirror=False))
+    jpegs = [cv2.imencode(".jpg", frame)[1] for frame in frames]
+
+    def read_all():
+        cards = [
+            recogniser.read(framing.picture_in(decode(each)), search=False).card for each in jpegs
+        ]
+        assert cards == list(DECK)
+
+    return min(seconds_for(read_all) for _ in range(3)) / len(jpegs)
 
 
 def lock_ms(recogniser):

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 
 import pytest
 
@@ -41,6 +42,7 @@ class Reader:
             "docs/": f"{ROOT}/docs/",
             "mqtts://broker.example:8883": f"{broker.url} --simulated",
             "mqtt://localhost:1883": broker.url,
+            "python ": f"{sys.executable} ",
         }
         install_rpicam(folder)
         (folder / "zotak").write_text(f'#!/bin/sh\nexec {shlex.join(ZOTAK)} "$@"')
@@ -77,7 +79,7 @@ class Reader:
             f"exec {line} < secret", program=["sh", "-c"], cwd=self.folder, env=self.env
         )
         if until:
-            eventually(lambda: running.said(until))
+            eventually(until if callable(until) else lambda: running.said(until))
             running.stop()
         else:
             assert running.wait() == 0, (line, running.out, running.err)
@@ -111,6 +113,7 @@ class Reader:
 
     def lose_the_pi(self):
         self._service.stop()
+        (self.folder / "room.jsonl").write_text(zotak("export", "--state", self.state).stdout)
         shutil.rmtree(self.state)
         (self.folder / "zotak.toml").unlink()
 
@@ -196,5 +199,14 @@ def test_the_readme_and_the_engineers_and_integrators_pages(reader):
         "--stay",
     ]
     reader._background("replay", "/dev/null", *stay)
-    reader.follow("docs/integrator.md", until={"subscribe": '"burns":["9h","Kc"]'})
+    until = {"subscribe": '"burns":["9h","Kc"]', "ledger.py": "Following t1"}
+    reader.follow("docs/integrator.md", until=until)
+    (program,) = blocks("docs/integrator.md", "python")
+    (reader.folder / "own.py").write_text(program.replace("mqtt://localhost:1883", stay[3]))
+    reader.type("python own.py", until="1 ['9h', 'Kc']")
+    copy = reader.folder / "room/room.sqlite-wal"
+    reader.follow(
+        "docs/room.md",
+        until={"zotak room": lambda: copy.exists() and b"hand.result" in copy.read_bytes()},
+    )
     assert (reader.folder / "evaluation.html").exists()
