@@ -50,7 +50,7 @@ class Ledger:
     def place(self, wager: Wager, table: str, hand: str, heartbeat: Status | None) -> None:
         if not heartbeat:
             raise NoBetsError("the table's heartbeat is stale")
-        if not heartbeat.clock_synchronised:
+        if not (heartbeat.clock_synchronised or heartbeat.simulated):
             raise NoBetsError("the table's clock cannot tell which wagers are late")
         row = (wager.id, wager.seat, wager.square, wager.stake, wager.placed_at.isoformat())
         # One statement, so that the hand cannot be paid between the check and the bet.
@@ -70,6 +70,7 @@ class Ledger:
                 self._close(table, hand)
                 for wager in self._wagers(table, hand):
                     self._pay(wager, 0, wager.stake)
+                    self.alert(f"check wager {wager.id}: its hand may have been played out")
             case Delivered():
                 pass
             case _:

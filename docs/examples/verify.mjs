@@ -22,8 +22,10 @@ function check(holds, problem, event) {
 
 const [keysFile, eventsFile] = process.argv.slice(2);
 const keys = new Map();
-for (const [table, x] of lines(keysFile).filter((line) => line[0] !== "#").map((line) => line.split(/\s+/))) {
-  keys.set(`urn:zotak:table:${table}`, createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } }));
+for (const [table, x, retired, ...limits] of lines(keysFile).filter((line) => line[0] !== "#").map((line) => line.split(/\s+/))) {
+  const name = `urn:zotak:table:${table} ${sha256(Buffer.from(x, "base64url")).slice(0, 16)}`;
+  const ends = retired === "retired" ? limits.map((limit) => limit.split(":")) : keys.get(name)?.ends;
+  keys.set(name, { key: createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } }), ends });
 }
 
 const chains = new Map();
@@ -31,8 +33,13 @@ const commitments = new Map();
 const seals = new Map();
 for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
   const { signature, ...signed } = event;
-  const key = keys.get(event.source);
+  const { key, ends } = keys.get(`${event.source} ${event.keyid}`) ?? {};
   check(key && verify(null, Buffer.from(canonical(signed)), key, Buffer.from(signature, "base64url")), "bad signature", event);
+  if (ends) {
+    const [, end, hash] = ends.find(([epoch]) => epoch === event.epoch) ?? [];
+    const isLast = Number(event.sequence) === Number(end) && sha256(canonical(event)).startsWith(hash);
+    check(Number(event.sequence) < Number(end) || isLast, "beyond its retired key's limit", event);
+  }
 
   const last = chains.get(event.epoch) ?? { sequence: 0, hash: "0".repeat(64) };
   check(Number(event.sequence) === last.sequence + 1 && event.previous === last.hash, "broken chain", event);

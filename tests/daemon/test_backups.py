@@ -117,7 +117,7 @@ def test_a_restore_takes_in_the_later_events_so_that_their_hands_can_be_correcte
     new = new_table("site/state")
     assert new.bodies[: len(lost)] == lost and restored.open_hand == new.hands[2]
     assert new.outcomes == [("resolved", "9h", "Kc"), ("resolved", "2s", "2d"), ("void",)]
-    assert "outcome_unknown" not in new.results[-1]["irregularities"]
+    assert "outcome_unknown" in new.results[-1]["irregularities"]
     order = Order(Action.CORRECT, new.hands[0], "misread", (Card.parse("9h"), Card.parse("Qc")))
     done = new.table.inbox.order(order, "pit")
     assert new.steps("end").view.betting_open and done.result() is None

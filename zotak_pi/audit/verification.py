@@ -24,7 +24,7 @@ from zotak_pi.feed.payloads import (
     SealOpening,
     Started,
 )
-from zotak_pi.feed.signing import BadMessageError, verify
+from zotak_pi.feed.signing import BadMessageError, DisownedError, verify
 from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.reader import JournalReader, read_journal
 from zotak_pi.journal.snapshot import read_snapshot
@@ -45,8 +45,13 @@ class Chain:
     """A subscriber's copy may hold more of an epoch than the restore after it knew of."""
     cursor: Cursor | None = None
     count: int = 0
+    disowned: int = 0
     simulated: bool = False
     _ends: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def epoch(self) -> str | None:
+        return self.cursor.epoch if self.cursor else None
 
     def add(self, body: bytes, place: str) -> Event:
         try:
@@ -58,7 +63,7 @@ class Chain:
         except (BadMessageError, BrokenChainError) as error:
             raise TamperedError(
                 f"{place} fails: {error}. Compare it with a subscriber's copy"
-            ) from None
+            ) from error
         self.cursor.sequence, self.cursor.hash = event.number, verified.hash
         self.count, self.simulated = self.count + 1, event.simulated
         return event
@@ -76,9 +81,22 @@ class Chain:
 
 
 def verify_export(path: Path, keys: Keys) -> list[Chain]:
+    """A copy may hold events that a restore went on to disown. They are counted, and no more."""
     chains: dict[str, Chain] = {}
+    unexplained: dict[str, tuple[str | None, TamperedError]] = {}
     for place, table, body in exported(path):
-        chains.setdefault(table, Chain(table, keys, is_a_copy=True)).add(body, place)
+        chain = chains.setdefault(table, Chain(table, keys, is_a_copy=True))
+        try:
+            chain.add(body, place)
+        except TamperedError as error:
+            if not isinstance(error.__cause__, DisownedError):
+                raise
+            chain.disowned += 1
+            unexplained.setdefault(table, (chain.epoch, error))
+        if table in unexplained and unexplained[table][0] != chain.epoch:
+            del unexplained[table]
+    for _, first in unexplained.values():
+        raise first
     if not chains:
         raise TamperedError(f"{path} holds no events: check that it is the export")
     return list(chains.values())

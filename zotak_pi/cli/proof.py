@@ -45,5 +45,7 @@ def verify(
     for chain, end in zip(chains, ends, strict=True):
         kind = "simulated " if chain.simulated else ""
         say(f"{chain.table}: {chain.count} {kind}events are whole and in order, up to {end}")
+        if chain.disowned:
+            say(f"  {chain.disowned} more prove nothing: a restore with a new key disowned them")
     if export and not head:
         say("To prove that nothing follows, give --head the hash from the table's heartbeat.")

@@ -23,6 +23,7 @@ from zotak_pi.game.phases import UNDECIDED
 from zotak_pi.journal import copies, database, identity, watermark
 from zotak_pi.journal.identity import TableIdentity
 from zotak_pi.journal.later_events import LaterEventsError
+from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.rotation import rotate_key
 from zotak_pi.journal.snapshot import Snapshot
 from zotak_pi.vision import learnt
@@ -104,7 +105,7 @@ def _make_ready(
         calibration.load_calibration(unpacked)
         snapshot = Snapshot()
         if events or (unpacked / database.FILE_NAME).exists():
-            later = _events_of(table, events) if events else None
+            later = _events_of(table, events, _ended_epochs(unpacked)) if events else None
             snapshot = copies.begin_new_epoch(unpacked / database.FILE_NAME, table, later)
         table = rotate_key(unpacked) if rotate else table
     except LaterEventsError as error:
@@ -117,16 +118,25 @@ def _make_ready(
     return Restored(config, table.keys_lines(), snapshot.events_taken, open_hand)
 
 
-def _events_of(table: TableIdentity, export: Path) -> Iterator[Verified[Event]]:
+def _ended_epochs(state: Path) -> set[str]:
+    if not (state / database.FILE_NAME).exists():
+        return set()
+    with read_journal(state) as journal:
+        newest = journal.newest_event()
+        return {each.epoch for each in journal.first_of_each_epoch()} - {newest.epoch if newest else ""}
+
+
+def _events_of(table: TableIdentity, export: Path, ended: set[str]) -> Iterator[Verified[Event]]:
+    """The room may keep a fork or a thief's events in an epoch that has ended, so those are skipped."""
     keys, count = table.keys(), 0
     try:
         for place, name, body in exported(export):
-            if name == table.table:
-                count += 1
+            count += name == table.table
+            if name == table.table and str(json.loads(body).get("epoch")) not in ended:
                 try:
                     yield verify(body, Event, name, keys)
                 except BadMessageError as error:
-                    advice = "If the key was replaced since the backup, use a newer one"
+                    advice = "If the key was replaced since the backup, use a newer one or leave out --events"
                     raise ZotakError(f"{place} fails: {error}. {advice}") from None
     except ZotakError as error:
         raise LaterEventsError(str(error)) from None

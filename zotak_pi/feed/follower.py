@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from zotak_pi.errors import ZotakError
 from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor, Cursors
 from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
 from zotak_pi.feed.gaps import Gap
 from zotak_pi.feed.heartbeats import Heartbeats
-from zotak_pi.feed.keys import Keys
+from zotak_pi.feed.keys import Keys, keyring_of
 from zotak_pi.feed.messages import LARGEST_REPLAY, Event, Status
 from zotak_pi.feed.payloads import HandOpened, HandResult, Started
 from zotak_pi.feed.signing import BadMessageError, Verified, verify
@@ -80,6 +81,9 @@ class Follower:
                     request = gap.request(first, seconds)
                     yield Topic.REPLAY.of(table), request.model_dump_json().encode()
 
+    def is_unanswered(self, table: str) -> bool:
+        return any(gap.is_unanswered for gap in self._gaps.get(table, {}).values())
+
     def heartbeat(self, table: str, seconds: float) -> Status | None:
         """The table's status, if it is fresh and the table is online and not stopped."""
         return None if self.fork(table) else self.heartbeats.fresh(table, seconds)
@@ -89,6 +93,8 @@ class Follower:
 
     def abandon_fork(self, table: str) -> None:
         """Give up the forked epoch for good, and follow the table again from its next one."""
+        if table not in self.keys:
+            raise ZotakError(f"{table} is not in the keys file: check the table's id")
         with self._transaction():
             for cursor in self._cursors.of(table).values():
                 if cursor.standing == "forked":
@@ -117,21 +123,37 @@ class Follower:
     def _take_event(self, table: str, verified: Verified[Event], seconds: float) -> None:
         event = verified.message
         self._check_is_real(event)
-        self._join(table, event, event.number - 1, event.previous)
         if verified.retired_key:
-            self._refuse_second_history(table, verified)
+            events = self._proven(table, verified, seconds)
+        else:
+            self._join(table, event, event.number - 1, event.previous)
+            events = [verified]
+        for each in events:
+            self._keep_for_its_turn(table, each, seconds)
+
+    def _keep_for_its_turn(self, table: str, verified: Verified[Event], seconds: float) -> None:
+        event = verified.message
         cursor = self._locate(table, event, verified.hash, seconds)
         if cursor and cursor.sequence < event.number <= cursor.sequence + LOOK_AHEAD:
             known = self._gaps[table][event.epoch].early.setdefault(event.number, verified)
             if known.hash != verified.hash:
                 self._stop(cursor, f"it signed two different events numbered {event.number}")
 
-    def _refuse_second_history(self, table: str, verified: Verified[Event]) -> None:
-        """Whoever has a retired key must not be able to stop the table with it."""
-        event = verified.message
-        cursor = self._cursors.of(table).get(event.epoch)
-        if cursor and self._cursors.hash_at(cursor, event.number) not in (None, verified.hash):
-            raise BadMessageError("a retired key has signed another event of that number")
+    def _proven(
+        self, table: str, verified: Verified[Event], seconds: float
+    ) -> list[Verified[Event]]:
+        """Whoever has a retired key must be able neither to be paid nor to stop the table."""
+        event, cursors = verified.message, self._cursors.of(table)
+        if (cursor := cursors.get(event.epoch)) and event.number <= cursor.sequence:
+            if self._cursors.hash_at(cursor, event.number) not in (None, verified.hash):
+                raise BadMessageError("a retired key has signed another event of that number")
+            return []
+        is_yet_to_join = self._joins_late and not cursors
+        if is_yet_to_join or not self._locate(table, event, verified.hash, seconds):
+            return []
+        end = keyring_of(self.keys, table).end_of(event.epoch)
+        self._expect(table, event.epoch, end.sequence, seconds)
+        return self._gaps[table][event.epoch].prove(verified, end, seconds)
 
     def _locate(
         self, table: str, message: Event | Status, its_hash: str, seconds: float

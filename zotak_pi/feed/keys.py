@@ -40,6 +40,10 @@ class Keyring:
     retired: Mapping[str, RetiredKey] = field(default_factory=dict)
     """By key id."""
 
+    def end_of(self, epoch: str) -> End:
+        """The last event of this epoch that any retired key signed."""
+        return max(each.ends[epoch] for each in self.retired.values() if epoch in each.ends)
+
 
 Keys: TypeAlias = Mapping[str, Ed25519PublicKey | Keyring]
 """By the table's id."""

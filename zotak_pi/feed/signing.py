@@ -35,6 +35,10 @@ class BadMessageError(ZotakError):
     pass
 
 
+class DisownedError(BadMessageError):
+    """It lies beyond the limits of a retired key."""
+
+
 class Signer:
     def __init__(self, table: str, private_key: bytes, *, simulated: bool) -> None:
         self._key = Ed25519PrivateKey.from_private_bytes(private_key)
@@ -112,7 +116,7 @@ def _key_for(message: Signed, keyring: Keyring) -> Ed25519PublicKey:
         return keyring.current
     end = retired.ends.get(message.epoch)
     if not isinstance(message, Event) or not end or message.number > end.sequence:
-        raise BadMessageError("its key was retired before it was signed")
+        raise DisownedError("its key was retired before it was signed")
     return retired.key
 
 

@@ -103,6 +103,9 @@ class Subscriber:
                 absent.add(
                     (table, f"the heartbeats of {table} bear the wrong time: check both clocks")
                 )
+            elif self.follower.is_unanswered(table):
+                advice = "let it read its replay topic, and this login write there"
+                absent.add((table, f"{table} does not send the events that are missing: {advice}"))
         for table, fault in sorted(absent - self._absent):
             self.follower.tell(Trouble(fault, table))
         self._absent, self._roll_call_at = absent, now + STALE_SECONDS

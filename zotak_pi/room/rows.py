@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from zotak_pi.console.screens.parts import trouble_with
 from zotak_pi.feed.deliveries import Forked
-from zotak_pi.feed.heartbeats import Beat
+from zotak_pi.feed.heartbeats import STALE_SECONDS, Beat
 
 
 class Standing(StrEnum):
@@ -39,6 +39,8 @@ class Past:
     last_result: LastResult | None = None
     events: int = 0
     """The number of the newest that the room has kept."""
+    rejection: tuple[str, float] | None = None
+    """Why its last bad message was skipped, and when."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,9 @@ def row_of(table: str, past: Past, beat: Beat | None, fork: Forked | None, secon
     result = past.last_result
     if fork or not beat:
         standing = Standing.FORKED if fork else Standing.SILENT
-        return Row(table, standing, past.version, result, [str(fork or SILENT)])
+        return Row(table, standing, past.version, result, [str(fork or _silence(past, seconds))])
     status, faults = beat.status, dict(beat.status.faults)
-    if not status.clock_synchronised:
+    if not (status.clock_synchronised or status.simulated):
         faults["clock"] = "not synchronised"
     elif beat.clocks_differ:
         faults["clock"] = f"it is {abs(beat.age_seconds):.0f} s away from the room's"
@@ -91,6 +93,12 @@ def row_of(table: str, past: Past, beat: Beat | None, fork: Forked | None, secon
         behind=max(status.number - past.events, 0),
         clock_is_right="clock" not in faults,
     )
+
+
+def _silence(past: Past, seconds: float) -> str:
+    if past.rejection and seconds - past.rejection[1] < STALE_SECONDS:
+        return f"Its messages are refused: {past.rejection[0]}. Call IT."
+    return SILENT
 
 
 def by_urgency(row: Row) -> tuple[int, int, str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 
 from zotak_pi.feed.broker import Broker
-from zotak_pi.feed.deliveries import Delivered, Delivery, Overruled
+from zotak_pi.feed.deliveries import Delivered, Delivery, Overruled, Rejected
 from zotak_pi.feed.keys import Keys
 from zotak_pi.feed.messages import Event
 from zotak_pi.feed.payloads import Corrected, HandResult, Started
@@ -48,8 +48,13 @@ class Room:
     def _handle(self, delivery: Delivery) -> None:
         if isinstance(delivery, Delivered | Overruled):
             self._archive.keep(delivery.table, delivery.event, delivery.canonical)
-        if isinstance(delivery, Delivered):
-            self._pasts[delivery.table] = _after(self._pasts[delivery.table], delivery.event)
+        match delivery:
+            case Delivered(table, event):
+                self._pasts[table] = _after(self._pasts[table], event)
+            case Overruled(table, event):
+                self._pasts[table] = replace(self._pasts[table], events=event.number)
+            case Rejected(table, reason) if table in self._pasts:
+                self._pasts[table] = replace(self._pasts[table], rejection=(reason, time.monotonic()))
         self._tell(delivery)
 
     def _recall(self, table: str) -> Past:

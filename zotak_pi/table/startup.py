@@ -10,11 +10,10 @@ from zotak_pi.table.inbox import TABLE
 from zotak_pi.table.recorder import Recorder
 from zotak_pi.table.settings import Settings
 
-NEVER_FINISHED = "the table was lost during this hand, and has been restored"
 OUTCOME_UNKNOWN = (
-    "the outcome is unknown: the table was restored from a backup made during this hand, "
-    "without its later events"
+    "the outcome is unknown: the table has been restored, and its record ends during this hand"
 )
+"""Even the room's copy may stop short of what the table went on to do."""
 
 
 def start_up(
@@ -29,8 +28,7 @@ def start_up(
         started = started.model_copy(update=restored)
     recorder.play(Input(at, TABLE, restart), notes=[started])
     if to_void:
-        reason = OUTCOME_UNKNOWN if taken is None else NEVER_FINISHED
-        void = Order(Action.VOID, to_void, reason, is_outcome_unknown=taken is None)
+        void = Order(Action.VOID, to_void, OUTCOME_UNKNOWN, is_outcome_unknown=True)
         recorder.play(Input(at, "(restore)", void))
     # A sensor that has been taken out of the configuration will never report again.
     for place, is_there in ((Place.SHOE, settings.has_shoe), (Place.BOARD, settings.has_board)):

@@ -29,7 +29,7 @@ function row({ hand, dealt, words }) {
 function evidence({ box, card, kind, jpeg, deck, reads }) {
   const what = box ? `Box ${box}: ${card ? cardName(card) : "unread when laid"}` : "The board";
   const picture = jpeg ? [Object.assign(new Image(), { src: `data:image/jpeg;base64,${jpeg}`, alt: what })] : [];
-  const note = { tag: `, tag of ${deck ? `deck ${deck}` : "no deck in use"}, heard ${reads} times`, expired: ", picture expired" }[kind] ?? "";
+  const note = { tag: `, tag of ${deck ? `deck ${deck}` : "no deck in use"}, heard ${reads} times`, expired: ", picture no longer kept" }[kind] ?? "";
   return element("figure", "", ...picture, element("figcaption", "", what + note));
 }
 
