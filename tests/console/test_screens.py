@@ -98,7 +98,7 @@ def gain_from(act):
 @pytest.mark.parametrize(("first", "second"), list(permutations(RESULTS, 2)))
 def test_a_correction_says_only_what_to_pay_or_take_back(table, first, second):
     table.steps(hand_of(*RESULTS[first]) if RESULTS[first] else "deal; void x; end")
-    ((_, lines),) = notices(table.steps(f"correct {second}"))
+    ((_, lines),) = notices(table.steps(f"deal; correct {second}"))
     acts = dict(lines)
     rest = acts.get("Every other square") or acts.get("Every square", "")
     for sign in display(table.view).squares:
@@ -106,18 +106,46 @@ def test_a_correction_says_only_what_to_pay_or_take_back(table, first, second):
         assert gain_from(acts.get(sign.name, rest)) == owed
 
 
+def ways(table):
+    return {each.proviso: dict(each.lines) for each in dealer_screen(table.view).notices}
+
+
+def test_a_correction_before_the_dealer_has_paid_keeps_the_winners_in_sight(table):
+    table.steps("deal; flop; box2 2s; box3 2c; end; correct 2s 2h")
+    assert dealer_screen(table.view).headline == "Settle by the corrected result"
+    assert ways(table)["If not yet settled"]["Pair of 2s"] == "200 to 1"
+    assert list(ways(table)["If settled as 2s 2c"]) == ["Both black", "Same colour"]
+    table.table.recorder.note_done(table.hands[0], 2, table.table.inbox.now())
+    assert not ways(table.steps("wait 1"))
+
+
+def test_a_correction_that_is_undone_says_what_to_take_back_if_it_was_paid(table):
+    table.steps(f"{hand_of('9h', 'Kc')}; deal; correct 2s 2c; correct 9h Kc")
+    assert ways(table)["If settled as 9h Kc"] == {"Every square": "Nothing changes"}
+    assert ways(table)["If settled as 2s 2c"]["Pair of 2s"] == "Take back 200 to 1 and stake"
+
+
+def test_wagers_that_go_back_come_first_and_are_never_lit_as_winners(table):
+    assert dealer_screen(table.steps("deal; noflop").view).headline.startswith("Return")
+    table.table.recorder.note_done(table.hands[0], 1, table.table.inbox.now())
+    assert dealer_screen(table.steps("wait 9").view).headline.startswith("Press Deal")
+    table.steps(f"{hand_of('9h', 'Kc')}; close")
+    assert dealer_screen(table.view).headline == "Table closed: return every wager"
+    assert {each.won for each in display(table.view).squares} == {None, "Won last hand"}
+
+
 def test_a_correction_stays_through_deals_and_restarts_until_the_dealer_has_seen_it(table):
     hand = table.steps(f"{hand_of('9h', 'Kc')}; deal; correct 2s 2c").hands[0]
     table.steps("noflop; deal; restart")
     assert notices(table)[0][0] == "Correction to the hand 2 back"
     assert [each.caption for each in display(table.view).recent] == ["", "corrected"]
-    table.table.recorder.note_correction_seen(hand, 2, table.table.inbox.now())
+    table.table.recorder.note_done(hand, 2, table.table.inbox.now())
     assert notices(table.steps("restart")) == []
 
 
 def test_a_second_correction_is_not_dismissed_with_the_first(table):
     hand = table.steps(f"{hand_of('9h', 'Kc')}; correct 2s 2c; correct 2s 2h").hands[0]
-    table.table.recorder.note_correction_seen(hand, 2, table.table.inbox.now())
+    table.table.recorder.note_done(hand, 2, table.table.inbox.now())
     ((_, lines),) = notices(table.steps("wait 1"))
     assert [square for square, _ in lines] == ["Both black", "Same colour"]
 

@@ -1,3 +1,5 @@
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -56,8 +58,8 @@ def test_a_card_in_the_other_box_is_not_out_of_place(recogniser):
 
 def test_a_picture_that_has_gone_bad_is_remembered_until_a_card_reads(recogniser):
     lookout, concerns = Lookout(Place.BOX_2, FRAMING, recogniser, lambda _: None), []
-    for shot, frame in enumerate((room(), SMALLER, room(), GOOD, room() // 4)):
-        for tick in range(15):
-            lookout.look(frame, shot * 3 + tick / 5, is_live=False)
-        concerns.append((lookout.concern or "")[:19])
-    assert concerns == ["", "Cards look 13% smal", "Cards look 13% smal", "", "The picture is far "]
+    for shot, frame in enumerate((room(), SMALLER, room(), GOOD, room(), room() // 4, room())):
+        for tick in range(25):
+            lookout.look(frame, shot * 5 + tick / 5, is_live=False)
+        concerns.append(re.search("13% smaller|far darker|$", lookout.concern or "")[0])
+    assert concerns == ["", "13% smaller", "13% smaller", "", "", "far darker", ""]

@@ -69,6 +69,9 @@ def summarise(
     outcomes, holds = Counter(dict.fromkeys(("resolved", "returned", "void"), 0)), Counter[str]()
     by_deck: dict[str, Pairs] = defaultdict(Counter)
     for hand in (hand for hand in hands if hand.outcome):
+        # Closing the table returns the wagers on a hand that nobody played.
+        if hand.outcome == "returned" and not hand.was_dealt and hand.revision == 1:
+            continue
         outcomes[hand.outcome or ""] += 1
         holds.update(hand.holds)
         counts["unsure"] += hand.unsure_reads
@@ -95,7 +98,7 @@ def summarise(
         frequencies=frequencies + in_decks,
         flagged=bool(suspects),
         is_judged=pairs.total() >= FEWEST_HANDS,
-        verdict=_verdict(suspects, pairs.total()),
+        verdict=_verdict(suspects, pairs.total(), knows_decks="odd hands" not in by_deck),
     )
 
 
@@ -108,12 +111,13 @@ def _in_each_deck(by_deck: dict[str, Pairs]) -> Iterator[Frequency]:
             yield replace(found, label=f"{card} in {deck}")
 
 
-def _verdict(suspects: list[str], resolved: int) -> str:
+def _verdict(suspects: list[str], resolved: int, *, knows_decks: bool) -> str:
     if suspects:
         return f"Not what a fair deck gives: {'; '.join(suspects)}. Check the decks and the reader."
     if resolved < FEWEST_HANDS:
         return f"Too few resolved hands to judge: it takes at least {FEWEST_HANDS}."
-    return "Nothing here is unlikely for a fair deck, rightly read."
+    proviso = " A card that one of two decks lacks shows only if they were dealt strictly in turn."
+    return "Nothing here is unlikely for a fair deck, rightly read." + proviso * (not knows_decks)
 
 
 def binomial_p_value(seen: int, trials: int, chance: float) -> float:

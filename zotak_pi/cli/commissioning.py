@@ -101,7 +101,11 @@ def restore(
             "Settlement's own record of them stands."
         )
     else:
-        also = f" They end during hand {hand}, which will be void, its outcome unknown." if hand else ""
+        also = (
+            f" They end during hand {hand}, which will be void, its outcome unknown."
+            if hand
+            else ""
+        )
         say(f"It has taken in {restored.events_taken} later events.{also}")
     if rotate and restored.events_taken is None:
         say("The old key is now good for no event after the backup, not even a true one.")

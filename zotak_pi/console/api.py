@@ -103,9 +103,9 @@ class Api:
         return self.orders.burns_read(forms.OneHand.model_validate_json(call.body).hand, supervisor)
 
     def seen(self, call: Call) -> None:
-        """The dealer, who has no login, has seen a correction."""
+        """The dealer, who has no login, has paid a result or a correction."""
         form, table = forms.OneRevision.model_validate_json(call.body), self.table
-        note = partial(table.recorder.note_correction_seen, form.hand, form.revision)
+        note = partial(table.recorder.note_done, form.hand, form.revision)
         table.inbox.call(lambda: note(table.inbox.now()))
 
     def history(self, call: Call) -> object:

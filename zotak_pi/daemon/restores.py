@@ -123,11 +123,13 @@ def _ended_epochs(state: Path) -> set[str]:
         return set()
     with read_journal(state) as journal:
         newest = journal.newest_event()
-        return {each.epoch for each in journal.first_of_each_epoch()} - {newest.epoch if newest else ""}
+        return {each.epoch for each in journal.first_of_each_epoch()} - {
+            newest.epoch if newest else ""
+        }
 
 
 def _events_of(table: TableIdentity, export: Path, ended: set[str]) -> Iterator[Verified[Event]]:
-    """The room may keep a fork or a thief's events in an epoch that has ended, so those are skipped."""
+    """Epochs that have ended are skipped, since the room may keep a fork or a theft in one."""
     keys, count = table.keys(), 0
     try:
         for place, name, body in exported(export):
@@ -136,7 +138,7 @@ def _events_of(table: TableIdentity, export: Path, ended: set[str]) -> Iterator[
                 try:
                     yield verify(body, Event, name, keys)
                 except BadMessageError as error:
-                    advice = "If the key was replaced since the backup, use a newer one or leave out --events"
+                    advice = "If the key has been replaced, use a newer backup, or no --events"
                     raise ZotakError(f"{place} fails: {error}. {advice}") from None
     except ZotakError as error:
         raise LaterEventsError(str(error)) from None

@@ -14,7 +14,7 @@ from zotak_pi.game.inputs import PICTURE, Evidence, Report
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.watcher import BoardWatcher
-from zotak_pi.vision.diagnosis import concern_about
+from zotak_pi.vision.diagnosis import concern_about, is_darker_than_learnt
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.pictures import jpeg
 from zotak_pi.vision.recogniser import Recogniser
@@ -28,6 +28,9 @@ OPENING_SECONDS = 6
 BLIND_SECONDS = 0.5
 REOPEN_SECONDS = 0.5
 BOARD_EVIDENCE_PX = 720
+DARK_LOOKS = 4
+"""They are a second apart, so a passing hand is no concern."""
+DARKER = "The picture is far darker than when it was learnt empty."
 
 
 class Lookout:
@@ -41,13 +44,13 @@ class Lookout:
         self._watcher: BoxWatcher | BoardWatcher | None = None
         self._fault: str | None = None
         self._saw_at = 0.0
-        self._concerns: dict[bool, str | None] = {}
-        """From the last look at a card, and the last at the empty box."""
+        self._of_last_card: str | None = None
+        self._is_empty, self._light_judged_at, self._dark_looks = False, 0.0, 0
 
     @property
     def concern(self) -> str | None:
         """Why the picture seems to have gone bad. It tells whether the last card was read."""
-        return next(filter(None, self._concerns.copy().values()), None)
+        return DARKER if self._dark_looks >= DARK_LOOKS else self._of_last_card
 
     def look(self, frame: Picture, seconds: float, *, is_live: bool) -> None:
         if is_live and (blind := blindness(self.framing.sample_of(frame, 32))):
@@ -82,7 +85,13 @@ class Lookout:
             picture = watcher.evidence(frame, reading) if reading.quads else None
             evidence = Evidence(PICTURE, picture) if picture else None
             self._tell(Report(self._place, reading.sight, reading.card, evidence))
-            self._concerns[reading.sight.is_occupied] = concern_about(self.framing, frame, reading)
+            self._is_empty = not reading.sight.is_occupied
+            if not self._is_empty:
+                self._of_last_card = concern_about(self.framing, frame, reading)
+        if self._is_empty and seconds - self._light_judged_at >= 1:
+            self._light_judged_at = seconds
+            is_dark = is_darker_than_learnt(self.framing, frame)
+            self._dark_looks = self._dark_looks + 1 if is_dark else 0
 
     def _tell(self, report: Report) -> None:
         self._fault = None

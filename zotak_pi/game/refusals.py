@@ -52,7 +52,9 @@ def check_order(state: State, order: Order) -> None:
         if order.hand and order.hand == state.live_hand:
             raise RefusedError("that hand is still being played: correct it after End")
     elif order.hand != (state.hand.id if state.hand else None):
-        raise RefusedError("that is not the table's current hand: look at the table again")
+        raise RefusedError(
+            "that is not the table's current hand, since betting has opened on another: look again"
+        )
     elif objection := _objection(state, order.action):
         raise RefusedError(objection)
     if order.action is Action.CORRECT and order.outcome is not Outcome.RESOLVED:

@@ -46,7 +46,7 @@ def _following(
                 continuations[end.epoch, int(end.sequence)] = event.epoch
         elif digest(own[0]) != verified.hash:
             raise LaterEventsError(
-                f"its event {event.number} differs from the backup's: after a fork, leave out --events"
+                f"its event {event.number} differs from the backup's: after a fork, use no --events"
             )
     last = journal.newest_event()
     epoch, number = (last.epoch, last.sequence) if last else (next(iter(later), ("", 0))[0], 0)

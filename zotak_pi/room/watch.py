@@ -54,7 +54,9 @@ class Room:
             case Overruled(table, event):
                 self._pasts[table] = replace(self._pasts[table], events=event.number)
             case Rejected(table, reason) if table in self._pasts:
-                self._pasts[table] = replace(self._pasts[table], rejection=(reason, time.monotonic()))
+                self._pasts[table] = replace(
+                    self._pasts[table], rejection=(reason, time.monotonic())
+                )
         self._tell(delivery)
 
     def _recall(self, table: str) -> Past:

@@ -25,7 +25,7 @@ from zotak_pi.journal.writer import Change, Journal, KeptEvidence
 from zotak_pi.table.announcements import announce, revisions_of, standing_result
 from zotak_pi.table.entries import describe, describe_played
 from zotak_pi.table.inbox import DEALER
-from zotak_pi.table.results import duties_after
+from zotak_pi.table.results import duties_after, duties_once_done
 from zotak_pi.table.settings import Settings
 from zotak_pi.table.staleness import check_fresh
 
@@ -101,18 +101,16 @@ class Recorder:
         change.snapshot = replace(change.snapshot, faults=faults)
         self._commit(change)
 
-    def note_correction_seen(self, hand: str, revision: int, at: Moment) -> None:
+    def note_done(self, hand: str, revision: int, at: Moment) -> None:
         """If the hand has been corrected again since, the rest stays to be done."""
         duties, newest = self._journal.snapshot.duties, len(revisions_of(self._journal, hand))
-        if not duties.corrected.get(hand, newest) < revision <= newest:
+        if (left := duties_once_done(duties, hand, revision, newest)) == duties:
             return
-        corrected = duties.corrected | {hand: revision}
-        if revision == newest:
-            del corrected[hand]
         change = self._change(at, [])
         moment = (change.head.position, change.time, at.seconds)
-        change.entries.append(Entry(hand, *moment, DEALER, Passage.CORRECTION_SEEN, {}))
-        change.snapshot = replace(change.snapshot, duties=replace(duties, corrected=corrected))
+        if hand in duties.corrected:
+            change.entries.append(Entry(hand, *moment, DEALER, Passage.CORRECTION_SEEN, {}))
+        change.snapshot = replace(change.snapshot, duties=left)
         self._commit(change)
 
     def _played(self, happened: Input, play: Play, notes: Sequence[Payload]) -> Change:

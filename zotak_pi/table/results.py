@@ -12,6 +12,7 @@ from zotak_pi.journal.writer import Change, Journal
 from zotak_pi.table.announcements import revisions_of, standing_result
 
 RECENT_HANDS = 12
+MOST_TO_SETTLE = 3
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class PastHand:
 @dataclass(frozen=True)
 class Correction:
     hand: str
-    before: HandResult
-    """The last result that the dealer knows of."""
+    earlier: tuple[HandResult, ...]
+    """The results by which the dealer may have paid."""
     after: HandResult
 
 
@@ -37,11 +38,21 @@ def duties_after(duties: Duties, news: Iterable[records.Record], journal: Journa
             case records.Decided() if Irregularity.OUTCOME_UNKNOWN in record.irregularities:
                 duties = replace(duties, to_settle=())
             case records.Decided(hand):
-                duties = replace(duties, to_settle=(*duties.to_settle, hand)[-2:])
+                duties = replace(duties, to_settle=(*duties.to_settle, hand)[-MOST_TO_SETTLE:])
             case records.Corrected(hand):
                 known = {hand: len(revisions_of(journal, hand))}
                 duties = replace(duties, corrected=known | duties.corrected)
     return duties
+
+
+def duties_once_done(duties: Duties, hand: str, revision: int, newest: int) -> Duties:
+    """The dealer has paid by this revision. Any later one is still to be paid."""
+    corrected = dict(duties.corrected)
+    if corrected.get(hand, newest) < revision <= newest:
+        corrected[hand] = revision
+    if corrected.get(hand) == newest:
+        del corrected[hand]
+    return Duties(tuple(each for each in duties.to_settle if each != hand), corrected)
 
 
 class Results:
@@ -75,4 +86,4 @@ class Results:
 
     def _correction(self, hand: str, known: int) -> Correction:
         revisions = revisions_of(self._journal, hand)
-        return Correction(hand, revisions[known - 1], revisions[-1])
+        return Correction(hand, tuple(revisions[known - 1 : -1]), revisions[-1])

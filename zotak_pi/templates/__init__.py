@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from zotak_pi.errors import ZotakError
 
-BEGINNING = b"<!doctype html>"
+BEGINNING = b"<!doctype html>\n<!-- A zotak-pi report. -->"
 
 
 def check_page(path: Path) -> None:

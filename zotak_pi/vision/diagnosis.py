@@ -70,20 +70,19 @@ def examine_board(
     return reading, checks
 
 
+def is_darker_than_learnt(framing: Framing, frame: Picture) -> bool:
+    empty = framing.empty
+    return empty is not None and gain_to_match(framing.thumbnail_of(frame), empty) > MUCH_DARKER
+
+
 def concern_about(framing: Framing, frame: Picture, reading: Reading) -> str | None:
     """What has gone wrong with the picture, if that is why a card in play was not read."""
-    if reading.sight is Sight.EMPTY:
-        is_darker = (
-            framing.empty is not None
-            and gain_to_match(framing.thumbnail_of(frame), framing.empty) > MUCH_DARKER
-        )
-        return "The picture is far darker than when it was learnt empty." if is_darker else None
     if reading.sight is not Sight.UNIDENTIFIED:
         return None
     if not reading.quads:
         return "The last card's outline could not be made out: check the focus and the light."
     failed = (check for check in _checks_of_card(framing, frame, reading) if not check.passed)
-    return next((check.advice for check in failed), None)
+    return next((f"With the last card: {check.advice}" for check in failed), None)
 
 
 def _checks_of_card(framing: Framing, frame: Picture, reading: Reading) -> list[Check]:

@@ -1,18 +1,22 @@
-import { $, card, element, follow, post, redraw, when } from "./table.js";
+import { $, card, element, follow, post, redraw, when, withSuits } from "./table.js";
 
 const HOLD_MS = 600;
+// A second touch must not dismiss the notice that has just taken the first one's place.
+const READING_MS = 1500;
 
-function notice({ title, hand, dealt, burns, summary, lines, correction }) {
-  const done = element("button", "", "Done");
-  done.onclick = () => post("seen", { hand, revision: correction });
-  const which = `Hand ${hand.slice(0, 8)}, dealt ${when(dealt, new Date(dealt).toDateString() === new Date().toDateString() ? undefined : "medium")}`;
+function notice({ title, hand, dealt, burns, summary, lines, is_correction, proviso, done }) {
+  const button = Object.assign(element("button", "", "Done"), { disabled: true });
+  button.onclick = () => post("seen", { hand, revision: done });
+  setTimeout(() => (button.disabled = false), READING_MS);
+  const which = `Hand ${hand.slice(0, 8)}, ${when(dealt, new Date(dealt).toDateString() === new Date().toDateString() ? undefined : "medium")}`;
   return element(
     "article",
-    correction ? "notice correction" : "notice",
-    element("div", "result", element("div", "cards", ...burns.map((name) => card(name))), element("p", "", summary), ...(correction ? [done] : [])),
+    is_correction ? "notice correction" : "notice",
+    element("div", "result", element("div", "cards", ...burns.map((name) => card(name))), element("p", "", summary), ...(done ? [button] : [])),
     element(
       "div",
       "duties",
+      ...(proviso ? [element("strong", "", withSuits(proviso))] : []),
       element("h3", "", title),
       element("small", "", which),
       element("ol", "", ...lines.map(([square, act]) => element("li", "", element("span", "", square), element("b", "", act)))),

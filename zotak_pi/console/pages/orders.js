@@ -15,7 +15,7 @@ const EFFECTS = {
 const BURNS = { second: "Second burn", third: "Third burn" };
 const NEEDS_CONFIRMING = 428;
 const form = $("order");
-let title = "";
+let [title, ofHand] = ["", ""];
 let waiting = null;
 
 // `seen` is the hand as it stood when the button was pressed. If that has changed, the table refuses.
@@ -28,6 +28,7 @@ export async function startOrder(action, seen) {
   [title, $("order-effect").textContent] = EFFECTS[action];
   $("order-title").textContent = title;
   $("order-hand").textContent = seen.hand && !["open", "vouch"].includes(action) ? `Hand ${seen.hand.slice(0, 8)}: ${seen.standing}` : "";
+  ofHand = ["close", "open", "vouch"].includes(action) ? "" : `Hand ${seen.hand.slice(0, 8)}.`;
   $("order-holds").replaceChildren(...seen.holds.map((hold) => element("li", "", hold)));
   $("order-outcome").hidden = action !== "correct";
   $("order-burns").replaceChildren(
@@ -72,6 +73,7 @@ async function send(order) {
     $("confirm").disabled = false;
     if (error.status === NEEDS_CONFIRMING) askToOverrule(true);
     $("order-error").textContent = `Not done. ${error.message}`;
+    $("confirm").scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -95,7 +97,7 @@ function finish(ticket, wasDone, advice = "") {
   $("confirm").disabled = false;
   $("dialog").close();
   const fate = wasDone === null ? "it is not known whether this was done" : wasDone ? `done at ${when(Date.now())}` : "not done";
-  tell(`${title}: ${fate}. ${advice}`, wasDone);
+  tell(`${title}: ${fate}. ${advice || ofHand}`, wasDone);
 }
 
 function cancel(event) {

@@ -1,7 +1,7 @@
 // Live pictures and tags, which the table gives only while it is closed.
 import { offerLesson } from "./lesson.js";
 import { ask, isLoggedIn } from "./session.js";
-import { $, cardName, element, pause, sentence } from "./table.js";
+import { $, cardName, element, pause, sentence, withSuits } from "./table.js";
 
 const LOOK_MS = 400;
 const MESSAGE_MS = 12000;
@@ -14,8 +14,6 @@ export function showSetup({ phase, sensors }) {
     watched.add(box);
   }
 }
-
-const withSuits = (text) => text.replace(/\b[2-9TJQKA][cdhs](?= |$)/g, cardName);
 
 function describe(seen) {
   if (seen.kind === "rfid") {

@@ -74,3 +74,5 @@ export async function follow(show, source = "the table") {
     await pause(POLL_MS);
   }
 }
+
+export const withSuits = (text) => text.replace(/\b[2-9TJQKA][cdhs](?= |$)/g, cardName);

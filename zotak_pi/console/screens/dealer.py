@@ -38,6 +38,7 @@ SIGNS = {
     BoxSign.SEVERAL: ("trouble", "Several cards"),
     BoxSign.FAULT: ("trouble", "Sensor down"),
 }
+RETURN, NO_FLOP = "return every wager", "No flop"
 CHANGES = {
     (Fate.LOSE, Fate.WIN): "Return stake, pay {}",
     (Fate.RETURN, Fate.WIN): "Pay {}",
@@ -60,8 +61,11 @@ class Notice:
     summary: str
     lines: list[tuple[str, str]]
     """Each is a square, and what to do on it."""
-    correction: int | None = None
-    """For a correction, its revision. It stays until the dealer says that it is done."""
+    is_correction: bool = False
+    proviso: str = ""
+    """The table cannot know what has been paid, so a correction may give several ways."""
+    done: int | None = None
+    """The revision that its Done button stands for, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,8 @@ class DealerScreen:
 
 
 def dealer_screen(view: View) -> DealerScreen:
-    # Once a hand is corrected, to show its whole result would have it paid twice.
-    to_settle = [past for past in view.to_settle if past.result.revision == 1]
+    corrected = {each.hand for each in view.corrections}
+    to_settle = [past for past in view.to_settle if past.hand not in corrected]
     headline, advice = _next_step(view, to_settle)
     refusal = view.refusal and view.refusal[0].upper() + view.refusal[1:]
     is_uneasy = view.needs_attention or refusal
@@ -95,37 +99,58 @@ def dealer_screen(view: View) -> DealerScreen:
 
 def _next_step(view: View, to_settle: list[PastHand]) -> tuple[str, str]:
     """Wagers are settled before anything is cleared."""
-    if view.phase is Phase.CLOSED and to_settle:
-        return view.prompt, "Settle the wagers first."
     this_hand = next((past.result for past in to_settle if past.hand == view.hand), None)
-    if not this_hand or view.phase not in (Phase.ENDED, Phase.VOIDED):
-        return view.prompt, view.advice
-    if view.phase is Phase.VOIDED:
-        return "Hand void: return every wager", view.advice
     then = f"Then: {view.prompt[0].lower()}{view.prompt[1:]}. {view.advice}".strip()
-    return "Pay the winning squares" if this_hand.burns else "Return every wager", then
+    if view.phase is Phase.VOIDED and this_hand:
+        return "Hand void: return every wager", view.advice
+    if view.phase is Phase.CLOSED and this_hand:
+        return f"Table closed: {'pay the winning squares' if this_hand.burns else RETURN}", ""
+    if view.phase is Phase.ENDED and this_hand:
+        return "Pay the winning squares" if this_hand.burns else RETURN.capitalize(), then
+    if view.phase is Phase.ENDED and any(each.hand == view.hand for each in view.corrections):
+        return "Settle by the corrected result", then
+    # With no flop there is nothing to clear, so betting opens with the old wagers still out.
+    if view.betting_open and to_settle and summary_of(to_settle[-1].result) == NO_FLOP:
+        return "Return the last hand's wagers", then
+    return view.prompt, view.advice
 
 
 def _settlement(view: View, past: PastHand) -> Notice:
-    result = past.result
+    result, is_past = past.result, past.hand != view.hand
     winners = [each for each in result.squares if each.result is Fate.WIN]
     lines = [(SQUARE_NAMES[each.id], odds_text(each.odds).capitalize()) for each in winners]
-    title = (
-        f"{_which(view, past.hand)}: {'pay, left to right' if winners else 'return every wager'}"
+    title = f"{_which(view, past.hand)}: {'pay, left to right' if winners else RETURN}"
+    notice = Notice(
+        title, past.hand, result.bets_closed_at, result.burns, summary_of(result), lines
     )
-    return Notice(title, past.hand, result.bets_closed_at, result.burns, summary_of(result), lines)
+    if is_past:
+        return replace(notice, proviso="If not yet done. Not for new wagers", done=result.revision)
+    return notice
 
 
 def _next_correction(view: View) -> list[Notice]:
-    """One at a time, so that each can be read."""
-    notices = [_correction(view, each) for each in view.corrections[:1]]
-    more = f" (1 of {len(view.corrections)})" * (len(view.corrections) > 1)
-    return [replace(each, title=each.title + more) for each in notices]
+    """One hand at a time, so that each can be read."""
+    if not view.corrections:
+        return []
+    first, count = view.corrections[0], len(view.corrections)
+    ways = [_correction(view, first, before) for before in first.earlier]
+    unpaid = [_settlement(view, past) for past in view.to_settle if past.hand == first.hand]
+    if len(ways) == 1 and not unpaid:
+        ways = [replace(ways[0], proviso="")]
+    title = ways[-1].title + f" (1 of {count})" * (count > 1)
+    return [
+        *(
+            replace(each, is_correction=True, proviso="If not yet settled", done=None)
+            for each in unpaid
+        ),
+        *ways[:-1],
+        replace(ways[-1], title=title, done=first.after.revision),
+    ]
 
 
-def _correction(view: View, correction: Correction) -> Notice:
+def _correction(view: View, correction: Correction, before: HandResult) -> Notice:
     squares: dict[str, list[str]] = defaultdict(list)
-    for old, new in zip(correction.before.squares, correction.after.squares, strict=True):
+    for old, new in zip(before.squares, correction.after.squares, strict=True):
         if change := CHANGES.get((old.result, new.result)):
             squares[change.format(odds_text(new.odds))].append(SQUARE_NAMES[new.id])
     for_stakes = (CHANGES[Fate.LOSE, Fate.RETURN], CHANGES[Fate.RETURN, Fate.LOSE])
@@ -145,7 +170,8 @@ def _correction(view: View, correction: Correction) -> Notice:
         after.burns,
         summary_of(after),
         lines or [("Every square", "Nothing changes")],
-        after.revision,
+        is_correction=True,
+        proviso=f"If settled as {' '.join(before.burns) or summary_of(before).lower()}",
     )
 
 
@@ -156,7 +182,7 @@ def summary_of(result: HandResult) -> str:
         return UNKNOWN
     if result.outcome is Outcome.VOID:
         return "Void"
-    return "Not played" if result.supervisor else "No flop"
+    return "Not played" if result.supervisor else NO_FLOP
 
 
 def _which(view: View, hand: str) -> str:

@@ -66,7 +66,7 @@ def display(view: View) -> Display:
     return Display(
         status=_status(view),
         hand=shown,
-        squares=_squares(view, result),
+        squares=_squares(view, result, is_past=bool(last and last.hand != view.hand)),
         recent=[_in_brief(past.result) for past in view.recent],
     )
 
@@ -78,16 +78,16 @@ def _status(view: View) -> str:
     return "Place your bets" if view.betting_open else STATUSES.get(view.phase, "No more bets")
 
 
-def _squares(view: View, result: HandResult | None) -> list[SquareSign]:
+def _squares(view: View, result: HandResult | None, *, is_past: bool) -> list[SquareSign]:
     """Each gives the odds for new bets, unless the shown hand is still being paid."""
     paid = {each.id: each for each in result.squares} if result else {}
     signs = []
     for square in SQUARES:
         before = paid.get(square.id)
-        odds = before.odds if before and view.phase is not Phase.OPEN else view.odds[square.id]
+        odds = before.odds if before and not is_past else view.odds[square.id]
         won = None
         if before and before.result is Fate.WIN:
-            won = "Won last hand" if view.phase is Phase.OPEN else "Wins"
+            won = "Won last hand" if is_past else "Wins"
             won += f", at {odds_text(before.odds)}" * (before.odds != odds)
         signs.append(SquareSign(square.id, square.name, odds_text(odds).capitalize(), won))
     return signs

@@ -8,6 +8,8 @@ from zotak_pi.game.state import Irregularity
 
 def in_words(hand: HandSummary) -> dict[str, object]:
     outcome = f"Total {hand.total}" if hand.burns else (hand.outcome or "in play").capitalize()
+    if hand.outcome == "returned" and not hand.was_dealt:
+        outcome = "Not played"
     marks = {
         "entered": hand.was_entered,
         "corrected": (hand.revision or 1) > 1,
