@@ -2,7 +2,7 @@
 
 import time
 
-from pn5180 import ChipError, Pn5180
+from pn5180 import Pn5180
 
 RF_CONFIGURATION = (0x00, 0x80)
 REQUEST, HALT = b"\x26", b"\x50\x00"
@@ -13,7 +13,8 @@ HALT_US = 1_100
 MOST_FAILURES = 4
 
 
-def inventory(reader: Pn5180, most_tags: int) -> "list[bytes]":
+def inventory(reader: Pn5180, most_tags: int) -> "list[bytes] | None":
+    """None if something answers, but cannot be made out."""
     uids: list[bytes] = []
     failures, is_unsettled = 0, False
     while len(uids) < most_tags:
@@ -27,7 +28,7 @@ def inventory(reader: Pn5180, most_tags: int) -> "list[bytes]":
             else:
                 failures += 1
                 if failures >= MOST_FAILURES:
-                    raise ChipError("noise")
+                    return None
             is_unsettled = uid not in uids
         elif is_unsettled:
             # A tag left half selected takes one request to go back to idle, and answers the next.

@@ -16,7 +16,6 @@ FIRMWARE_VERSION = 0x12
 RX_DONE, TX_DONE, IDLE, FIELD_IS_OFF, FIELD_IS_ON = 1, 1 << 1, 1 << 2, 1 << 8, 1 << 9
 FRAME_STARTED, OVERHEATED, GENERAL_ERROR = 1 << 14, 1 << 16, 1 << 17
 GARBLED, COLLISION = 3 << 16, 1 << 18
-OWN_FIELD = 1 << 17
 ALL_BITS = 0xFFFFFFFF
 
 BUSY_US = 20_000
@@ -72,7 +71,7 @@ class Pn5180:
     def field_on(self) -> None:
         self._write(WRITE, IRQ_CLEAR, 0xFFFFF)
         self._command(bytes([FIELD_ON, 0]))
-        if not self._await_irq(FIELD_IS_ON, BUSY_US) or not self._read(RF_STATUS) & OWN_FIELD:
+        if not self._await_irq(FIELD_IS_ON, BUSY_US):
             raise ChipError("no_field")
         time.sleep_us(POWER_UP_US)
 

@@ -79,7 +79,7 @@ def test_a_strong_tag_does_not_hide_a_weak_one(uids):
     [
         ("absent", "absent"),
         ("stuck", "busy"),
-        ("no_5v", "no_field"),
+        ("no_field", "no_field"),
         ("overheated", "overheated"),
         ("noise", "noise"),
         ("nonsense_length", "noise"),
@@ -110,6 +110,27 @@ def test_a_card_that_leaves_in_mid_scan_hangs_nothing(uid, frames_before_it_leav
     )
     scans = [bench.scan() for _ in range(6)]
     assert {scan.uids for scan in scans} <= {(), (uid,)} and not any(scan.fault for scan in scans)
+
+
+def test_damaged_replies_lose_a_scan_but_never_fault_the_antenna():
+    bench, rng = Bench(NTAG), Random(1)
+    answer = bench.chip.tags[0].answer
+
+    def damaged(*frame):
+        reply = answer(*frame)
+        return reply + b"\xff" if reply and rng.random() < 0.15 else reply
+
+    bench.chip.tags[0].answer = damaged
+    scans = [bench.scan() for _ in range(150)]
+    assert {(scan.uids, scan.fault) for scan in scans} == {((NTAG,), None)}
+    assert bench.chip.resets == 1
+
+
+def test_a_new_tag_is_scanned_again_at_once_and_then_in_its_turn():
+    bench = Bench(NTAG)
+    bench.bridge.scan_all()
+    bench.bridge.scan_all()
+    assert [scan.antenna for scan in scans_in("".join(bench.output))] == [0] * 5 + [1, 2, 0, 1, 2]
 
 
 def test_a_tag_that_will_not_stay_quiet_is_listed_once():
@@ -169,5 +190,6 @@ bridge.Bridge().scan_all()
     command = ["node", ROOT / "tests/node/micropython.js"]
     done = subprocess.run(command, input=json.dumps(files), capture_output=True, text=True)
     scans = scans_in(done.stdout)
-    assert [sorted(scan.uids) for scan in scans] == [*map(sorted, tags), []], done.stderr[-1500:]
-    assert scans[2].fault == FAULTS["busy"]
+    found = {scan.antenna: sorted(scan.uids) for scan in scans}
+    assert list(found.values()) == [*map(sorted, tags), []], done.stderr[-1500:]
+    assert scans[-1].fault == FAULTS["busy"]

@@ -128,6 +128,11 @@ class CameraSensor:
         return newest[0] if newest and self._seconds() - newest[1] < SILENT_SECONDS else None
 
     @property
+    def concerns(self) -> dict[Place, str]:
+        lookouts = self.lookouts.copy().items()
+        return {place: concern for place, lookout in lookouts if (concern := lookout.concern)}
+
+    @property
     def is_running(self) -> bool:
         return all(thread.is_alive() for thread in self._threads)
 

@@ -45,7 +45,7 @@ class View:
     position: int
     """That of the newest event. An order names it, to say what its supervisor saw."""
     concerns: dict[str, str]
-    """Pictures that have gone bad, short of a fault."""
+    """Sensors that work badly, short of a fault."""
     sensors: dict[str, str]
     faults: dict[str, str]
     connected: bool

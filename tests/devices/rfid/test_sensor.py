@@ -1,7 +1,10 @@
+from random import Random
+
 import pytest
 
 from tests.support import eventually
 from zotak_pi.devices.rfid import bridge, pn532
+from zotak_pi.devices.rfid.presence import Presence
 from zotak_pi.devices.rfid.sensor import BoxAntenna, RfidSensor, ShoeAntenna
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Report, Sight
@@ -30,22 +33,37 @@ def said(reports):
 @pytest.mark.parametrize(
     ("scans", "expected"),
     [
-        ("a a a", ["As"]),
-        ("a - a - a - - a - - - a - a", ["As"]),
+        ("a " * 5, ["As"]),
+        ("a - a - a - - a - a a - a - a", ["As"]),
         (f"- k - - {QUIET} k - - - - - - k -", []),
+        ("k k k k - - - - k", []),
         ("a a a ak a a a a a", ["As"]),
-        ("x x x x", ["unidentified"]),
-        ("a a a ak ak ak", ["As", "several"]),
-        ("a k a k a k a k", ["As", "several"]),
-        ("a - - - " * 8, ["As"]),
-        ("a a a" + " k" * 20, ["As", "Kh"]),
-        (f"a a a {QUIET}", ["As", "empty"]),
+        ("x " * 5, ["unidentified"]),
+        ("a " * 5 + "ak " * 5, ["As", "several"]),
+        ("a k " * 8, ["As", "several"]),
+        ("a " * 5 + "a - - - " * 8, ["As"]),
+        ("a " * 5 + "k " * 20, ["As", "Kh"]),
+        ("a " * 5 + QUIET, ["As", "empty"]),
     ],
 )
 def test_what_a_box_makes_of_its_scans(scans, expected):
     reports = []
     hear(BoxAntenna(Place.BOX_2, TAGS.get, reports.append), QUIET + scans)
     assert said(reports) == ["empty", *expected]
+
+
+def spell(seed, share, scans):
+    rng, presence = Random(seed), Presence()
+    return [presence.hear((UID,) * (rng.random() < share)) for _ in range(scans)]
+
+
+def test_a_neighbours_tag_that_is_heard_in_one_scan_of_twenty_does_not_arrive():
+    assert not any(any(spell(seed, 0.05, 400)) for seed in range(100))
+
+
+def test_a_tag_that_misses_half_its_scans_arrives_and_its_box_never_seems_empty():
+    spells = [spell(seed, 0.5, 80) for seed in range(100)]
+    assert all(each[-1] == [UID] and [] not in each for each in spells)
 
 
 def test_the_shoe_reports_each_enrolled_card_that_passes():

@@ -4,9 +4,7 @@ from zotak_pi.console.screens.parts import NAMES, Health, trouble_with
 from zotak_pi.table.view import View
 
 GOOD = {"feed": "connected", "disk": "has room", "clock": "set by the network"}
-POOR_PICTURE = (
-    "Its picture has gone bad, so burns may need a supervisor. Deal on. Call the technician."
-)
+AILING = "It works, but badly, so burns may need a supervisor. Deal on. Call the technician."
 
 
 def health(view: View) -> list[Health]:
@@ -25,5 +23,5 @@ def health(view: View) -> list[Health]:
 
 def _working(part: str, view: View) -> Health:
     if concern := view.concerns.get(part):
-        return Health(NAMES[part], False, POOR_PICTURE, concern)
+        return Health(NAMES[part], False, AILING, concern)
     return Health(NAMES[part], True, GOOD.get(part, "working"))

@@ -2,12 +2,14 @@
 
 from collections import deque
 
-READS_TO_ARRIVE, SCANS_TO_ARRIVE = 3, 12
+WAYS_TO_ARRIVE = ((5, 5), (8, 16))
+"""So many reads in so many scans. A tag that is overheard in one scan of twenty does neither."""
+READS_TO_SUSPECT = 3
 REMEMBERED_SCANS = 20
 
 
 class Presence:
-    """A tag arrives when heard in three of twelve scans, and leaves when missed in twenty."""
+    """A tag arrives when it is heard steadily, and leaves when it is missed in twenty scans."""
 
     def __init__(self) -> None:
         self._scans: deque[tuple[str, ...]] = deque(maxlen=REMEMBERED_SCANS)
@@ -20,9 +22,13 @@ class Presence:
         self._present += [
             uid
             for uid in uids
-            if uid not in self._present and self.reads(uid, SCANS_TO_ARRIVE) >= READS_TO_ARRIVE
+            if uid not in self._present
+            and any(self.reads(uid, scans) >= reads for reads, scans in WAYS_TO_ARRIVE)
         ]
-        is_too_soon = not self._present and len(self._scans) < SCANS_TO_ARRIVE
+        is_too_soon = not self._present and (
+            len(self._scans) < REMEMBERED_SCANS
+            or any(self.reads(uid) >= READS_TO_SUSPECT for scan in self._scans for uid in scan)
+        )
         # One card quickly swapped for another is not two cards.
         is_changing = len(self._present) > 1 and any(
             self.reads(uid) < 2 or not self._overlap(uid) for uid in self._present

@@ -13,6 +13,7 @@ FRAME_STARTED, OVERHEATED, GENERAL_ERROR = 1 << 14, 1 << 16, 1 << 17
 AIR = {(0x00, 0x80): (ProximityTag, 85, 90), (0x0D, 0x8D): (VicinityTag, 320, 324)}
 POWER_UP_US = 5_000
 POWER_DOWN_US = 5_000
+GUARD_US = 5_000
 
 
 class Microseconds:
@@ -23,7 +24,7 @@ class Microseconds:
 
 
 class Pn5180Chip:
-    """Set `failure` to absent, stuck, no_5v, overheated, noise, nonsense_length or cut_short."""
+    """`failure` can be absent, stuck, no_field, overheated, noise, nonsense_length or cut_short."""
 
     def __init__(self, time: Microseconds) -> None:
         self._time = time
@@ -74,7 +75,7 @@ class Pn5180Chip:
         self._flags_due: list[tuple[int, int]] = []
         self._clocked, self._received = b"", b""
         self._reply = None
-        self._rf = (0xFF, 0xFF)
+        self._rf, self._rf_changed_at = (0xFF, 0xFF), 0
         self._is_hung = False
 
     def _obey(self, frame: bytes) -> None:
@@ -97,11 +98,11 @@ class Pn5180Chip:
         elif frame == b"\x0a\x00":
             self._reply = self._received
         elif opcode == 0x11 and (frame[1], frame[2]) in AIR:
-            self._rf = (frame[1], frame[2])
+            self._rf, self._rf_changed_at = (frame[1], frame[2]), self._time.now
             registers[CRC_RX_CONFIG] = registers[CRC_TX_CONFIG] = 1
         elif frame in (b"\x16\x00", b"\x17\x00"):
-            self._switch_field(opcode == 0x16 and self.failure != "no_5v")
-            registers[IRQ_STATUS] |= FIELD_ON if opcode == 0x16 else FIELD_OFF
+            self._switch_field(opcode == 0x16 and self.failure != "no_field")
+            registers[IRQ_STATUS] |= FIELD_ON if self.field_is_on else FIELD_OFF
         else:
             registers[IRQ_STATUS] |= GENERAL_ERROR
 
@@ -111,7 +112,7 @@ class Pn5180Chip:
         value = self._registers.get(address, 0)
         if address == IRQ_STATUS and self.failure == "overheated":
             return value | OVERHEATED
-        return value | self.field_is_on << 17 if address == RF_STATUS else value
+        return value
 
     def _switch_field(self, is_on: bool) -> None:
         if is_on != self.field_is_on:
@@ -127,6 +128,8 @@ class Pn5180Chip:
         self._flags_due = [(sent_at, TX_DONE)]
         self._registers[RF_STATUS], self._received = 3 << 24, b""
         if not self.field_is_on or self._time.now - self._field_changed_at < POWER_UP_US:
+            return
+        if self._time.now - self._rf_changed_at < GUARD_US:
             return
         answers = [
             (tag, tag.answer(frame, last_bits, crc)) for tag in self.tags if isinstance(tag, kind)
