@@ -12,6 +12,13 @@ folder = pathlib.Path(__file__).parent
 camera = folder / ("camera" + sys.argv[sys.argv.index("--camera") + 1])
 rate = int(sys.argv[sys.argv.index("--framerate") + 1])
 paths, started = sorted(camera.glob("*.jpg")), time.monotonic()
+times = open(sys.argv[sys.argv.index("--save-pts") + 1], "w", buffering=1)
+times.write("# timecode format v2\\n")
+print("[0:00:09.1] [812]  INFO Camera camera_manager.cpp:326 libcamera v0.5", file=sys.stderr)
+if not paths:
+    sys.exit("ERROR: *** no cameras available ***")
+# With a file named `behind`, its frames were taken ever longer ago.
+pace = 0.1 if (folder / "behind").exists() else 1
 os.write(1, b"junk")
 for number, path in enumerate(itertools.cycle(paths)):
     time.sleep(max(started + number / rate - time.monotonic(), 0))
@@ -19,6 +26,8 @@ for number, path in enumerate(itertools.cycle(paths)):
     for piece in (frame[:9001], frame[9001:]):
         sys.stdout.buffer.write(piece)
         sys.stdout.flush()
+    times.write("%.3f\\n" % ((time.monotonic() - started) * pace * 1000))
+    print("#%d (30.00 fps) exp 9000.00 ag 1.00 dg 1.00" % number, file=sys.stderr)
 """
 
 

@@ -14,7 +14,8 @@ from tests.rpicam import install_rpicam, show_frames
 from tests.support import eventually
 from zotak_pi.devices import frames
 from zotak_pi.devices.camera import CameraSensor
-from zotak_pi.devices.frames import CameraError, Frame, RibbonCamera, UsbCamera
+from zotak_pi.devices.frames import CameraError, Frame, UsbCamera
+from zotak_pi.devices.ribbon import RibbonCamera
 from zotak_pi.devices.streams import StreamCheck
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.vision.framing import Framing
@@ -145,6 +146,24 @@ def test_a_ribbon_camera_is_read_from_rpicam_vid(tmp_path, monkeypatch):
     assert all(
         part in arguments for part in ("--codec mjpeg", "--camera 1", "--lens-position 10.0")
     )
+
+
+def test_a_ribbon_camera_that_fails_gives_its_own_reason(tmp_path, monkeypatch):
+    install_rpicam(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(CameraError, match=r"no frames \(no cameras available\)"):
+        next(RibbonCamera(0, 640, 480, 30).frames())
+
+
+def test_a_ribbon_camera_that_falls_behind_is_caught(tmp_path, monkeypatch):
+    install_rpicam(tmp_path)
+    show_frames(tmp_path, 0, [CARD + shade for shade in range(7)])
+    (tmp_path / "behind").touch()
+    monkeypatch.setenv("PATH", str(tmp_path))
+    stream = StreamCheck()
+    with pytest.raises(CameraError, match="arrive late"):
+        for frame in islice(RibbonCamera(0, 640, 480, 30).frames(), 300):
+            stream.check(frame, time.monotonic())
 
 
 def test_missing_cameras_are_errors(tmp_path, monkeypatch):

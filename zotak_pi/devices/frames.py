@@ -1,8 +1,5 @@
-"""Where frames come from: a USB camera, a ribbon camera or a video file."""
+"""Where frames come from: a USB camera or a video file."""
 
-import os
-import select
-import subprocess
 import time
 from collections.abc import Generator
 from dataclasses import dataclass, field
@@ -10,15 +7,11 @@ from pathlib import Path
 from typing import ClassVar, Protocol, TypeAlias
 
 import cv2
-import numpy as np
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.vision.views import Picture
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mjpeg", ".mjpg", ".mpg")
-JPEG_START, JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
-LARGEST_FRAME_BYTES = 16 * 2**20
-RIBBON_SILENCE_SECONDS = 5
 
 
 class CameraError(ZotakError):
@@ -64,71 +57,13 @@ class UsbCamera:
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self.height_px)
             capture.set(cv2.CAP_PROP_FPS, self.frames_a_second)
             while (read := capture.read())[0]:
-                _check_size(read[1], self.width_px, self.height_px)
+                check_size(read[1], self.width_px, self.height_px)
                 yield Frame(read[1], capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or None)
             raise CameraError(
                 f"{self.device} gives no frames: check its cable, or ask for fewer pixels"
             )
         finally:
             capture.release()
-
-
-@dataclass(frozen=True)
-class RibbonCamera:
-    is_live: ClassVar[bool] = True
-    number: int
-    width_px: int
-    height_px: int
-    frames_a_second: int
-    lens_position: float | None = None
-    sensor_mode: str | None = None
-
-    def frames(self) -> Frames:
-        command = [
-            "rpicam-vid",
-            "-t",
-            "0",
-            "-n",
-            "--codec",
-            "mjpeg",
-            "-q",
-            "90",
-            "--flush",
-            "-o",
-            "-",
-        ]
-        command += ["--camera", str(self.number), "--framerate", str(self.frames_a_second)]
-        command += ["--width", str(self.width_px), "--height", str(self.height_px)]
-        if self.lens_position is not None:
-            command += ["--lens-position", str(self.lens_position)]
-        if self.sensor_mode:
-            command += ["--mode", self.sensor_mode]
-        try:
-            process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        except FileNotFoundError:
-            raise CameraError("rpicam-vid is missing: sudo apt install rpicam-apps-lite") from None
-        with process:
-            assert process.stdout
-            try:
-                yield from self._decode(process.stdout.fileno())
-            finally:
-                process.kill()
-
-    def _decode(self, pipe: int) -> Frames:
-        stream = b""
-        while select.select([pipe], [], [], RIBBON_SILENCE_SECONDS)[0]:
-            if not (chunk := os.read(pipe, 2**20)) or len(stream) > LARGEST_FRAME_BYTES:
-                break
-            # Only the newest whole frame is decoded, so that a backlog never builds up.
-            whole, ended, stream = (stream + chunk).rpartition(JPEG_END)
-            if ended and JPEG_START in whole:
-                newest = np.frombuffer(whole[whole.rindex(JPEG_START) :] + ended, np.uint8)
-                if (picture := cv2.imdecode(newest, cv2.IMREAD_COLOR)) is not None:
-                    _check_size(picture, self.width_px, self.height_px)
-                    yield Frame(picture, None)
-        raise CameraError(
-            f"ribbon camera {self.number} gives no frames: try rpicam-hello --list-cameras"
-        )
 
 
 @dataclass(frozen=True)
@@ -165,7 +100,7 @@ class VideoFile:
             raise CameraError(f"{self.path} is not a video that can be played: convert it to MP4")
 
 
-def _check_size(picture: Picture, width_px: int, height_px: int) -> None:
+def check_size(picture: Picture, width_px: int, height_px: int) -> None:
     height, width = picture.shape[:2]
     if (width, height) != (width_px, height_px):
         # Another size may crop the sensor differently, and so move the boxes.

@@ -9,10 +9,11 @@ from typing import Self
 from zotak_pi.config.calibration import framings
 from zotak_pi.config.model import Bridge, CameraConfig, Config, ReaderConfig, Ribbon, Usb, Video
 from zotak_pi.devices.camera import CameraSensor
-from zotak_pi.devices.frames import FrameSource, RibbonCamera, UsbCamera, VideoFile
+from zotak_pi.devices.frames import FrameSource, UsbCamera, VideoFile
 from zotak_pi.devices.rfid import bridge, decks, pn532
 from zotak_pi.devices.rfid.scans import Driver
 from zotak_pi.devices.rfid.sensor import RfidSensor
+from zotak_pi.devices.ribbon import RibbonCamera
 from zotak_pi.devices.sensor import Reporter, Sensor
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import Card
@@ -86,8 +87,7 @@ class Sensors:
     @property
     def concerns(self) -> dict[str, str]:
         """By place. They are secret while poker is being played."""
-        lookouts = (each for camera in self.cameras for each in camera.lookouts.copy().items())
-        return {place: concern for place, lookout in lookouts if (concern := lookout.concern)}
+        return {place: each for sensor in self._all for place, each in sensor.concerns.items()}
 
     def camera_of(self, place: Place) -> CameraSensor | None:
         return next((camera for camera in self.cameras if place in camera.framings), None)
