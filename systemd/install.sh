@@ -1,6 +1,7 @@
 #!/bin/bash
 # Installs or upgrades zotak-pi on 64-bit Raspberry Pi OS, from a checkout or an unpacked bundle.
-# It is safe to run again, and never touches the configuration or the state.
+# It is safe to run again, and never touches the configuration.
+# Usage: install.sh [--time-server HOST]
 set -euo pipefail
 umask 022
 
@@ -10,6 +11,13 @@ fail() { echo "install.sh: $*" >&2; exit 1; }
 is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 is_offered() { apt-cache show "$1" >/dev/null 2>&1; }
 
+source "$here/system.sh"
+
+time_server=
+if (($#)); then
+    [[ $# == 2 && $1 == --time-server && $2 =~ ^[A-Za-z0-9.:-]+$ ]] || fail "usage: install.sh [--time-server HOST]"
+    time_server=$2
+fi
 [[ $EUID == 0 ]] || fail "run it with sudo"
 [[ $(getconf LONG_BIT) == 64 ]] || fail "this system is 32-bit: flash the 64-bit Raspberry Pi OS"
 
@@ -34,7 +42,7 @@ install_packages() {
 
 # Each release gets its own folder, so one that fails to install leaves the last one running.
 install_release() {
-    local source=("$top") release
+    local source=("$top")
     [[ ! -d $top/wheels ]] || source=(--no-index --find-links "$top/wheels" zotak-pi)
     release=$(mktemp -d /opt/zotak/release-XXXXXX)
     chmod 755 "$release"
@@ -42,8 +50,7 @@ install_release() {
     /usr/bin/python3 -m venv --system-site-packages "$release"
     "$release/bin/pip" install -q --ignore-installed --constraint "$top/constraints.txt" "${source[@]}"
     "$release/bin/zotak" --help >/dev/null
-    ln -sfn "$release" /opt/zotak/next
-    mv -T /opt/zotak/next /opt/zotak/current
+    install -m 644 "$here/zotak.service" "$release"
 }
 
 add_user() {
@@ -53,6 +60,15 @@ add_user() {
     done
     [[ -d /etc/zotak ]] || install -d -m 700 -o zotak -g zotak /etc/zotak
     [[ -d /var/lib/zotak ]] || install -d -m 700 -o zotak -g zotak /var/lib/zotak
+    install -d -m 700 -o zotak -g zotak /var/backups/zotak
+}
+
+remove_older_releases() {
+    local each
+    for each in /opt/zotak/release-*; do
+        [[ $each -ef /opt/zotak/current || $each -ef /opt/zotak/previous ]] ||
+            rm -rf "$each" "/var/backups/zotak/${each##*/}.zip"
+    done
 }
 
 mkdir -p /opt/zotak
@@ -60,17 +76,19 @@ install_packages
 add_user
 install_release
 install -m 755 "$here/zotak" /usr/local/bin/zotak
-install -D -m 644 "$here/zotak.service" /etc/systemd/system/zotak.service
 install -D -m 644 "$here/70-zotak.rules" /etc/udev/rules.d/70-zotak.rules
-
-if [[ -d /run/systemd/system ]]; then
+if has_systemd; then
     udevadm control --reload
     udevadm trigger --subsystem-match=tty
-    systemctl daemon-reload
-    systemctl enable zotak
-    systemctl try-restart zotak
 fi
-find /opt/zotak -maxdepth 1 -name 'release-*' ! -path "$(readlink /opt/zotak/current)" -exec rm -r {} +
+turn_swap_off
+[[ -z $time_server ]] || use_time_server "$time_server"
+
+# A dropped connection must not stop this with the table between two releases.
+(trap '' HUP && "$release/bin/zotak" take-over)
+systemctl --quiet enable zotak
+set_up_screens "$here"
+remove_older_releases
 
 if [[ -f /etc/zotak/zotak.toml ]]; then
     echo "zotak-pi is up to date. Check the table with: sudo -u zotak zotak doctor"

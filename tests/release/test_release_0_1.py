@@ -1,6 +1,5 @@
 """Runs release 0.1.0 itself, from the repository's history, beside this one."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,6 @@ from tests import oracle
 from tests.support import (
     CLEAR,
     RIVER,
-    ROOT,
     data_of,
     eventually,
     hand_of,
@@ -20,7 +18,6 @@ from tests.support import (
     zotak,
 )
 
-RELEASE = "1354e7e"
 HISTORY = (
     f"{hand_of('2s', '2d')}; correct 2s 2h; deal; noflop; deal; flop; box2 5d; void fouled; end; "
     f"{CLEAR}; deal; flop; box2 As; box3 unreadable; end; enter As Ad; {CLEAR}"
@@ -46,17 +43,6 @@ for line in sys.stdin.buffer:
     follower.receive("zotak/v1/t1/events", line, retained=False, seconds=0)
 print(*(paid for (paid,) in ledger.database.execute("SELECT amount FROM payments")))
 """
-
-
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    """The options that run a command as the release."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"commit {RELEASE} is not in this copy's history")
-    folder = tmp_path_factory.mktemp("released")
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
-    return {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(folder)}}
 
 
 def replay(state, steps, *options, **how):

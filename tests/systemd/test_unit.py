@@ -21,13 +21,24 @@ def test_the_unit_verifies(tmp_path, typo, status):
     assert done.returncode == status, done.stderr
 
 
+def test_the_screens_unit_verifies(tmp_path):
+    unit = (SYSTEMD / "zotak-screens.service").read_text().replace("/usr/bin/sway", sys.executable)
+    (tmp_path / "zotak-screens.service").write_text(unit)
+    done = analyse("verify", "--recursive-errors=no", tmp_path / "zotak-screens.service")
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_unit_is_rated_2_5_or_lower():
     done = analyse("security", "--offline=true", "--threshold=25", SYSTEMD / "zotak.service")
     assert done.returncode == 0, done.stdout
 
 
 def test_the_scripts_pass_shellcheck():
-    scripts = [*SYSTEMD.glob("*.sh"), SYSTEMD / "zotak", ROOT / ".ci/run"]
+    scripts = [
+        *SYSTEMD.glob("*.sh"),
+        *(SYSTEMD / name for name in ("zotak", "zotak-screen")),
+        ROOT / ".ci/run",
+    ]
     done = subprocess.run(
         ["shellcheck", "--exclude=SC1091", *scripts], capture_output=True, text=True
     )

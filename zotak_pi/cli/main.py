@@ -6,10 +6,11 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from zotak_pi.cli.output import complain
+from zotak_pi.cli.output import complain, say
 from zotak_pi.errors import ZotakError
 
 MODULES = {
@@ -29,14 +30,29 @@ MODULES = {
     "report": ["report"],
     "tags": ["tags"],
     "decks": ["deck"],
+    "releases": ["take-over", "go-back"],
     "commissioning": ["init", "doctor", "backup", "restore"],
 }
 """Only the module that is needed is imported, so that no command waits for OpenCV in vain."""
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        say(f"zotak-pi {import_module('importlib.metadata').version('zotak-pi')}")
+        raise typer.Exit
+
+
+def _zotak(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the release, and stop.")
+    ] = False,
+) -> None:
+    """The table controller for the Zotak Poker side bet."""
+
+
 def build(command: str = "") -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="The table controller for the Zotak Poker side bet.")(lambda: None)
+    app.callback()(_zotak)
     for module in [name for name, commands in MODULES.items() if command in commands] or MODULES:
         app.add_typer(import_module(f"zotak_pi.cli.{module}").app)
     return app

@@ -1,0 +1,36 @@
+#!/bin/bash
+# What install.sh changes in the system around the table: swap, the clock and the screens.
+
+# A swapped page could hold a burn card. Each release of Pi OS makes its swap another way.
+turn_swap_off() {
+    systemctl --quiet mask swap.target dphys-swapfile.service
+    install -D -m 644 /dev/stdin /etc/rpi/swap.conf.d/zotak.conf <<<$'[Main]\nMechanism=none'
+    ! has_systemd || swapoff --all
+}
+
+use_time_server() {
+    install -D -m 644 /dev/stdin /etc/systemd/timesyncd.conf.d/zotak.conf <<<$'[Time]\nNTP='"$1"
+    systemctl --quiet enable systemd-timesyncd
+    ! has_systemd || systemctl restart systemd-timesyncd
+}
+
+# Only the first time are the screens turned on, so an installer's later changes stand.
+set_up_screens() {
+    local here=$1 is_new=false
+    [[ -f /etc/zotak-screens/sway.conf ]] || is_new=true
+    id zotak-screens >/dev/null 2>&1 ||
+        useradd --system --user-group --create-home --home-dir /var/lib/zotak-screens --shell /bin/sh zotak-screens
+    install -m 755 "$here/zotak-screen" /usr/local/bin/zotak-screen
+    install -m 644 "$here/zotak-screens.service" /etc/systemd/system/
+    if $is_new; then
+        install -D -m 644 "$here/sway.conf" /etc/zotak-screens/sway.conf
+        if [[ -e /etc/systemd/system/display-manager.service ]]; then
+            echo "This Pi boots to a desktop, so its screens are left alone."
+        else
+            systemctl --quiet enable zotak-screens
+        fi
+    fi
+    ! has_systemd || { systemctl daemon-reload && systemctl try-restart zotak-screens; }
+}
+
+has_systemd() { [[ -d /run/systemd/system ]]; }

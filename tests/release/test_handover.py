@@ -1,0 +1,122 @@
+"""Upgrades from release 0.1.0 and back, with real daemons under a stand-in for systemd."""
+
+import sys
+import threading
+
+import pytest
+
+from tests.footage import write_video
+from tests.support import ROOT, eventually, json_lines, until_view, zotak
+from zotak_pi.console.client import Client
+from zotak_pi.errors import ZotakError
+from zotak_pi.releases import handover
+from zotak_pi.releases.handover import Handover
+from zotak_pi.releases.installation import UNIT, Installation
+from zotak_pi.sim.stage import room
+
+
+class Pi:
+    def __init__(self, folder, broker, background, released):
+        self.folder, self.state, self._background = folder, folder / "state", background
+        places = [folder / name for name in ("opt", "units", "etc", "backups")]
+        for place in places:
+            place.mkdir()
+        places[2] /= "zotak.toml"
+        self.installed, self.said, self.service = Installation(*places, user=None), [], None
+        self.handover = Handover(self.installed, self.said.append)
+        self.old, self.new = self.release("old", released["cwd"]), self.release("new", ROOT)
+        options = ["--table", "t1", "--broker", broker.url, "--sensor", "video", "--simulated"]
+        self.installed.zotak(self.old, "init", *options, "--state", self.state)
+        self.edit("8080", "0")
+        self.edit("box2.mp4", f"{folder}/empty.avi")
+        self.edit("box3.mp4", f"{folder}/empty.avi")
+        self.edit("[box3]", "[box3]\nregion = { left = 0.5 }")
+        self.edit("[box2]", "[box2]\nregion = { right = 0.5 }")
+        write_video(folder / "empty.avi", (room(), 1))
+        self.supervise("supervisor", "add", "pit", **released)
+        self.handover.upgrade(self.old)
+        self.systemctl("start")
+        until_view(self.state, lambda view: view["phase"] == "open" and view["connected"])
+
+    def release(self, name, source, before=""):
+        (folder := self.installed.releases / name).joinpath("bin").mkdir(parents=True)
+        (folder / UNIT).write_text(name)
+        run = f'PYTHONPATH={source} exec {sys.executable} -P -m zotak_pi "$@"'
+        (folder / "bin/zotak").write_text(f"#!/bin/sh\n{before}\n{run}\n")
+        (folder / "bin/zotak").chmod(0o755)
+        return folder
+
+    def edit(self, old, new):
+        self.installed.config.write_text(self.installed.config.read_text().replace(old, new))
+
+    def supervise(self, *arguments, **options):
+        zotak(*arguments, "--state", self.state, stdin="a good secret\n", **options)
+
+    def systemctl(self, verb, *_):
+        if verb == "stop" and self.service:
+            self.service.stop()
+        if verb == "start":
+            program = [self.installed.releases / "current/bin/zotak"]
+            self.service = self._background(
+                "run", "--config", self.installed.config, program=program
+            )
+            eventually(lambda: self.service.said("is running") or not self.is_running)
+        return verb != "start" or self.is_running
+
+    def service_property(self, name):
+        return {"ActiveState": "active" if self.is_running else "failed"}.get(name, "the same run")
+
+    @property
+    def is_running(self):
+        return bool(self.service) and self.service.process.poll() is None
+
+    def runs(self):
+        assert self.is_running
+        return (self.installed.units / UNIT).read_text(), self.installed.release("current").name
+
+
+def events_in(state):
+    return json_lines(zotak("export", "--state", state).stdout)
+
+
+@pytest.fixture
+def pi(tmp_path, broker, background, released, monkeypatch):
+    monkeypatch.setattr(handover, "STEADY_SECONDS", 0.5)
+    pi = Pi(tmp_path, broker, background, released)
+    monkeypatch.setattr(handover, "systemctl", pi.systemctl)
+    monkeypatch.setattr(handover, "service_property", pi.service_property)
+    return pi
+
+
+def test_an_upgrade_waits_for_the_hand_and_going_back_loses_nothing(pi, released):
+    (upgrade := threading.Thread(target=pi.handover.upgrade, args=[pi.new])).start()
+    eventually(lambda: pi.said)
+    assert "Waiting for the hand" in pi.said[0] and pi.runs() == ("old", "old")
+    pi.supervise("close", "--as", "pit", "--reason", "works", **released)
+    upgrade.join()
+    assert pi.runs() == ("new", "new")
+
+    pi.edit("[console]", "[console]\nurl = 'https://new.example'")
+    with pytest.raises(ZotakError, match=r"nothing has changed.*url"):
+        pi.handover.go_back()
+    assert pi.runs() == ("new", "new") and not list(pi.folder.glob("*-2*"))
+
+    pi.edit("url = 'https://new.example'", "")
+    pi.edit("# [odds]\n# pair_2 = 200", "[odds]\npair_2 = 150")
+    until_view(pi.state, lambda view: view["connected"])
+    newer = events_in(pi.state)
+    pi.handover.go_back()
+    assert pi.runs() == ("old", "old") and Client(pi.state).view()["odds"]["pair_2"] == 150
+    (kept,) = pi.folder.glob("state-*")
+    assert events_in(kept)[: len(newer)] == newer and str(kept) in pi.said[-1]
+    assert events_in(pi.state)[-1]["epoch"] != newer[-1]["epoch"]
+
+
+def test_a_release_that_does_not_come_up_is_undone(pi, released):
+    pi.supervise("close", "--as", "pit", "--reason", "works", **released)
+    with pytest.raises(ZotakError, match="nothing has changed"):
+        pi.handover.upgrade(pi.release("unreadable", ROOT, before="exit 1"))
+    with pytest.raises(ZotakError, match="was undone"):
+        pi.handover.upgrade(pi.release("broken", ROOT, before='[ "$1" != run ] || exit 1'))
+    assert pi.runs() == ("old", "old") and not pi.installed.release("previous")
+    assert len({event["epoch"] for event in events_in(pi.state)}) == 1

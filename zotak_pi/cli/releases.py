@@ -1,0 +1,32 @@
+"""`zotak go-back`, and the step of `install.sh` that puts a new release to work."""
+
+import os
+import sys
+from pathlib import Path
+
+from typer import Typer
+
+from zotak_pi.cli.output import say
+from zotak_pi.errors import ZotakError
+from zotak_pi.releases.handover import Handover
+from zotak_pi.releases.installation import Installation
+
+app = Typer()
+
+
+@app.command(hidden=True)
+def take_over() -> None:
+    _handover().upgrade(Path(sys.prefix))
+
+
+@app.command()
+def go_back() -> None:
+    """Return an installed table to the release before its last upgrade, between hands."""
+    _handover().go_back()
+    say("The table is back on its earlier release.")
+
+
+def _handover() -> Handover:
+    if os.geteuid():
+        raise ZotakError("this changes the service: run it with sudo, and not as zotak")
+    return Handover(Installation(), say)

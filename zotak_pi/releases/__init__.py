@@ -1,0 +1,1 @@
+"""Upgrades an installed table, and takes it back."""

@@ -1,0 +1,121 @@
+"""Hands a table from one release to another, between hands."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from zotak_pi.config.loading import load_config
+from zotak_pi.console.client import Client
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.phases import Phase
+from zotak_pi.releases.installation import UNIT, Installation, service_property, systemctl
+from zotak_pi.releases.old_journal import bring_back_journal
+
+POLL_SECONDS = 0.1
+STEADY_SECONDS = 20.0
+"""A new release must run well for longer than the watchdog takes to notice a hang."""
+TRIAL_SECONDS = 90.0
+
+
+class Handover:
+    def __init__(self, pi: Installation, say: Callable[[str], None]) -> None:
+        self._pi, self._say = pi, say
+
+    def upgrade(self, new: Path) -> None:
+        pi = self._pi
+        if not ((old := pi.release("current")) and pi.config.exists()):
+            pi.switch_to(new)
+            return
+        if objection := pi.objection_of(new):
+            raise ZotakError(f"nothing has changed, since the new release says: {objection}")
+        before, was_running = self._await_end_of_hand(), self._stop()
+        try:
+            pi.backup_of(old).unlink(missing_ok=True)
+            pi.zotak(old, "backup", pi.backup_of(old))
+        except ZotakError as error:
+            self._start_if(was_running)
+            raise ZotakError(f"nothing has changed, since no backup was made: {error}") from None
+        pi.switch_to(new)
+        if was_running and (trouble := self._trouble_on_trial(before)):
+            self._say(f"The new release did not come up: {trouble}. Going back.")
+            self._return_to(old, is_wanted_running=True)
+            raise ZotakError("the upgrade failed, and was undone: see `journalctl -u zotak`")
+        pi.link("previous", old)
+
+    def go_back(self) -> None:
+        if not (old := self._pi.release("previous")):
+            raise ZotakError("there is no earlier release on this Pi to go back to")
+        view = self._await_end_of_hand()
+        if view and view["backlog"] and not view["connected"]:
+            raise ZotakError("some results have yet to reach the broker: mend the feed first")
+        self._return_to(old, is_wanted_running=self._stop())
+        (self._pi.releases / "previous").unlink()
+
+    def _return_to(self, old: Path, *, is_wanted_running: bool) -> None:
+        pi, new = self._pi, self._pi.release("current")
+        self._stop()
+        try:
+            if pi.objection_of(old):
+                kept = bring_back_journal(pi, old, self._state)
+                self._say(
+                    "That release cannot read the newer journal, so it goes on from its own, in a "
+                    f"new epoch. Hands since the upgrade are kept in {kept}: read them with "
+                    f"{new}/bin/zotak history --state {kept}"
+                )
+            pi.switch_to(old)
+        except ZotakError as error:
+            raise ZotakError(f"nothing has changed, since the old release says: {error}") from None
+        finally:
+            self._start_if(is_wanted_running)
+
+    def _await_end_of_hand(self) -> Any:
+        """The table's view, or None if it is not running. An open hand may have wagers on it."""
+        has_said = False
+        while (view := self._view()) and view["phase"] not in (Phase.ENDED, Phase.CLOSED):
+            if not has_said:
+                self._say("Waiting for the hand to end, or for the table to be closed.")
+                has_said = True
+            time.sleep(POLL_SECONDS)
+        return view
+
+    def _trouble_on_trial(self, before: Any) -> str | None:
+        """A part that had already failed is not held against the new release."""
+        if not self._start_if(True):
+            return "it did not start"
+        excused, run = _unwell(before) if before else None, service_property("InvocationID")
+        started = well_since = time.monotonic()
+        while (now := time.monotonic()) - well_since < STEADY_SECONDS:
+            if not (view := self._view()) or service_property("InvocationID") != run:
+                return "it stopped"
+            if excused is not None and (unwell := _unwell(view) - excused):
+                if now - started > TRIAL_SECONDS:
+                    return f"{' and '.join(sorted(unwell))} no longer worked"
+                well_since = now
+            time.sleep(1)
+        return None
+
+    def _view(self) -> Any:
+        with suppress(ZotakError):
+            return Client(self._state).view()
+        return None
+
+    def _stop(self) -> bool:
+        """Returns whether it was meant to be running, even if it kept failing."""
+        was_running = service_property("ActiveState") in ("active", "activating")
+        systemctl("stop", UNIT)
+        return was_running
+
+    def _start_if(self, is_wanted: bool) -> bool:
+        return systemctl("daemon-reload") and is_wanted and systemctl("start", UNIT)
+
+    @cached_property
+    def _state(self) -> Path:
+        return load_config(self._pi.config).state
+
+
+def _unwell(view: Any) -> set[str]:
+    sensors = {part for part, health in view["sensors"].items() if health != "ok"}
+    return sensors | set(view["faults"]) | (set() if view["connected"] else {"feed"})

@@ -1,0 +1,42 @@
+"""Gives an older release the journal that it left, when it cannot read today's."""
+
+import shutil
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+
+from zotak_pi.errors import ZotakError
+from zotak_pi.journal import database, watermark
+from zotak_pi.releases.installation import Installation
+
+JOURNAL_FILES = (database.FILE_NAME, watermark.FILE_NAME)
+
+
+def bring_back_journal(pi: Installation, old: Path, state: Path) -> Path:
+    """Returns the folder that keeps today's state whole. If this fails, nothing has changed.
+
+    The journal comes back by a restore, into a new epoch, so no number is signed twice. The odds,
+    accounts, decks and calibration stay as they are today.
+    """
+    suffix = f"-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    with ExitStack() as undo:
+        kept = _set_aside(pi, state, suffix, undo)
+        with ExitStack() as briefly:
+            _set_aside(pi, pi.config.parent, suffix, briefly)
+            pi.zotak(old, "restore", pi.backup_of(old))
+        for path in kept.iterdir():
+            if path.is_file() and not path.name.startswith(JOURNAL_FILES):
+                pi.give_to_user(Path(shutil.copy2(path, state)))
+        if objection := pi.objection_of(old):
+            raise ZotakError(objection)
+        undo.pop_all()
+    return kept
+
+
+def _set_aside(pi: Installation, folder: Path, suffix: str, undo: ExitStack) -> Path:
+    aside = folder.rename(folder.with_name(folder.name + suffix))
+    undo.callback(aside.rename, folder)
+    folder.mkdir(mode=0o700)
+    undo.callback(shutil.rmtree, folder)
+    pi.give_to_user(folder)
+    return aside
