@@ -171,3 +171,9 @@ def test_a_bad_picture_is_told_of_only_between_hands(table):
     assert not table.steps("void x").view.concerns
     table.steps("end").table.hear_concerns({"box2": "soft"})
     assert health(table.steps("wait 1").view)[0].detail == "soft"
+
+
+def test_the_dealer_is_told_when_a_wrong_clock_has_bets_refused(table):
+    view = replace(table.view, simulated=False, clock_synchronised=False)
+    assert any("Chips only" in line for line in dealer_screen(view).details)
+    assert not dealer_screen(replace(view, clock_synchronised=True)).details

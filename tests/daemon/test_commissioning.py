@@ -11,6 +11,8 @@ from tests.footage import picture_of, save
 from tests.simulation.network import Wire
 from tests.support import CLEAR, data_of, hand_of, json_lines, zotak
 from zotak_pi.config.calibration import save_framing
+from zotak_pi.config.loading import load_config
+from zotak_pi.daemon import doctor
 from zotak_pi.feed.deliveries import Delivered, Overruled, Replaced
 from zotak_pi.feed.follower import Follower
 from zotak_pi.feed.news import Received
@@ -46,6 +48,15 @@ def test_doctor_gives_the_fix_for_each_failure_and_is_safe_during_a_hand(site, b
     before = zotak("export", "--state", site.state).stdout
     assert not failures(site, 0)
     assert zotak("export", "--state", site.state).stdout == before
+
+
+@pytest.mark.parametrize(("areas", "passes"), [("", True), ("/var/swap file 524272 0 -2\n", False)])
+def test_doctor_fails_a_real_table_that_can_swap(site, monkeypatch, areas, passes):
+    monkeypatch.setattr(doctor, "SWAPS", site.folder / "swaps")
+    doctor.SWAPS.write_text(f"Filename Type Size Used Priority\n{areas}")
+    site.run()
+    real = load_config(site.config).model_copy(update={"simulated": False})
+    assert next(each for each in doctor.diagnose(real) if each.check == "swap").passed == passes
 
 
 def test_init_and_restore_overwrite_nothing(site, tmp_path):

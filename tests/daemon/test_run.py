@@ -79,6 +79,25 @@ def test_the_pages_are_served_over_tls(site, certificate):
         assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
 
 
+def test_pages_that_cannot_be_served_do_not_stop_the_game_and_come_up_later(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        site.edit("port = 0", f"port = {(port := taken.getsockname()[1])}")
+        site.run()
+        site.press("deal")
+        site.until(lambda view: view["phase"] == "preflop" and "pages" in view["faults"])
+    site.until(lambda view: not view["faults"])
+    assert urlopen(f"http://127.0.0.1:{port}/dealer").status == 200
+
+
+def test_the_pis_own_screens_work_before_it_has_its_address(site, certificate, background):
+    site.edit("port = 0", f'host = "192.0.2.1"\ncertificate_file = "{certificate}"')
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    background("run", "--config", site.config, "--screens-port", port)
+    site.until(lambda view: "Check the network" in view["faults"].get("pages", ""))
+    assert urlopen(f"http://127.0.0.1:{port}/dealer").status == 200
+
+
 def test_the_watchdog_is_fed_by_the_loops_progress(tmp_path, monkeypatch, opened):
     systemd = opened.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
     systemd.bind(f"\0zotak-test-{os.getpid()}")

@@ -1,9 +1,9 @@
 """`zotak run`."""
 
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Typer
+from typer import Option, Typer
 
 from zotak_pi.cli.options import DEFAULT_CONFIG, ConfigFile, stop_on_signals
 from zotak_pi.config.loading import load_config
@@ -18,13 +18,21 @@ app = Typer()
 
 
 @app.command()
-def run(config: ConfigFile = DEFAULT_CONFIG) -> None:
+def run(
+    config: ConfigFile = DEFAULT_CONFIG,
+    screens_port: Annotated[
+        int | None,
+        Option(
+            min=1, max=65535, help="Also serve the pages here on loopback, for the Pi's screens."
+        ),
+    ] = None,
+) -> None:
     """Run a table, until SIGTERM or Ctrl-C."""
     configuration = load_config(config)
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("zotak_pi").setLevel(configuration.log_level.upper())
     staging = _staging(configuration) if configuration.is_staged else None
-    daemon = Daemon(configuration, staging.source_for if staging else frame_source)
+    daemon = Daemon(configuration, staging.source_for if staging else frame_source, screens_port)
     stop_on_signals(daemon.stopping)
     with daemon:
         if staging:

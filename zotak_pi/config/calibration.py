@@ -1,11 +1,11 @@
-"""The regions that a supervisor has set by laying cards in each box and on the board."""
+"""The regions and lights that a supervisor has set by laying cards in each place."""
 
 from math import prod
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import Base64Bytes, BaseModel
+from pydantic import Base64Bytes, BaseModel, Field
 
 from zotak_pi import files
 from zotak_pi.config.model import Config
@@ -19,6 +19,12 @@ STAGED_REGIONS = {Place.BOX_2: Region(right=0.5), Place.BOX_3: Region(left=0.5)}
 """One staged camera sees both boxes."""
 
 
+class Light(BaseModel):
+    brightness: float = Field(default=0.5, gt=0, le=1)
+    hides_faces: bool = False
+    """Whether a supervisor has seen that no face shows through a card at this brightness."""
+
+
 class Calibration(BaseModel):
     version: Literal[1] = 1
     regions: dict[int, Region] = {}
@@ -26,6 +32,10 @@ class Calibration(BaseModel):
     empty: dict[int, Base64Bytes] = {}
     """Each region's thumbnail with nothing in the box, as raw pixels."""
     board: Region | None = None
+    lights: dict[int, Light] = {}
+
+    def light(self, box: Place) -> Light:
+        return self.lights.get(box.number, Light())
 
     def region(self, place: Place) -> Region | None:
         return self.board if place is Place.BOARD else self.regions.get(place.number)
@@ -67,3 +77,8 @@ def save_framing(state: Path, place: Place, framing: Framing) -> None:
         calibration.empty.pop(place.number, None)
         if framing.empty is not None:
             calibration.empty[place.number] = framing.empty.tobytes()
+
+
+def save_light(state: Path, box: Place, light: Light) -> None:
+    with files.editing(state / FILE_NAME, Calibration) as calibration:
+        calibration.lights[box.number] = light

@@ -64,6 +64,10 @@ class Capture(Optics):
     frames_a_second: int = Field(
         default=30, ge=10, le=120, description="The frame rate to ask for."
     )
+    light_pin: Pin | None = Field(
+        default=None,
+        description="The GPIO (BCM) number that dims a box's well. Calibration sets how far.",
+    )
 
 
 class Usb(Capture):
@@ -254,6 +258,15 @@ class Config(Section):
         return {place: each for place, each in every.items() if isinstance(each, CameraConfig)}
 
     @property
+    def light_pins(self) -> dict[Place, int]:
+        cameras = self.cameras.items()
+        return {
+            at: each.light_pin
+            for at, each in cameras
+            if isinstance(each, Capture) and each.light_pin
+        }
+
+    @property
     def is_staged(self) -> bool:
         return any(isinstance(camera, Staged) for camera in self.cameras.values())
 
@@ -280,8 +293,9 @@ class Config(Section):
                 "a table with a video, staged cards or mock pins must say simulated = true"
             )
         pins = Counter([*self.buttons.model_dump().values(), *self.lamps.model_dump().values()])
+        pins.update(self.light_pins.values())
         if (busiest := pins.most_common(1)[0])[1] > 1:
-            raise ValueError(f"GPIO {busiest[0]} is used twice in [buttons] and [lamps]")
+            raise ValueError(f"GPIO {busiest[0]} is used twice in [buttons], [lamps] and light_pin")
         readers = [s for s in (self.box2, self.box3, self.shoe) if isinstance(s, ReaderConfig)]
         for first, second in combinations(readers, 2):
             are_antennas = isinstance(first, Bridge) and isinstance(second, Bridge)
@@ -295,11 +309,16 @@ class Config(Section):
             raise ValueError("give both boxes staged cards, or neither")
         if self.is_staged and self.gpio.driver != "mock":
             raise ValueError('staged cards are laid from the page: set [gpio] driver = "mock"')
+        if Place.BOARD in self.light_pins:
+            raise ValueError("board.light_pin: only a box has a well to light")
         for place, camera in self.cameras.items():
             if camera.region.corners and place is not Place.BOARD:
                 raise ValueError(f"{place}.region: a box has sides, and only the board has corners")
         for (place, first), (other, second) in combinations(self.cameras.items(), 2):
-            settings = [each.model_dump(exclude={"region", "mirror"}) for each in (first, second)]
+            settings = [
+                each.model_dump(exclude={"region", "mirror", "light_pin"})
+                for each in (first, second)
+            ]
             devices = [
                 (each.get("device"), each.get("camera"), each.get("file")) for each in settings
             ]

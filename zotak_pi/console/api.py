@@ -130,6 +130,9 @@ class Api:
     def empty(self, call: Call) -> None:
         self.setup.learn_empty(self.sessions.supervisor(call.token), _place_in(call))
 
+    def opaque(self, call: Call) -> None:
+        self.setup.vouch_for_light(self.sessions.supervisor(call.token), _place_in(call))
+
     def frame(self, call: Call) -> object:
         picture = self.setup.picture(self.sessions.supervisor(call.token), _place_in(call))
         return base64.b64encode(png(picture)).decode()
@@ -171,7 +174,7 @@ def web_app(api: Api, *, is_owner: bool) -> ASGIApp:
         return Route(f"/api/{path}", _endpoint(handler, is_owner=is_owner), methods=[method])
 
     posts = [api.login, api.logout, api.order, api.withdraw, api.burns, api.seen]
-    posts += [api.history, api.hand, api.look, api.calibrate, api.empty, api.frame]
+    posts += [api.history, api.hand, api.look, api.calibrate, api.empty, api.opaque, api.frame]
     routes = [
         Route("/", RedirectResponse("/dealer")),
         *(Route(f"/{page}", partial(_page, page)) for page in ("dealer", "display", "supervisor")),

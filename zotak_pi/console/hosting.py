@@ -1,11 +1,13 @@
 """Serves a web application on a thread of its own."""
 
+import errno
 import socket
 import ssl
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Self
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -15,6 +17,39 @@ from zotak_pi.errors import ZotakError
 
 PAGES = Path(__file__).with_name("pages")
 EVERY_ADDRESS = ("0.0.0.0", "::")
+RETRY_SECONDS = 2
+
+
+class PatientHost:
+    """Keeps trying to serve, as when the network has yet to give this machine its address."""
+
+    def __init__(self, app: ASGIApp, console: Console) -> None:
+        self._app, self._console = app, console
+        self.address: str | None = None
+        self.fault: str | None = None
+        self._serving, self._stopping = ExitStack(), threading.Event()
+        self._retries = threading.Thread(target=self._retry, name="pages", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._try()
+        self._retries.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._retries.join(timeout=2)
+        self._serving.close()
+
+    def _retry(self) -> None:
+        while self.fault and not self._stopping.wait(RETRY_SECONDS):
+            self._try()
+
+    def _try(self) -> None:
+        try:
+            self.address = self._serving.enter_context(host(self._app, self._console))
+            self.fault = None
+        except ZotakError as error:
+            self.fault = str(error)
 
 
 @contextmanager
@@ -32,9 +67,8 @@ def _listen(console: Console) -> socket.socket:
         return socket.create_server((console.host, console.port), family=family)
     except OSError as error:
         place = f"{console.host}, port {console.port}"
-        raise ZotakError(
-            f"cannot serve the pages on {place}: {error.strerror}. Choose another"
-        ) from None
+        advice = "Choose another" if error.errno == errno.EADDRINUSE else "Check the network"
+        raise ZotakError(f"cannot serve the pages on {place}: {error.strerror}. {advice}") from None
 
 
 @contextmanager

@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 import cv2
 import numpy as np
 
-from zotak_pi.config.calibration import save_framing
+from zotak_pi.config.calibration import Light, load_calibration, save_framing, save_light
+from zotak_pi.console.dimming import dimmest_that_reads
 from zotak_pi.devices.camera import CameraSensor
+from zotak_pi.devices.gpio import Panel
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.payloads import Setup
 from zotak_pi.game.cards import Card
@@ -34,13 +36,18 @@ from zotak_pi.vision.region import Corners, Region
 from zotak_pi.vision.views import Picture
 
 LIVE_PICTURE_PX = 1280
+LOOK_FOR_FACES = (
+    "Once it is calibrated, lay a court card of each deck with the room lit as in play, and look "
+    "at its back from every seat."
+)
 
 Taken = TypeVar("Taken")
 
 
 class SetupDesk:
-    def __init__(self, table: Table, sensors: Sensors) -> None:
-        self._table, self._sensors = table, sensors
+    def __init__(self, table: Table, sensors: Sensors, panel: Panel) -> None:
+        self._table, self._sensors, self._panel = table, sensors, panel
+        self._calibrating = threading.Lock()
         self._noted: set[tuple[str | None, str]] = set()
         self._one_at_a_time = threading.Lock()
 
@@ -66,6 +73,43 @@ class SetupDesk:
             return recogniser.read(picture)
 
     def calibrate(self, supervisor: str, place: Place, corners: Corners | None = None) -> Region:
+        with self._calibrating, self._dimmed(supervisor, place):
+            return self._frame_anew(supervisor, place, corners)
+
+    def vouch_for_light(self, supervisor: str, box: Place) -> None:
+        """Only a person can tell whether a face shows through a card."""
+        state = self._table.journal.folder
+        with self._calibrating:
+            if box not in self._panel.lights or box.number not in load_calibration(state).lights:
+                raise RefusedError(f"the light of {box.label} is not set: calibrate it first")
+            activity = f"saw no face through a card in {box.label}"
+            self.while_closed(supervisor, partial(self.note, supervisor, activity))
+            save_light(state, box, Light(brightness=self._light(box).brightness, hides_faces=True))
+
+    @contextmanager
+    def _dimmed(self, supervisor: str, place: Place) -> Iterator[None]:
+        """A well's light is kept at its new brightness only if all goes well."""
+        if place not in self._panel.lights:
+            yield
+            return
+        camera = self._camera(place)
+        whole = Framing(mirror=camera.framings[place].mirror)
+        self._frame(supervisor, camera)  # An open table's light is left alone.
+        try:
+            brightness = dimmest_that_reads(
+                partial(self._panel.dim, place),
+                lambda: whole.picture_in(self._frame(supervisor, camera)),
+                self.read,
+            )
+            yield
+            save_light(self._table.journal.folder, place, Light(brightness=brightness))
+        finally:
+            self._panel.dim(place, self._light(place).brightness)
+
+    def _light(self, box: Place) -> Light:
+        return load_calibration(self._table.journal.folder).light(box)
+
+    def _frame_anew(self, supervisor: str, place: Place, corners: Corners | None) -> Region:
         camera = self._camera(place)
         frame, mirror = self._frame(supervisor, camera), camera.framings[place].mirror
         if place is Place.BOARD:
@@ -179,8 +223,11 @@ class SetupDesk:
                     checks.insert(0, Check("reads", bool(card), str(card or found.reading.reason)))
                 if framing.empty is None:
                     checks.append(Check("empty box", False, "It is not learnt yet."))
+        if is_unchecked := place in self._panel.lights and not self._light(place).hides_faces:
+            checks.append(Check("show-through", False, LOOK_FOR_FACES))
         return {
             "kind": "camera",
+            "asks_about_light": is_unchecked,
             "picture": base64.b64encode(jpeg(_lit(frame, framing), LIVE_PICTURE_PX)).decode(),
             "card": card and str(card),
             "checks": checks,

@@ -3,11 +3,13 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from zotak_pi.clock import SystemClock
-from zotak_pi.config.calibration import framings
+from zotak_pi.config.calibration import framings, load_calibration
 from zotak_pi.config.model import Config, ReaderConfig
 from zotak_pi.console.accounts import account_names
 from zotak_pi.console.client import Client, NotRunningError
@@ -30,6 +32,7 @@ from zotak_pi.vision.learnt import load_learnt
 
 WATCH_SECONDS = 2.5
 """Long enough for a frozen or lagging camera to show itself."""
+SWAPS = Path("/proc/swaps")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ def diagnose(config: Config) -> Iterator[Diagnosis]:
         yield _check("learnt deck", partial(_learnt_deck, config))
     for name, check in {"set-up": _set_up, "supervisors": _supervisors, "disk": _disk}.items():
         yield _check(name, partial(check, config))
+    yield _check("swap", partial(_swap, config))
     yield _check("clock", partial(_clock, config))
     yield _check("broker", partial(check_broker, config))
 
@@ -87,7 +91,10 @@ def _journal(config: Config) -> str:
 def _try_sensors(config: Config, parts: list[str]) -> Iterator[Diagnosis]:
     reports, faults = list[Report](), dict[str, str | None]()
     try:
-        with Sensors(config, reports.append):
+        with ExitStack() as opened:
+            if config.light_pins:
+                opened.callback(open_panel(config, Inbox(SystemClock())).close)
+            opened.enter_context(Sensors(config, reports.append))
             started = time.monotonic()
             while (waited := time.monotonic() - started) < OPENING_SECONDS + 1:
                 time.sleep(0.1)
@@ -132,6 +139,12 @@ def _set_up(config: Config) -> str:
             raise ZotakError(
                 f"{place.label} is not calibrated: close the table, and use the supervisor's page"
             )
+    for box in config.light_pins:
+        if not load_calibration(config.state).light(box).hides_faces:
+            raise ZotakError(
+                f"nobody has checked that no face shows through a card in {box.label}: close the "
+                "table, and use the supervisor's page"
+            )
     return "every sensor is ready for cards"
 
 
@@ -159,9 +172,21 @@ def _disk(config: Config) -> str:
     return f"{megabytes} MB is free"
 
 
+def _swap(config: Config) -> str:
+    """A unit's own limit on swap does nothing on a Pi, which boots without the memory cgroup."""
+    areas = (
+        [line.split()[0] for line in SWAPS.read_text().splitlines()[1:]] if SWAPS.exists() else []
+    )
+    if not areas:
+        return "none"
+    if config.simulated:
+        return "on, which only a simulated table can afford"
+    raise ZotakError(f"a burn could be written to {areas[0]}: run systemd/install.sh, and reboot")
+
+
 def _clock(config: Config) -> str:
     if SystemClock().is_synchronised():
         return "synchronised"
     if config.simulated:
         return "not synchronised, which only a simulated table can afford"
-    raise ZotakError("not synchronised: set NTP= in /etc/systemd/timesyncd.conf, then reboot")
+    raise ZotakError("not synchronised: run systemd/install.sh --time-server HOST")

@@ -8,12 +8,14 @@ from functools import partial
 from typing import Self
 
 from zotak_pi.clock import SystemClock
-from zotak_pi.config.model import CameraConfig, Config, ReaderConfig
-from zotak_pi.console.api import Api
+from zotak_pi.config.calibration import load_calibration
+from zotak_pi.config.model import CameraConfig, Config, Console, ReaderConfig
+from zotak_pi.console.api import Api, web_app
 from zotak_pi.console.controls import buttons
+from zotak_pi.console.hosting import PatientHost
 from zotak_pi.console.lessons import LessonDesk
 from zotak_pi.console.orders import OrderDesk
-from zotak_pi.console.server import serve
+from zotak_pi.console.server import serve_commands
 from zotak_pi.console.sessions import Sessions
 from zotak_pi.console.setup import SetupDesk
 from zotak_pi.daemon.systemd import notify
@@ -55,14 +57,22 @@ def settings_of(config: Config, sensors: Sensors) -> Settings:
 def open_panel(config: Config, inbox: Inbox) -> Panel:
     buttons = {Button(name): pin for name, pin in config.buttons}
     lamps = {Lamp(name): pin for name, pin in config.lamps}
-    return Panel(pin_factory(config.gpio.driver), buttons, lamps, inbox.report)
+    stored = load_calibration(config.state)
+    panel = Panel(pin_factory(config.gpio.driver), buttons, lamps, config.light_pins, inbox.report)
+    for box in config.light_pins:
+        panel.dim(box, stored.light(box).brightness)
+    return panel
 
 
 class Daemon:
     def __init__(
-        self, config: Config, source_for: Callable[[CameraConfig], FrameSource] = frame_source
+        self,
+        config: Config,
+        source_for: Callable[[CameraConfig], FrameSource] = frame_source,
+        screens_port: int | None = None,
     ) -> None:
         self._config, self._source_for = config, source_for
+        self._consoles = [config.console, *([Console(port=screens_port)] if screens_port else [])]
         self._clock, self._uptime = SystemClock(), Uptime(config.state)
         self._inbox = Inbox(self._clock)
         self._stepped_at = self._clock.seconds()
@@ -83,8 +93,10 @@ class Daemon:
             off_seconds = self._uptime.off_seconds(self._clock.seconds())
             self.table = Table(journal, settings_of(config, self.sensors), inbox, off_seconds)
             self.api = self._api()
-            self.address = opened.enter_context(serve(self.api, config.console, config.state))
-            self.table.page = config.console.url or f"{self.address}/supervisor"
+            opened.enter_context(serve_commands(self.api, config.state))
+            app = web_app(self.api, is_owner=False)
+            self.hosts = [opened.enter_context(PatientHost(app, each)) for each in self._consoles]
+            self._watch_pages()
             link.open(self.table.connect(link).will)
             opened.callback(link.close)
             opened.callback(self.table.say_goodbye)
@@ -96,9 +108,15 @@ class Daemon:
         notify("STOPPING=1")
         self._opened.close()
 
+    @property
+    def address(self) -> str | None:
+        """Of the pages, once they are served."""
+        return self.hosts[0].address
+
     def run(self) -> None:
         """Until `stopping` is set."""
-        log.info("table %s is running; its pages are at %s", self._config.table, self.address)
+        pages = f"; its pages are at {self.address}" if self.address else ", without its pages"
+        log.info("table %s is running%s", self._config.table, pages)
         notify("READY=1")
         fed_at = 0.0
         while not self.stopping.is_set():
@@ -117,11 +135,17 @@ class Daemon:
             )
         if self.table.view.phase not in DEALT:
             self._reload_decks()
+        self._watch_pages()
         self.table.hear_concerns(self.sensors.concerns)
         # Presses that wait for a failed disk would be lost in a restart, as in an outage.
         if "journal" not in self.table.view.faults:
             self._uptime.note(self._stepped_at)
         notify("WATCHDOG=1")
+
+    def _watch_pages(self) -> None:
+        supervisors = self.address and f"{self.address}/supervisor"
+        self.table.page = self._config.console.url or supervisors
+        self.table.pages_fault = next((each.fault for each in self.hosts if each.fault), None)
 
     def _reload_decks(self) -> None:
         self.sensors.reload_decks()
@@ -140,7 +164,7 @@ class Daemon:
             self.table,
             Sessions(self._config.state, self._clock.seconds, note),
             OrderDesk(self.table),
-            desk := SetupDesk(self.table, self.sensors),
+            desk := SetupDesk(self.table, self.sensors, self.panel),
             LessonDesk(desk, self._config.state),
             partial(buttons, self.panel.press_mock_pin) if is_mock else dict,
             idle_seconds=lambda: self._clock.seconds() - self._stepped_at,

@@ -1,21 +1,29 @@
-"""The dealer's buttons and the status lamps."""
+"""The dealer's buttons, the status lamps and the wells' lights."""
 
 import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from enum import StrEnum
+from pathlib import Path
+from types import ModuleType
 from typing import Literal
 
 import gpiozero
-from gpiozero.pins.mock import MockFactory
+from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import Button
+from zotak_pi.game.places import Place
 
 LONG_PRESSES = (Button.NO_FLOP, Button.END)
 LONG_PRESS_SECONDS = 0.7
 BOUNCE_SECONDS = 0.03
+DEVICES = Path("/dev")
+HEADER_LABELS = ("pinctrl-rp1", "pinctrl-bcm")
+OFF_A_PI = 'Off a Raspberry Pi, set simulated = true and [gpio] driver = "mock"'
+LIGHT_HZ = 2_000
+"""Many flashes to each exposure, so that no bands show in the picture."""
 
 
 class Lamp(StrEnum):
@@ -29,29 +37,53 @@ class Lamp(StrEnum):
 def pin_factory(driver: Literal["lgpio", "mock"]) -> gpiozero.Factory:
     """The named driver and no other: left to itself, gpiozero falls back with a mere warning."""
     if driver == "mock":
-        return MockFactory()
+        return MockFactory(pin_class=MockPWMPin)
     try:
         # lgpio makes its pipes in LG_WD, and then looks for them in the working directory.
         if folder := os.environ.get("LG_WD"):
             os.chdir(folder)
+        import lgpio
         from gpiozero.pins.lgpio import LGPIOFactory
 
-        return LGPIOFactory()
+        labels = _chip_labels(lgpio)
+        if headers := [chip for chip in labels if labels[chip].startswith(HEADER_LABELS)]:
+            return LGPIOFactory(chip=headers[0])
     except Exception as error:  # lgpio's own error class cannot be named unless it imports.
         raise ZotakError(
             f"the GPIO pins cannot be opened ({error}): install python3-lgpio and join the gpio "
-            'group. Off a Raspberry Pi, set simulated = true and [gpio] driver = "mock"'
+            f"group. {OFF_A_PI}"
         ) from None
+    found = ", ".join(labels.values()) or "none"
+    raise ZotakError(
+        f"the GPIO pins cannot be opened: no chip is a Pi's header (found: {found}). {OFF_A_PI}"
+    )
+
+
+def _chip_labels(lgpio: ModuleType) -> dict[int, str]:
+    """By number, which differs from kernel to kernel. Some may be closed to this user."""
+    labels, refusal = {}, None
+    for device in sorted(DEVICES.glob("gpiochip*")):
+        try:
+            handle = lgpio.gpiochip_open(chip := int(device.name.removeprefix("gpiochip")))
+        except lgpio.error as error:
+            refusal = error
+        else:
+            *_, labels[chip] = lgpio.gpio_get_chip_info(handle)
+            lgpio.gpiochip_close(handle)
+    if refusal and not labels:
+        raise refusal
+    return labels
 
 
 class Panel:
-    """Each button joins its pin to ground; each lamp is lit by a high pin."""
+    """Each button joins its pin to ground; each lamp and light is lit by a high pin."""
 
     def __init__(
         self,
         factory: gpiozero.Factory,
         buttons: Mapping[Button, int],
         lamps: Mapping[Lamp, int],
+        lights: Mapping[Place, int],
         report: Callable[[Button], None],
     ) -> None:
         self._report = report
@@ -67,8 +99,14 @@ class Panel:
                     lamp: opened.enter_context(gpiozero.LED(pin, pin_factory=factory))
                     for lamp, pin in lamps.items()
                 }
+                self.lights = {
+                    box: opened.enter_context(
+                        gpiozero.PWMLED(pin, frequency=LIGHT_HZ, pin_factory=factory)
+                    )
+                    for box, pin in lights.items()
+                }
             except Exception as error:
-                advice = "check [buttons] and [lamps], and that no other program has them"
+                advice = "check the configuration's pins, and that no other program has them"
                 raise ZotakError(f"a GPIO pin cannot be claimed ({error}): {advice}") from None
             self.close = opened.pop_all().close
 
@@ -76,6 +114,9 @@ class Panel:
         for lamp in lit ^ self._lit:
             self.lamps[lamp].value = lamp in lit
         self._lit = lit
+
+    def dim(self, box: Place, brightness: float) -> None:
+        self.lights[box].value = brightness
 
     def press_mock_pin(self, button: Button) -> None:
         """For a practice table, whose buttons are on the dealer's page."""

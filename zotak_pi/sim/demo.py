@@ -13,6 +13,7 @@ from zotak_pi.config.model import Config
 from zotak_pi.console.accounts import set_account
 from zotak_pi.daemon.service import Daemon
 from zotak_pi.devices.rfid.decks import editing_decks
+from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK
 from zotak_pi.game.places import BOXES
 from zotak_pi.sim.dealer import Dealer
@@ -82,6 +83,8 @@ def demo_table(
         )
         staging = Staging(config, bridge)
         daemon = opened.enter_context(Daemon(config, staging.source_for))
+        if fault := daemon.hosts[0].fault:
+            raise ZotakError(fault)
         dealer = staging.hand_to_dealer(daemon)
         loop = threading.Thread(target=daemon.run, name="table")
         loop.start()

@@ -42,6 +42,7 @@ class Table:
         self._settings, self._clock = settings, inbox.clock
         self.recorder = Recorder(journal, settings, self._committed)
         self.publisher: Publisher | None = None
+        self.pages_fault: str | None = None
         self._journal_fault: str | None = None
         self._last_reports: dict[Place, Report] = {}
         self._orders_done: list[Future[None]] = []
@@ -143,6 +144,7 @@ class Table:
         # A link that is still connecting has no fault, but it has not recovered either.
         if (publisher := self.publisher) and (publisher.fault or publisher.is_connected):
             self._set_fault("feed", publisher.fault)
+        self._set_fault("pages", self.pages_fault)
         if self._journal_fault:
             self.recorder.note_fault("journal", None, self.inbox.now())
             self._journal_fault = None

@@ -60,8 +60,12 @@ async function watch(box) {
   const [picture, checks, message] = [Object.assign(new Image(), { alt: `${name}, live` }), element("ul", ""), element("p", "")];
   let staleAt = 0;
   const say = (words) => ([message.textContent, staleAt] = [words, Date.now() + MESSAGE_MS]);
-  const act = (path, details, success) => ask(path, { box, ...details }).then(() => say(success), (error) => say(error.message));
-  const tools = element("div", "words", ...(box === "board" ? boardTools(picture, act, say) : boxTools(box, act)));
+  const act = (path, details, success) => {
+    say("Working…");
+    ask(path, { box, ...details }).then(() => say(success), (error) => say(error.message));
+  };
+  const opaque = button(`No face shows through in box ${box}`, () => act("opaque", {}, "The light is checked."));
+  const tools = element("div", "words", ...(box === "board" ? boardTools(picture, act, say) : boxTools(box, act)), opaque);
   $("looks").append(element("div", "", element("div", "words", element("b", "", name), picture), element("div", "words", checks, tools, message)));
   for (; ; await pause(LOOK_MS)) {
     const isShown = isLoggedIn() && !$("setup").hidden;
@@ -74,6 +78,7 @@ async function watch(box) {
     }
     if (!isShown || Date.now() > staleAt) message.textContent = "";
     picture.hidden = tools.hidden = !seen?.picture;
+    opaque.hidden = !seen?.asks_about_light;
     if (seen?.picture && box !== "board") offerLesson(box, seen.decks);
     if (seen?.picture) picture.src = `data:image/jpeg;base64,${seen.picture}`;
     else picture.removeAttribute("src");

@@ -91,10 +91,16 @@ def dealer_screen(view: View) -> DealerScreen:
         step=PHASE_NAMES[view.phase],
         tone="held" if view.holds else "attention" if is_uneasy else "calm",
         headline=headline,
-        details=[line for line in (*view.holds, advice, refusal) if line],
+        details=[line for line in (*view.holds, advice, refusal, _chips_only(view)) if line],
         boxes={box: SIGNS[sign] for box, sign in view.signs.items()},
         notices=[*(_settlement(view, past) for past in to_settle), *_next_correction(view)],
     )
+
+
+def _chips_only(view: View) -> str | None:
+    """Ledgers refuse every bet by a wrong clock, and the players will ask the dealer why."""
+    is_wrong = view.betting_open and not (view.clock_synchronised or view.simulated)
+    return "Chips only: the table's clock is not set. Tell a supervisor." if is_wrong else None
 
 
 def _next_step(view: View, to_settle: list[PastHand]) -> tuple[str, str]:

@@ -11,6 +11,7 @@ NAMES = {
     "disk": "Disk",
     "journal": "Records",
     "clock": "Clock",
+    "pages": "Pages",
 }
 _BOX_DOWN = (
     "Its burn cannot be read, so no side bets are taken. The poker can go on. Call the technician."
@@ -25,6 +26,8 @@ TROUBLE = {
     "disk": "It is nearly full. Finish this hand; no new one will open. Call the technician.",
     "journal": "Nothing can be recorded. Stop the side bet, and leave its cards and wagers where "
     "they lie. Call the technician now.",
+    "pages": "Some screens cannot reach the table, which plays on. Deal on if the dealer's screen "
+    "works. Call IT.",
     "clock": "The time may be wrong, so electronic bets are refused. Deal on for chips. Call IT.",
 }
 TWIN = "Another table is using this one's name. Stop the side bet at both. Call IT now."
