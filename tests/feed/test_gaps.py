@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+from tests.feed.test_follower import Listener
 from zotak_pi.feed.gaps import RETRY_SECONDS, Gap
 from zotak_pi.feed.messages import LARGEST_REPLAY
 
@@ -28,3 +29,11 @@ def test_the_next_batch_is_asked_for_as_soon_as_the_last_has_all_come():
     assert gap.ask_at == 102 + RETRY_SECONDS[0]
     gap.note_delivery(4 + LARGEST_REPLAY, 103)
     assert gap.ask_at == 103
+
+
+def test_a_table_that_never_answers_is_known_not_to(table):
+    listener = Listener(table.keys).hear(table.steps("deal").bodies[-1:])
+    for seconds in range(1, 50, 10):
+        assert list(listener.follower.requests(seconds))
+    assert listener.follower.is_unanswered("t1")
+    assert not listener.hear(table.bodies).follower.is_unanswered("t1")
