@@ -12,7 +12,7 @@ apt = missing=$$(for name in $(1); do \
 	[ -z "$$missing" ] || { $(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $$missing; }
 
-.PHONY: demo test lint benchmarks mutants docs drawings train pins
+.PHONY: demo test system-test lint benchmarks mutants docs drawings train pins
 
 demo: $(VENV)/.installed
 	@$(call apt,mosquitto)
@@ -21,6 +21,11 @@ demo: $(VENV)/.installed
 test: lint tests/node/node_modules
 	@$(call apt,$(TEST_PACKAGES))
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+# Outside CI, on a 64-bit Arm machine with Debian 12.
+system-test: $(VENV)/.installed-test
+	@$(call apt,mmdebstrap qemu-system-arm e2fsprogs)
+	$(SUDO) $(BIN)/python -m tests.system $(ARGS)
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
