@@ -30,7 +30,7 @@ LESSONS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        steps=13_000,
+        steps=10_500,
         showings={"heaps": 1, "close-ups": 1, "scenes": 1},
     ),
     "index": Lesson(

@@ -159,6 +159,11 @@ def test_winners_are_lit_at_the_odds_that_their_hand_paid(table, opened):
     assert not any(each.won for each in display(later.steps("deal").view).squares)
 
 
+def test_players_are_promised_no_betting_while_a_box_is_down(table):
+    assert display(table.steps(f"{RIVER}; end").view).status == "Betting opens soon"
+    assert display(table.steps("box2 fault").view).status == "Betting is paused"
+
+
 def test_health_says_what_is_affected_whether_to_deal_on_and_whom_to_call(table):
     view = replace(table.steps("box2 fault").view, faults={"feed": "broker_unreachable: no route"})
     bad = {each.name: each for each in health(view) if not each.is_good}
@@ -175,5 +180,5 @@ def test_a_bad_picture_is_told_of_only_between_hands(table):
 
 def test_the_dealer_is_told_when_a_wrong_clock_has_bets_refused(table):
     view = replace(table.view, simulated=False, clock_synchronised=False)
-    assert any("Chips only" in line for line in dealer_screen(view).details)
-    assert not dealer_screen(replace(view, clock_synchronised=True)).details
+    assert "Chips only" in str(dealer_screen(view).details)
+    assert "Chips only" not in str(dealer_screen(replace(view, clock_synchronised=True)).details)

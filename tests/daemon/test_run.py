@@ -126,7 +126,7 @@ def test_the_watchdog_is_fed_by_the_loops_progress(tmp_path, monkeypatch, opened
 
 def test_both_kinds_of_tag_go_through_the_firmware_to_the_broker(opened, background):
     demo = opened.enter_context(
-        demo_table(opened.enter_context(demo_venue()), "demo", 0, rfid=True)
+        demo_table(opened.enter_context(demo_venue()), "demo", 0, rfid=True, has_board=False)
     )
     table = demo.daemon.table
     tap = background(

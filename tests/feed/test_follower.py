@@ -272,6 +272,14 @@ def test_a_new_ledger_can_start_from_now_even_in_mid_hand(table):
     assert again.bodies == table.bodies[before:]
 
 
+def test_a_new_ledger_does_not_start_from_a_dead_tables_will(table):
+    _, will = heartbeats(table, 1)
+    past = len(table.steps(hand_of("3s", "4s")).bodies)
+    listener = Listener(table.keys, from_now=True).hear([will], STATUS)
+    assert list(listener.follower.requests(1)) == []
+    assert listener.hear(table.steps("deal; noflop").bodies[past:]).bodies == table.bodies[past:]
+
+
 def test_keys_files_are_read_as_people_save_them(table, tmp_path):
     line, path = table.table.recorder.signer.keys_line, tmp_path / "keys"
     path.write_bytes(f"\ufeff# pit one\r\n\r\n  {line.replace(' ', chr(9))}=  # ours\r\n".encode())

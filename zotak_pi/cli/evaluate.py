@@ -48,8 +48,9 @@ def evaluate(
     with TemporaryFile("w+") as spool, TemporaryFile("w+") as other_spool:
         scores, shipped = Scores(spool, learnt), Scores(other_spool, learnt)
         grades = _score(Recogniser(learnt.album(), weights), inventory, scores, complains=True)
+        broken, skipped = scores.total.broken, len(inventory.skipped)
         facts = scores.summary() | {
-            "Files": f"{len(grades)} scored, {len(inventory.skipped)} skipped",
+            "Files": f"{len(grades) - broken} scored, {broken} broken, {skipped} skipped",
             "Model": str(model["model"]),
             "Learnt decks": ", ".join(learnt.in_use) or "none",
         }
@@ -67,7 +68,7 @@ def evaluate(
         too_few = shortfall(inventory, scores.read_rate(), min_read)
         scores.write_report(report, facts | {"Written": in_words(datetime.now(UTC))}, too_few)
     if as_json:
-        _print_json(scores, changes, model | {"skipped": len(inventory.skipped)})
+        _print_json(scores, changes, model | {"skipped": skipped})
     else:
         _print_text(scores, changes, facts)
         say(f"{scores.total}. The report is in {report}")

@@ -53,6 +53,8 @@ class Follower:
             if topic.endswith(Topic.STATUS):
                 status = verify(payload, Status, table, self.keys).message
                 self._check_is_real(status)
+                if not status.online and self._is_yet_to_join(table):
+                    return  # A will bears the position at which the table connected, long ago.
                 self._join(table, status, status.number, status.hash)
                 if self._locate(table, status, status.hash, seconds):
                     self.heartbeats.hear(table, status, retained=retained, seconds=seconds)
@@ -109,9 +111,12 @@ class Follower:
         }
         self.keys = keys
 
+    def _is_yet_to_join(self, table: str) -> bool:
+        return self._joins_late and not self._cursors.of(table)
+
     def _join(self, table: str, message: Event | Status, number: int, its_hash: str) -> None:
         """Start a new ledger at the position that the table's first message shows."""
-        if self._joins_late and not self._cursors.of(table):
+        if self._is_yet_to_join(table):
             cursor = Cursor(table, message.epoch, number, its_hash, joined_late=True)
             with self._transaction():
                 self._cursors.save(replace(cursor, standing="joining"))
@@ -148,8 +153,7 @@ class Follower:
             if self._cursors.hash_at(cursor, event.number) not in (None, verified.hash):
                 raise BadMessageError("a retired key has signed another event of that number")
             return []
-        is_yet_to_join = self._joins_late and not cursors
-        if is_yet_to_join or not self._locate(table, event, verified.hash, seconds):
+        if self._is_yet_to_join(table) or not self._locate(table, event, verified.hash, seconds):
             return []
         end = keyring_of(self.keys, table).end_of(event.epoch)
         self._expect(table, event.epoch, end.sequence, seconds)

@@ -6,11 +6,13 @@ from zotak_pi.console.screens.dealer import UNKNOWN, summary_of
 from zotak_pi.feed.payloads import HandResult
 from zotak_pi.game.paytable import SQUARES, odds_text
 from zotak_pi.game.phases import DEALT, Phase
+from zotak_pi.game.places import BOXES
 from zotak_pi.game.results import Fate
 from zotak_pi.table.view import View
 
+PAUSED = "Betting is paused"
 STATUSES = {
-    Phase.OPEN: "Betting is paused",
+    Phase.OPEN: PAUSED,
     Phase.PAID: "Result to come",
     Phase.VOIDED: "This hand is void",
     Phase.ENDED: "Betting opens soon",
@@ -75,6 +77,8 @@ def _status(view: View) -> str:
     is_returned = any(past.hand == view.hand and not past.result.burns for past in view.to_settle)
     if view.phase is Phase.CLOSED and is_returned:
         return "Table closed: new wagers go back"
+    if view.phase is Phase.ENDED and any(view.sensors[box] != "ok" for box in BOXES):
+        return PAUSED
     return "Place your bets" if view.betting_open else STATUSES.get(view.phase, "No more bets")
 
 
