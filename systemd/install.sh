@@ -63,6 +63,12 @@ add_user() {
     install -d -m 700 -o zotak -g zotak /var/backups/zotak
 }
 
+# To take over from the very same release would restart the table, and lose the way back.
+is_in_use() {
+    cmp -s "$1/zotak.service" /etc/systemd/system/zotak.service &&
+        diff -rq -x __pycache__ -x '*.dist-info' "$1/lib" /opt/zotak/current/lib >/dev/null 2>&1
+}
+
 remove_older_releases() {
     local each
     for each in /opt/zotak/release-*; do
@@ -84,8 +90,7 @@ fi
 turn_swap_off
 [[ -z $time_server ]] || use_time_server "$time_server"
 
-# A dropped connection must not stop this with the table between two releases.
-(trap '' HUP && "$release/bin/zotak" take-over)
+is_in_use "$release" || "$release/bin/zotak" take-over
 systemctl --quiet enable zotak
 set_up_screens "$here"
 remove_older_releases

@@ -1,7 +1,9 @@
 import shutil
 import sqlite3
+import tomllib
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +11,8 @@ from docs.examples.ledger import Ledger
 from tests import oracle
 from tests.footage import picture_of, save
 from tests.simulation.network import Wire
-from tests.support import CLEAR, data_of, hand_of, json_lines, zotak
+from tests.support import CLEAR, ROOT, data_of, hand_of, json_lines, zotak
+from zotak_pi.cli.options import usual_paths
 from zotak_pi.config.calibration import save_framing
 from zotak_pi.config.loading import load_config
 from zotak_pi.daemon import doctor
@@ -183,3 +186,16 @@ def test_a_hand_that_the_backup_never_saw_dealt_can_be_corrected(site, new_table
     zotak("restore", backup, "--config", site.config)
     bank.follow(new_table("site/state").steps("end; correct 2s 2d"))
     assert bank.paid == {"wager": 20_100}
+
+
+def test_a_user_with_no_table_installed_gets_folders_that_they_can_write(monkeypatch):
+    monkeypatch.setattr("os.geteuid", lambda: 1000)
+    monkeypatch.setattr(Path, "exists", lambda _: False)
+    assert all(path.is_relative_to(Path.home()) for path in usual_paths())
+    monkeypatch.setattr(Path, "exists", lambda _: True)
+    assert usual_paths() == (Path("/etc/zotak/zotak.toml"), Path("/var/lib/zotak"))
+
+
+def test_the_release_names_itself():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert zotak("--version").stdout == f"zotak-pi {project['version']}\n"

@@ -155,6 +155,14 @@ def test_a_ribbon_camera_that_fails_gives_its_own_reason(tmp_path, monkeypatch):
         next(RibbonCamera(0, 640, 480, 30).frames())
 
 
+def test_a_ribbon_camera_that_crashes_gives_its_last_words(tmp_path, monkeypatch):
+    (tmp_path / "rpicam-vid").write_text("#!/bin/sh\necho 'libcamera.so is missing' >&2\n")
+    (tmp_path / "rpicam-vid").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(CameraError, match=r"libcamera\.so is missing"):
+        next(RibbonCamera(0, 640, 480, 30).frames())
+
+
 def test_a_ribbon_camera_that_falls_behind_is_caught(tmp_path, monkeypatch):
     install_rpicam(tmp_path)
     show_frames(tmp_path, 0, [CARD + shade for shade in range(7)])

@@ -2,16 +2,20 @@
 
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
 from tests.footage import write_video
-from tests.support import ROOT, eventually, json_lines, until_view, zotak
+from tests.support import ROOT, data_of, eventually, json_lines, until_view, zotak
+from zotak_pi.cli.releases import say_to_whoever_is_left
 from zotak_pi.console.client import Client
 from zotak_pi.errors import ZotakError
 from zotak_pi.releases import handover
 from zotak_pi.releases.handover import Handover
 from zotak_pi.releases.installation import UNIT, Installation
+from zotak_pi.releases.old_journal import unsettled_hands
 from zotak_pi.sim.stage import room
 
 
@@ -97,9 +101,10 @@ def test_an_upgrade_waits_for_the_hand_and_going_back_loses_nothing(pi, released
     assert pi.runs() == ("new", "new")
 
     pi.edit("[console]", "[console]\nurl = 'https://new.example'")
+    service = pi.service
     with pytest.raises(ZotakError, match=r"nothing has changed.*url"):
         pi.handover.go_back()
-    assert pi.runs() == ("new", "new") and not list(pi.folder.glob("*-2*"))
+    assert pi.runs() == ("new", "new") and pi.service is service
 
     pi.edit("url = 'https://new.example'", "")
     pi.edit("# [odds]\n# pair_2 = 200", "[odds]\npair_2 = 150")
@@ -120,3 +125,36 @@ def test_a_release_that_does_not_come_up_is_undone(pi, released):
         pi.handover.upgrade(pi.release("broken", ROOT, before='[ "$1" != run ] || exit 1'))
     assert pi.runs() == ("old", "old") and not pi.installed.release("previous")
     assert len({event["epoch"] for event in events_in(pi.state)}) == 1
+
+
+def test_a_trial_that_fails_in_mid_hand_goes_back_only_after_it(pi, released, monkeypatch):
+    def deal_and_fail(_):
+        assert pi.systemctl("start") and pi.installed.release("previous") == pi.old
+        pi.supervise("open", "--as", "pit", "--reason", "works")
+        until_view(pi.state, lambda view: view["betting_open"])
+        zotak("press", "deal", "--state", pi.state)
+        until_view(pi.state, lambda view: view["phase"] == "preflop")
+        return "a part no longer worked"
+
+    pi.supervise("close", "--as", "pit", "--reason", "works", **released)
+    monkeypatch.setattr(pi.handover, "_trouble_on_trial", deal_and_fail)
+    with ThreadPoolExecutor() as threads:
+        upgrade = threads.submit(pi.handover.upgrade, pi.new)
+        eventually(lambda: "Waiting for the hand" in str(pi.said) or upgrade.done())
+        assert not upgrade.done(), upgrade.exception()
+        Client(pi.state).post("control/noflop")
+    (kept,) = pi.folder.glob("state-*")
+    assert "was undone" in str(upgrade.exception()) and pi.runs() == ("old", "old")
+    assert data_of(events_in(kept))[-1]["outcome"] == "returned"
+
+
+def test_the_hands_that_settlement_lacks_are_named(table):
+    unsent = table.steps("deal; noflop").view.recent[0].hand
+    assert unsettled_hands(table.state) == [unsent]
+    assert unsettled_hands(table.steps("deal").state) == [unsent, table.view.hand]
+
+
+def test_a_terminal_that_has_gone_stops_no_handover(monkeypatch):
+    monkeypatch.setattr("sys.stdout", Mock(write=Mock(side_effect=OSError(5, "gone"))))
+    say_to_whoever_is_left("Going back.")
+    assert sys.stdout.write.called

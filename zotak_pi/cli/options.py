@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 import signal
 import sys
 import threading
@@ -9,8 +10,16 @@ from typing import Annotated
 
 from typer import Option
 
-DEFAULT_STATE = Path("/var/lib/zotak")
-DEFAULT_CONFIG = Path("/etc/zotak/zotak.toml")
+
+def usual_paths() -> tuple[Path, Path]:
+    """The configuration's and the state's. Only root can make those of an installed table."""
+    config, state = Path("/etc/zotak/zotak.toml"), Path("/var/lib/zotak")
+    if os.geteuid() == 0 or config.parent.exists() or state.exists():
+        return config, state
+    return Path.home() / ".config/zotak/zotak.toml", Path.home() / ".local/state/zotak"
+
+
+DEFAULT_CONFIG, DEFAULT_STATE = usual_paths()
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, and nothing else.")]
 State = Annotated[

@@ -1,7 +1,9 @@
 """`zotak go-back`, and the step of `install.sh` that puts a new release to work."""
 
 import os
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from typer import Typer
@@ -29,4 +31,11 @@ def go_back() -> None:
 def _handover() -> Handover:
     if os.geteuid():
         raise ZotakError("this changes the service: run it with sudo, and not as zotak")
-    return Handover(Installation(), say)
+    # A dropped connection must not leave the table between two releases.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    return Handover(Installation(), say_to_whoever_is_left)
+
+
+def say_to_whoever_is_left(text: str) -> None:
+    with suppress(OSError):
+        say(text)

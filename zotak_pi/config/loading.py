@@ -14,7 +14,10 @@ KINDS = ("usb", "ribbon", "video", "staged", "bridge", "pn532")
 
 
 def load_config(path: Path) -> Config:
-    return parse_config(read_text(path), path)
+    try:
+        return parse_config(read_text(path), path)
+    except FileNotFoundError:
+        raise ZotakError(f"{path} does not exist: check the path, or run `zotak init`") from None
 
 
 def parse_config(text: str, path: Path) -> Config:

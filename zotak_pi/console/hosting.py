@@ -68,7 +68,8 @@ def _listen(console: Console) -> socket.socket:
     except OSError as error:
         place = f"{console.host}, port {console.port}"
         advice = "Choose another" if error.errno == errno.EADDRINUSE else "Check the network"
-        raise ZotakError(f"cannot serve the pages on {place}: {error.strerror}. {advice}") from None
+        cause = str(error.strerror).partition(" (")[0]
+        raise ZotakError(f"cannot serve the pages on {place}: {cause}. {advice}") from None
 
 
 @contextmanager

@@ -93,9 +93,11 @@ class _Output:
         return float(found[-1]) / 1000 if found else None
 
     @property
-    def last_error(self) -> str | None:
-        found = ERROR.findall(self._received[self._errors])
-        return found[-1].decode()[:200] if found else None
+    def last_error(self) -> str:
+        """Its last two errors, since one often explains the other, or else its last words."""
+        text = self._received[self._errors]
+        found = ERROR.findall(text)[-2:] or text.strip().splitlines()[-1:]
+        return b"; ".join(found).decode(errors="replace")[:300]
 
     def newest_frames(self) -> Iterator[bytes]:
         """Older frames that are waiting are skipped, so that a backlog never builds up."""

@@ -70,6 +70,10 @@ class JournalReader:
         query = f"SELECT {_EVENT_ROW} FROM events WHERE position > ? ORDER BY position LIMIT ?"
         return list(map(EventRow._make, self.database.execute(query, (position, count))))
 
+    def undelivered(self) -> list[EventRow]:
+        (delivered,) = self.database.execute("SELECT delivered FROM head").fetchone()
+        return self.events_after(delivered, self.read_head().position)
+
     def newest_event(self) -> EventRow | None:
         return next(iter(self.events_after(self.read_head().position - 1, 1)), None)
 

@@ -1,23 +1,25 @@
 """Hands a table from one release to another, between hands."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from zotak_pi.config.loading import load_config
-from zotak_pi.console.client import Client
+from zotak_pi.console.client import Client, NotRunningError
 from zotak_pi.errors import ZotakError
-from zotak_pi.game.phases import Phase
+from zotak_pi.game.phases import DEALT, Phase
 from zotak_pi.releases.installation import UNIT, Installation, service_property, systemctl
-from zotak_pi.releases.old_journal import bring_back_journal
+from zotak_pi.releases.old_journal import bring_back_journal, unsettled_hands
 
 POLL_SECONDS = 0.1
 STEADY_SECONDS = 20.0
 """A new release must run well for longer than the watchdog takes to notice a hang."""
 TRIAL_SECONDS = 90.0
+BETWEEN_HANDS = (Phase.ENDED, Phase.CLOSED)
+"""An open hand is left out, since it may have wagers on it."""
 
 
 class Handover:
@@ -31,64 +33,85 @@ class Handover:
             return
         if objection := pi.objection_of(new):
             raise ZotakError(f"nothing has changed, since the new release says: {objection}")
-        before, was_running = self._await_end_of_hand(), self._stop()
+        before, was_running = self._await(BETWEEN_HANDS), self._stop()
         try:
             pi.backup_of(old).unlink(missing_ok=True)
             pi.zotak(old, "backup", pi.backup_of(old))
         except ZotakError as error:
             self._start_if(was_running)
             raise ZotakError(f"nothing has changed, since no backup was made: {error}") from None
+        # The way back comes first, in case the power fails during the trial.
+        older = pi.release("previous")
+        pi.link("previous", old)
         pi.switch_to(new)
         if was_running and (trouble := self._trouble_on_trial(before)):
             self._say(f"The new release did not come up: {trouble}. Going back.")
-            self._return_to(old, is_wanted_running=True)
+            with suppress(ZotakError):
+                self._await(set(Phase) - set(DEALT))
+            self._stop()
+            self._return_to(old, older, is_wanted_running=True)
             raise ZotakError("the upgrade failed, and was undone: see `journalctl -u zotak`")
-        pi.link("previous", old)
 
     def go_back(self) -> None:
         if not (old := self._pi.release("previous")):
             raise ZotakError("there is no earlier release on this Pi to go back to")
-        view = self._await_end_of_hand()
+        try:
+            self._pi.zotak(old, "paytable")  # It reads the configuration, and nothing else.
+        except ZotakError as error:
+            raise ZotakError(f"nothing has changed, since the old release says: {error}") from None
+        view = self._await(BETWEEN_HANDS)
         if view and view["backlog"] and not view["connected"]:
             raise ZotakError("some results have yet to reach the broker: mend the feed first")
-        self._return_to(old, is_wanted_running=self._stop())
-        (self._pi.releases / "previous").unlink()
+        self._return_to(old, None, is_wanted_running=self._stop())
 
-    def _return_to(self, old: Path, *, is_wanted_running: bool) -> None:
+    def _return_to(self, old: Path, older: Path | None, *, is_wanted_running: bool) -> None:
         pi, new = self._pi, self._pi.release("current")
-        self._stop()
         try:
-            if pi.objection_of(old):
-                kept = bring_back_journal(pi, old, self._state)
-                self._say(
-                    "That release cannot read the newer journal, so it goes on from its own, in a "
-                    f"new epoch. Hands since the upgrade are kept in {kept}: read them with "
-                    f"{new}/bin/zotak history --state {kept}"
-                )
+            kept = bring_back_journal(pi, old, self._state) if pi.objection_of(old) else None
             pi.switch_to(old)
+            pi.link("previous", older)
         except ZotakError as error:
             raise ZotakError(f"nothing has changed, since the old release says: {error}") from None
         finally:
-            self._start_if(is_wanted_running)
+            has_started = self._start_if(is_wanted_running)
+        if kept:
+            self._say(
+                "That release cannot read the newer journal, so it goes on from its own, in a "
+                f"new epoch. Hands since the upgrade are kept in {kept}: read them with "
+                f"{new}/bin/zotak history --state {kept}"
+            )
+            if hands := unsettled_hands(kept):
+                self._say(f"Settlement may lack these, so settle them by hand: {', '.join(hands)}")
+        if is_wanted_running and not has_started:
+            raise ZotakError(
+                "the old release is back, but did not start: see `journalctl -u zotak`"
+            )
 
-    def _await_end_of_hand(self) -> Any:
-        """The table's view, or None if it is not running. An open hand may have wagers on it."""
+    def _await(self, phases: Collection[Phase]) -> Any:
+        """The table's view in one of these phases, or None if it is not running."""
         has_said = False
-        while (view := self._view()) and view["phase"] not in (Phase.ENDED, Phase.CLOSED):
+        while (view := self._view()) and view["phase"] not in phases:
             if not has_said:
-                self._say("Waiting for the hand to end, or for the table to be closed.")
+                self._say("Waiting for the hand to end. If nobody is dealing, close the table.")
                 has_said = True
             time.sleep(POLL_SECONDS)
         return view
 
     def _trouble_on_trial(self, before: Any) -> str | None:
         """A part that had already failed is not held against the new release."""
+        self._say(
+            f"Trying the new release, for up to {TRIAL_SECONDS + STEADY_SECONDS:.0f} seconds."
+        )
         if not self._start_if(True):
             return "it did not start"
         excused, run = _unwell(before) if before else None, service_property("InvocationID")
         started = well_since = time.monotonic()
         while (now := time.monotonic()) - well_since < STEADY_SECONDS:
-            if not (view := self._view()) or service_property("InvocationID") != run:
+            try:
+                view = self._view()
+            except ZotakError:
+                return "it did not answer"
+            if not view or service_property("InvocationID") != run:
                 return "it stopped"
             if excused is not None and (unwell := _unwell(view) - excused):
                 if now - started > TRIAL_SECONDS:
@@ -98,7 +121,7 @@ class Handover:
         return None
 
     def _view(self) -> Any:
-        with suppress(ZotakError):
+        with suppress(NotRunningError):
             return Client(self._state).view()
         return None
 

@@ -24,7 +24,10 @@ class Installation:
         path = self.releases / link
         return path.resolve() if path.exists() else None
 
-    def link(self, name: str, release: Path) -> None:
+    def link(self, name: str, release: Path | None) -> None:
+        if not release:
+            (self.releases / name).unlink()
+            return
         (draft := self.releases / "draft").unlink(missing_ok=True)
         draft.symlink_to(release)
         draft.replace(self.releases / name)
@@ -46,7 +49,8 @@ class Installation:
             command, user=self.user, group=self.user, cwd="/", capture_output=True, text=True
         )
         if done.returncode:
-            raise ZotakError((done.stderr.strip().splitlines() or ["it gave no reason"])[-1])
+            last_line = (done.stderr.strip().splitlines() or ["it gave no reason"])[-1]
+            raise ZotakError(last_line.removeprefix("zotak:").strip())
 
     def objection_of(self, release: Path) -> str | None:
         """Why a release cannot open this table. A backup reads all of it, and changes nothing."""

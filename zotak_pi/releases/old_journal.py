@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from zotak_pi.errors import ZotakError
+from zotak_pi.feed.payloads import BetsClosed, HandResult
 from zotak_pi.journal import database, watermark
+from zotak_pi.journal.reader import read_journal
 from zotak_pi.releases.installation import Installation
 
 JOURNAL_FILES = (database.FILE_NAME, watermark.FILE_NAME)
@@ -31,6 +33,15 @@ def bring_back_journal(pi: Installation, old: Path, state: Path) -> Path:
             raise ZotakError(objection)
         undo.pop_all()
     return kept
+
+
+def unsettled_hands(state: Path) -> list[str]:
+    """Those that were dealt, and whose newest result the broker is not known to have."""
+    with read_journal(state) as journal:
+        unsent = (each.hand for each in journal.undelivered() if each.type == HandResult.TYPE)
+        live = journal.live_hand()
+        in_play = [live] if live and journal.bodies_of(live, BetsClosed.TYPE) else []
+        return [hand for hand in dict.fromkeys([*unsent, *in_play]) if hand]
 
 
 def _set_aside(pi: Installation, folder: Path, suffix: str, undo: ExitStack) -> Path:

@@ -5,6 +5,7 @@ import pytest
 from tests.support import eventually
 from zotak_pi.devices.rfid import bridge, pn532
 from zotak_pi.devices.rfid.presence import Presence
+from zotak_pi.devices.rfid.scans import Scan
 from zotak_pi.devices.rfid.sensor import BoxAntenna, RfidSensor, ShoeAntenna
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Report, Sight
@@ -73,6 +74,15 @@ def test_the_shoe_reports_each_enrolled_card_that_passes():
         Report(Place.SHOE, Sight.EMPTY),
         *(Report.of(Place.SHOE, TAGS[uid]) for uid in "ak"),
     ]
+
+
+def test_the_shoe_takes_no_card_that_it_overhears_in_a_box_for_a_draw():
+    reports = []
+    sensor = RfidSensor(None, None, {0: Place.BOX_2, 1: Place.SHOE}, TAGS.get, reports.append)
+    for at in range(100):
+        sensor.take(Scan(0, ("a",)))
+        sensor.take(Scan(1, ("a",) * (at % 20 == 19) + ("k",) * (at == 50)))
+    assert [each.card for each in reports if each.place is Place.SHOE] == [None, TAGS["k"]]
 
 
 @pytest.mark.parametrize(("device", "driver"), [(Pico, bridge.scans), (Pn532, pn532.scans)])

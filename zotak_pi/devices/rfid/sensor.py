@@ -15,7 +15,7 @@ from zotak_pi.devices.rfid.scans import Driver, ReaderError, Scan
 from zotak_pi.devices.sensor import Reporter
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import TAG_READS, Evidence, Report, Sight
-from zotak_pi.game.places import Place
+from zotak_pi.game.places import BOXES, Place
 
 Lookup: TypeAlias = Callable[[str], Card | None]
 
@@ -127,6 +127,10 @@ class RfidSensor:
         if antenna := self.antennas.get(scan.antenna):
             if scan.fault:
                 antenna.fail(scan.fault)
+            elif isinstance(antenna, ShoeAntenna):
+                # A card that lies in a box is overheard, not drawn.
+                in_boxes = {uid for box in BOXES for uid in self.uids_in(box)}
+                antenna.hear(tuple(uid for uid in scan.uids if uid not in in_boxes))
             else:
                 antenna.hear(scan.uids)
 
