@@ -3,7 +3,7 @@
 
 # A swapped page could hold a burn card. Each release of Pi OS makes its swap another way.
 turn_swap_off() {
-    systemctl --quiet mask swap.target dphys-swapfile.service
+    systemctl --quiet mask swap.target dphys-swapfile.service 2>/dev/null
     install -D -m 644 /dev/stdin /etc/rpi/swap.conf.d/zotak.conf <<<$'[Main]\nMechanism=none'
     ! has_systemd || swapoff --all
 }

@@ -18,7 +18,7 @@ ZOTAK = "runuser -u zotak -- /usr/local/bin/zotak"
 CONFIG = "/etc/zotak/zotak.toml"
 # A sed script that puts the kernel's two test cameras in place of the antennas.
 CAMERAS = r"""/^port = ".dev/d
-s|"bridge"|"usb"\nheight_px = 360\nframes_a_second = 10|
+s|^kind = "bridge"|kind = "usb"\nheight_px = 360\nframes_a_second = 10|
 s|^antenna = \(.\)|device = "/dev/video\1"|"""
 
 

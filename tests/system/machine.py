@@ -27,9 +27,7 @@ class Machine:
             f"-chardev serial,id=reader,path={self._serial_port}",
             "-device qemu-xhci -device usb-serial,chardev=reader",
         ]
-        # There are no screens to light, and their service would only keep trying.
-        kernel = f"{KERNEL_OPTIONS} systemd.mask=zotak-screens.service"
-        command = ["qemu-system-aarch64", *" ".join(options).split(), "-append", kernel]
+        command = ["qemu-system-aarch64", *" ".join(options).split(), "-append", KERNEL_OPTIONS]
         self._qemu = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         with socket.socket(socket.AF_UNIX) as line:
             eventually(lambda: line.connect_ex(str(agent)) == 0)
