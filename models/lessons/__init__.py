@@ -59,8 +59,8 @@ LESSONS = {
         partial(networks.finder, 9),
         finders.box_examples,
         finders.loss,
-        steps=4_500,
-        showings={"scenes": 6, "heaps": 1},
+        steps=3_000,
+        showings={"scenes": 1},
     ),
     "body": Lesson(
         partial(networks.body, sum(witnesses.BODY)),

@@ -1,10 +1,8 @@
 """The two finders: one for a box, and one for the board."""
 
-from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -26,8 +24,8 @@ MIDDLE, FLAG, PART, WEIGHT = 0, 7, 8, 9
 
 
 def box_examples(rng: Random, scene: Scene) -> Examples:
-    """The flag says that much of a second card sticks out from under this one."""
-    photo, flag = Photo(scene.picture), _sticks_out(scene)
+    """The flag says that the card is overlapped."""
+    photo = Photo(scene.picture)
     for _ in range(2):
         square = views.square_around(
             photo.square.mean(axis=0) + noise(rng, 2, 1)[0, :, 0] * photo.width_px * 0.02,
@@ -35,19 +33,10 @@ def box_examples(rng: Random, scene: Scene) -> Examples:
         )
         square = np.roll(square, rng.randrange(4), axis=0)
         cards = [
-            (quad, scene.is_cut_off or (at > 0 and scene.overlapping), flag)
+            (quad, scene.is_cut_off or (at > 0 and scene.overlapping), scene.overlapping)
             for at, quad in enumerate(scene.quads[: len(scene.subjects)])
         ]
         yield _example(photo, views.SCENE, square, cards)
-
-
-def _sticks_out(scene: Scene) -> float:
-    """A narrow strip is too fine for the finder to see, and is left to the overlap network."""
-    if not scene.overlapping:
-        return 0
-    top, *below = scene.quads
-    covered = min(cv2.intersectConvexConvex(top, each)[0] for each in below) / cv2.contourArea(top)
-    return float(np.interp(1 - covered, (0.14, 0.28), (0, 1)))
 
 
 def board_examples(rng: Random, scene: Scene) -> Examples:
@@ -70,7 +59,7 @@ def board_examples(rng: Random, scene: Scene) -> Examples:
 
 
 def _example(
-    photo: Photo, cutout: Cutout, window: Quad, cards: Sequence[tuple[Quad, bool, float]]
+    photo: Photo, cutout: Cutout, window: Quad, cards: list[tuple[Quad, bool, bool]]
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each card, from the top down, comes with whether it is too hidden to find, and its flag."""
     grid = np.array([cutout.width_px, cutout.height_px]) // CELL_PX

@@ -19,7 +19,7 @@ class Guess:
     quad: Quad
     presence: float
     flag: float
-    """The chance that a card lies well out from under it; on a board, that it is face down."""
+    """The probability that the card is overlapped in a box, or face down on a board."""
 
 
 @dataclass(frozen=True)

@@ -57,5 +57,9 @@ def probability(log_odds: float) -> float:
     return float((1 + np.tanh(log_odds / 2)) / 2)
 
 
+def log_odds(chance: float) -> float:
+    return float(2 * np.arctanh(np.clip(2 * chance - 1, -0.9999, 0.9999)))
+
+
 def likeliest(belief: Belief) -> str:
     return max(belief, key=belief.__getitem__)

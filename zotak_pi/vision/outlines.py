@@ -6,11 +6,14 @@ from pathlib import Path
 from zotak_pi.vision import views
 from zotak_pi.vision.finder import Finder
 from zotak_pi.vision.framer import Framer, Outline
-from zotak_pi.vision.network import Network, probability
+from zotak_pi.vision.network import Network, log_odds, probability
 from zotak_pi.vision.views import Photo, Quad
 
 PLAIN = 4
 """Beyond these log odds of a second card, for or against, one look is enough."""
+CLOSE_TRUST, WIDE_TRUST, OVERLAP_BIAS = 0.7, 1.05, 1.2
+"""The overlap network sees a narrow strip of a second card, and the finder one that sticks far out.
+These pool their log odds, much as a logistic fit to generated pairs does."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,13 @@ class OutlineFinder:
         company = [each for each in outlines[1:] if _is_company(each, outlines[0])]
         return Survey(outlines[:1] + company, card_cells)
 
-    def chance_of_overlap(self, photo: Photo, quad: Quad) -> float:
+    def chance_of_overlap(self, photo: Photo, outline: Outline) -> float:
         """That another card lies partly under or over this one."""
-        log_odds = self._ask_overlap(photo, quad)
-        if abs(log_odds) < PLAIN:
-            log_odds = (log_odds + self._ask_overlap(photo, views.half_turn(quad))) / 2
-        return probability(log_odds)
+        close = self._ask_overlap(photo, outline.quad)
+        if abs(close) < PLAIN:
+            close = (close + self._ask_overlap(photo, views.half_turn(outline.quad))) / 2
+        wide = log_odds(outline.guess.flag)
+        return probability(CLOSE_TRUST * close + WIDE_TRUST * wide + OVERLAP_BIAS)
 
     def _ask_overlap(self, photo: Photo, quad: Quad) -> float:
         return float(self._overlap(views.whiten(photo.cut(views.NEIGHBOURHOOD, quad)))[0])
