@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
+
+import numpy as np
 
 from zotak_pi.vision import views
 from zotak_pi.vision.finder import Finder
@@ -9,8 +12,10 @@ from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import Network, log_odds, probability
 from zotak_pi.vision.views import Photo, Quad
 
-PLAIN = 4
-"""Beyond these log odds of a second card, for or against, one look is enough."""
+PLAIN = 3.5
+"""Within these log odds of a second card, for or against, both networks look again, four ways."""
+WIDE_VIEW = 2.2
+"""How much the finder then sees, in card lengths."""
 CLOSE_TRUST, WIDE_TRUST, OVERLAP_BIAS = 0.7, 1.05, 1.2
 """The overlap network sees a narrow strip of a second card, and the finder one that sticks far out.
 These pool their log odds, much as a logistic fit to generated pairs does."""
@@ -48,14 +53,24 @@ class OutlineFinder:
 
     def chance_of_overlap(self, photo: Photo, outline: Outline) -> float:
         """That another card lies partly under or over this one."""
-        close = self._ask_overlap(photo, outline.quad)
-        if abs(close) < PLAIN:
-            close = (close + self._ask_overlap(photo, views.half_turn(outline.quad))) / 2
-        wide = log_odds(outline.guess.flag)
-        return probability(CLOSE_TRUST * close + WIDE_TRUST * wide + OVERLAP_BIAS)
+        quad = outline.quad
+        odds = _pooled([self._ask_overlap(photo, quad)], [outline.guess.flag])
+        if abs(odds) < PLAIN:
+            ways = (quad, views.half_turn(quad), quad[[1, 0, 3, 2]], quad[[3, 2, 1, 0]])
+            around = views.square_around(quad.mean(axis=0), WIDE_VIEW * views.sides_px(quad)[1])
+            squares = (np.roll(around, turns, axis=0) for turns in range(4))
+            sightings = (self._finder.look(photo, views.SCENE, square) for square in squares)
+            flags = [guess.flag for each in sightings for guess in each.guesses[:1]]
+            looks = [self._ask_overlap(photo, way) for way in ways]
+            odds = _pooled(looks, flags or [outline.guess.flag])
+        return probability(odds)
 
     def _ask_overlap(self, photo: Photo, quad: Quad) -> float:
         return float(self._overlap(views.whiten(photo.cut(views.NEIGHBOURHOOD, quad)))[0])
+
+
+def _pooled(looks: list[float], flags: list[float]) -> float:
+    return CLOSE_TRUST * fmean(looks) + WIDE_TRUST * fmean(map(log_odds, flags)) + OVERLAP_BIAS
 
 
 def _is_company(other: Outline, plainest: Outline) -> bool:

@@ -24,9 +24,9 @@ SMALLEST_CARD_PX = 80
 DARKEST_PAPER = 28
 CELLS_OF_A_CARD = 3
 """A box is not empty if this many of the finder's cells show part of a card."""
-OVERLAP_SUSPECTED = 0.35
+OVERLAP_SUSPECTED = 0.5
 """Above this chance of a second card, the top one is not read."""
-OVERLAP_CERTAIN = 0.6
+OVERLAP_CERTAIN = 0.7
 """Above this the box is reported to hold several, which stops the hand."""
 NEARLY_SQUARE = 0.82
 """A card whose width is over this share of its height may have been framed sideways."""
