@@ -23,6 +23,7 @@ def table(new_table):
         (f"deal; {FLOP}; box2 9h; {TURN}; box3 Kc; board empty", "As 7c 4h 2d"),
         (f"deal; board As; board As 7c; {FLOP}; flop; box2 9h; flop; box3 Kc", "As 7c 4h"),
         (f"deal; flop; {FLOP}; box2 9h; box3 Kc", "As 7c 4h"),
+        ("deal; board As ? 4h; box2 9h; board empty; board As ? 4h; box3 Kc", "As ? 4h"),
         ("deal; board ? ? ?; box2 9h; board ? 7c ? ?; box3 Kc; board ? ? ? ? Js", "? 7c ? ? Js"),
         (f"deal; {FLOP}; box2 9h; board 2d As 7c 4h; box3 Kc", "As 7c 4h 2d"),
         (f"deal; {FLOP}; board empty; {FLOP}; box2 9h; {TURN}; {FLOP}; box3 Kc", "As 7c 4h 2d"),
@@ -48,6 +49,8 @@ def test_a_regular_hand_needs_no_flop_press_and_carries_its_board(table, steps, 
         (f"deal; {TURN}; box2 9h; box3 Kc", "burn_astray"),
         (f"deal; {FLOP}; box2 9h; box3 Kc; {TURN}; {RIVER}", "turn_after_third_burn"),
         (f"deal; {FLOP}; box2 9h; pace 0.5; box3 Kc; {TURN}", "turn_after_third_burn"),
+        (f"deal; board fault; {FLOP}; box2 9h; box3 Kc; {TURN}", "turn_after_third_burn"),
+        (f"deal; {FLOP}; board empty; board As 7c 5d; box2 9h; box3 Kc", "board_dealt_again"),
         (f"deal; {FLOP}; box2 7c; box3 Kc", "burn_on_board"),
         (f"deal; {FLOP}; box2 9h; {TURN}; box3 Js; {RIVER}", "burn_on_board"),
         (f"deal; {FLOP}; noflop; box2 9h; box3 Kc", "button_out_of_turn"),
@@ -66,7 +69,7 @@ def test_a_board_that_contradicts_the_burns_holds_the_hand(table, steps, cause):
 
 def test_a_burn_that_is_on_the_board_is_a_secret_until_end_and_cannot_be_resumed(table):
     assert not table.steps(f"deal; {FLOP}; box2 7c; box3 Kc").holds
-    assert "still in the boxes" in table.steps("end; resume").refusals[0]
+    assert "also on the board" in table.steps("end; resume").refusals[0]
     assert table.steps("enter 9h Kc").outcomes == RESOLVED
 
 

@@ -63,6 +63,12 @@ def test_hole_cards_near_the_board_are_not_counted(reader):
     assert str(reader.read(picture)) == FLOP and str(reader.read(FELT)) == "empty"
 
 
+@pytest.mark.parametrize("first_px", [110, 300, 480, 620])
+def test_no_row_runs_from_the_board_to_hole_cards_below_it(reader, first_px):
+    picture = board_of("Kd Qd", 130, board_of(FLOP, down_px=110), down_px=300, first_px=first_px)
+    assert str(reader.read(picture)) == FLOP
+
+
 def test_a_name_that_comes_twice_is_given_to_neither(reader):
     assert str(reader.read(board_of("9h 7c 9h"))) == "? 7c ?"
 
@@ -104,6 +110,12 @@ def test_the_turn_is_seen_while_the_flop_is_hidden(reader):
 def test_a_sleeve_the_colour_of_the_felt_takes_no_card_away(reader):
     flop = board_of(FLOP)
     assert told(reader, (flop, 1), (covered(flop, (60, 95, 25), right=380), 2), (flop, 1)) == [FLOP]
+
+
+def test_a_longer_row_of_hole_cards_does_not_take_the_flops_place(reader):
+    flop = board_of(FLOP, down_px=110)
+    shown = board_of("Kd Qd 2s 3s", on=flop, down_px=310)
+    assert told(reader, (flop, 1), (shown, 1)) == [FLOP]
 
 
 def test_cards_that_are_moved_are_not_counted_twice(reader):
@@ -152,6 +164,7 @@ def test_the_commands_read_boards_in_pictures_videos_and_scenarios(tmp_path):
     ("board", "words"),
     [
         ('kind = "bridge", antenna = 2', "board.kind"),
+        ('kind = "ribbon", region = {left = 0.5, corners = [[0,0], [1,0], [1,1], [0,1]]}', "both"),
         ('kind = "ribbon", width_px = 1280', "share a camera"),
         ('kind = "ribbon", camera = 3, region.corners = [[0, 0], [1, 1]]', "four corners"),
         ('kind = "ribbon", camera = 3, region.corners = [[0,0], [1,0], [1,1], [0.9,0.2]]', "apart"),

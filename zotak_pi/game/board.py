@@ -10,10 +10,13 @@ from zotak_pi.game.state import BoardCamera, FlopWitness, Hold, Irregularity
 
 RACE_SECONDS = 2
 """A burn may be reported this long after the card that follows it, if a hand was over its box."""
+CARDS_TO_KNOW_AGAIN = 2
+"""A board that has been out of sight is the same one only if this many of its cards are."""
 
 
 def watch(play: Play, report: Report) -> None:
     state = play.state
+    was_blind = state.board_camera is BoardCamera.DOWN
     was_bare = state.board_camera is BoardCamera.UP and not state.shows_flop
     state.board_camera = BoardCamera.DOWN if report.sight is Sight.FAULT else BoardCamera.UP
     state.board = report.board
@@ -23,7 +26,7 @@ def watch(play: Play, report: Report) -> None:
     if state.shows_flop and state.phase is Phase.PREFLOP:
         presses.take_flop(play, FlopWitness.BOARD)
     if state.phase in DEALT and not state.is_left_behind:
-        _follow(play, report)
+        _follow(play, report, was_blind=was_blind)
     elif was_bare and state.shows_flop and state.phase is not Phase.CLOSED:
         state.poker_is_live = True
 
@@ -52,7 +55,7 @@ def keep_count(play: Play) -> None:
         hand.board_ahead_since = play.at.seconds
 
 
-def _follow(play: Play, report: Report) -> None:
+def _follow(play: Play, report: Report, *, was_blind: bool) -> None:
     state, hand = play.state, play.hand
     if not state.shows_flop:
         hand.is_swept |= report.sight is not Sight.FAULT and state.phase is not Phase.PREFLOP
@@ -66,15 +69,16 @@ def _follow(play: Play, report: Report) -> None:
     hand.is_swept = False
     if state.phase is Phase.PAID:
         return  # The poker is over, so any new card was only shown.
-    if _is_turn_after_third_burn(play):
+    # A camera that has just come back cannot tell which of the two came first.
+    if not was_blind and _is_turn_after_third_burn(play):
         play.hold(Hold.TURN_AFTER_THIRD_BURN)
     else:
         _take(play, report)
 
 
 def _is_another_board(known: Board, seen: Board, *, is_swept: bool) -> bool:
-    if is_swept:
-        return len(_named(known) & _named(seen)) < FLOP_CARDS
+    if is_swept and len(_named(known) & _named(seen)) < CARDS_TO_KNOW_AGAIN:
+        return True
     has_strangers = bool(_named(seen) - _named(known))
     return has_strangers and len(_named(known[:FLOP_CARDS] + seen)) > len(seen)
 
@@ -82,9 +86,9 @@ def _is_another_board(known: Board, seen: Board, *, is_swept: bool) -> bool:
 def _is_turn_after_third_burn(play: Play) -> bool:
     """Either box 3 holds some other card, or this is the mucked turn, which is never published."""
     hand, count = play.hand, len(play.state.board)
-    if len(hand.burns) < 2 or Irregularity.BOARD_DOWN in hand.irregularities:
-        return False
-    return count == FLOP_CARDS + 1 > max(len(hand.board), hand.board_excused)
+    return len(hand.burns) == 2 and count == FLOP_CARDS + 1 > max(
+        len(hand.board), hand.board_excused
+    )
 
 
 def _take(play: Play, report: Report) -> None:

@@ -46,6 +46,8 @@ class Region(BaseModel):
     def _has_area(self) -> Self:
         if self.right - self.left < 0.02 or self.bottom - self.top < 0.02:
             raise ValueError("left must be well under right, and top well under bottom")
+        if self.corners and (self.left, self.top, self.right, self.bottom) != (0, 0, 1, 1):
+            raise ValueError("give the corners or the four sides, but not both")
         return self
 
     @property

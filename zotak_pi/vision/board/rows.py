@@ -1,6 +1,6 @@
 """Picks the community cards out from any others that lie near them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import combinations
 from typing import Any
 
@@ -15,24 +15,29 @@ OFF_LINE = 0.42
 MOST_SLANT = np.radians(40)
 WIDEST_STEP = 3.2
 """From one card's middle to the next, in widths. It leaves room for one that cannot be seen."""
+MOST_RISE = 0.7
+"""Neighbours lie side by side. Without this, a line could run from the board to the hole cards."""
 SIZE_STEP = 1.45
 """Even at a slant, no card looks this much larger than its neighbour."""
 MARGINS = (0.06, 0.3)
 """Room around a calibrated row, as shares of its length and its height."""
 
 
-def row_among(quads: Sequence[Quad], middle: NDArray[Any]) -> list[int]:
+def row_among(
+    quads: Sequence[Quad], middle: NDArray[Any], flop: Set[int] = frozenset()
+) -> list[int]:
     """The numbers of the cards that make the longest row, from left to right.
 
+    A row with the `flop` in it comes before any other.
     Of two rows as long, it is the one nearer the picture's `middle`.
     """
     rows = [[at] for at in range(len(quads))]
     for first, second in combinations(quads, 2):
         rows += _rows_through(quads, first.mean(axis=0), second.mean(axis=0))
 
-    def merit(row: list[int]) -> tuple[int, float]:
+    def merit(row: list[int]) -> tuple[int, int, float]:
         centre = np.mean([quads[at] for at in row], axis=(0, 1))
-        return len(row), -float(np.hypot(*(centre - middle)))
+        return len(flop & set(row)), len(row), -float(np.hypot(*(centre - middle)))
 
     return max(rows, key=merit, default=[])
 
@@ -69,5 +74,14 @@ def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any])
 
 def _are_neighbours(first: Quad, second: Quad) -> bool:
     (width, height), (_, other_height) = views.sides_px(first), views.sides_px(second)
-    step = np.hypot(*(second.mean(axis=0) - first.mean(axis=0)))
-    return bool(step < WIDEST_STEP * width and 1 / SIZE_STEP < other_height / height < SIZE_STEP)
+    step = second.mean(axis=0) - first.mean(axis=0)
+    is_level = (_rise(step, first) + _rise(step, second)) / 2 < MOST_RISE
+    is_alike = 1 / SIZE_STEP < other_height / height < SIZE_STEP
+    return bool(is_level and is_alike and np.hypot(*step) < WIDEST_STEP * width)
+
+
+def _rise(step: NDArray[Any], quad: Quad) -> float:
+    """How far a step goes up or down, as this card lies, in its lengths."""
+    across, down = quad[1] + quad[2] - quad[0] - quad[3], quad[2] + quad[3] - quad[0] - quad[1]
+    square_on = np.array([-across[1], across[0]])
+    return float(2 * abs(step @ square_on) / (abs(down @ square_on) + 1e-9))

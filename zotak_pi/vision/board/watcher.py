@@ -59,6 +59,7 @@ class BoardWatcher:
         self._tracks: list[_Track] = []
         self._bare: deque[Picture] = deque(maxlen=4)
         self._told: Board | None = None
+        self._flop: list[_Track] = []
         self._last_look: Picture | None = None
         self._looked_at = self._changed_at = -np.inf
         self._started_at: float | None = None
@@ -98,6 +99,9 @@ class BoardWatcher:
             is_still = track.looks >= STILL_LOOKS and seconds - track.since >= STILL_SECONDS
             if is_still and not track.is_laid:
                 self._lay(track, hidden)
+        # A card that has been moved must not count twice.
+        in_sight = {track.card for track in seen if track.is_laid} - {None}
+        self._tracks = [each for each in self._tracks if each in seen or each.card not in in_sight]
         if not seen:
             self._look_at_empty_board(thumbnail, seconds)
 
@@ -124,10 +128,10 @@ class BoardWatcher:
             track.card, track.as_read = before, thumbnail
 
     def _lay(self, track: _Track, hidden: list[_Track]) -> None:
-        """A card that has been moved must not count twice."""
+        """It takes the place of a hidden card that lay just there, or whose place is bare."""
         track.is_laid = True
         for old in hidden:
-            is_same = (track.card and old.card == track.card) or old.widths_from(track.quad) < SLID
+            is_same = old.widths_from(track.quad) < SLID
             if old in self._tracks and (is_same or old.bare_since is not None):
                 self._tracks.remove(old)
 
@@ -146,7 +150,8 @@ class BoardWatcher:
 
     def _news(self, photo: Photo, seconds: float) -> BoardReading | None:
         laid = [each for each in self._tracks if each.is_laid and not each.is_gone(seconds)]
-        in_row = row_among([track.quad for track in laid], photo.middle)
+        known = {at for at, track in enumerate(laid) if track in self._flop}
+        in_row = row_among([track.quad for track in laid], photo.middle, known)
         # The flop goes from left to right, and the rest in the order in which they came.
         by_age = sorted(in_row)[:MOST_BOARD_CARDS]
         order = sorted(by_age[:FLOP_CARDS], key=in_row.index) + by_age[FLOP_CARDS:]
@@ -158,6 +163,7 @@ class BoardWatcher:
         if cards == told or is_only_less:
             return None
         self._told = cards
+        self._flop = [laid[at] for at in order[:FLOP_CARDS] if len(order) >= FLOP_CARDS]
         return BoardReading(cards, tuple(laid[at].quad for at in order))
 
 
