@@ -27,7 +27,7 @@ def every_answer(pit, token):
     posts = [("hand", {"hand": hand}), ("history", {"count": 9})]
     posts += [
         (name, {"box": box})
-        for name in ("look", "calibrate", "empty", "frame", "lesson/watch")
+        for name in ("look", "calibrate", "empty", "opaque", "frame", "lesson/watch")
         for box in (2, 3)
     ]
     posts += [(name, {}) for name in ("order", "login", "control/peek", "withdraw", "seen")]

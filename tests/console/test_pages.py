@@ -196,6 +196,7 @@ def test_the_board_is_calibrated_by_five_cards_or_by_its_corners(pit, visit):
     page.get_by_role("button", name="Calibrate the board").click()
     expect(page.locator("#looks")).to_contain_text("lay five face up")
     pit.demo.board.spread(DECK[8:13])
+    pit.until(lambda view: len(view.board) == 5)
     page.get_by_role("button", name="Calibrate the board").click()
     expect(page.locator("#looks")).to_contain_text("part of the picture is the board")
     expect(page.locator("#looks")).to_contain_text("Sees: 9♣ 10♣ J♣ Q♣ K♣")

@@ -54,7 +54,9 @@ class WholeTable:
         view = self.view
         texts = [(event["subject"] or view.hand, repr(event["data"])) for event in self._events]
         texts += [(hand, repr(asdict(self.table.detail(hand)))) for hand in self.table.hands[-2:]]
-        texts.append((view.hand, repr(vars(view) | {"recent": None})))
+        texts += [(past.hand, repr(past)) for past in (*view.to_settle, *view.corrections)]
+        of_past_hands = dict.fromkeys(("recent", "to_settle", "corrections"))
+        texts.append((view.hand, repr(vars(view) | of_past_hands)))
         return [(hand, card) for hand, text in texts for card in CARD.findall(text)]
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import count, product
 
 import pytest
@@ -204,6 +205,7 @@ def test_no_run_of_inputs_breaks_the_games_promises(begun, happenings):
         is_offered = what in allowed_actions(state)
         if isinstance(what, Action):
             what = Order(what, state.hand and state.hand.id, "r", tuple(CARDS[:2]))
+            what = replace(what, overrules=True)
         before, untouched = state, state.copy()
         try:
             play = advance(before, Input(Moment(at * 4, at * 4, True), "s", what), house)

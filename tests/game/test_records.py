@@ -76,6 +76,6 @@ def test_nothing_is_kept_of_a_card_that_may_not_be_this_hands_burn(table, steps,
 
 def test_nobody_may_look_into_a_box_until_a_void_hands_card_has_left_it(table):
     table.steps(f"{RIVER}; void x; box3 empty; box3 Kc; end; close; box2 empty")
-    with pytest.raises(RefusedError, match="clear them first"):
+    with pytest.raises(RefusedError, match="clear them, and if"):
         check_look(table.table.recorder.state)
     check_look(table.steps(f"{CLEAR}; box2 As").table.recorder.state)

@@ -64,7 +64,9 @@ class Reader:
     def type(self, line, until=None):
         if line == "sudo systemctl start zotak":
             config = self.folder / "zotak.toml"
-            config.write_text(config.read_text().replace("8080", "0"))
+            # The stand-in camera has no well, so nothing could dim its picture.
+            text = config.read_text().replace("\nlight_pin", "\n# light_pin")
+            config.write_text(text.replace("8080", "0"))
             self._service = self._background("run", env=self.env)
             self.until(lambda view: "fault" not in view["sensors"].values())
             return

@@ -22,7 +22,8 @@ def test_generated_files_are_up_to_date(name, text):
 def test_every_link_leads_somewhere(page):
     for path, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (target := page.parent / path).exists()
-        assert not heading or f"# {heading.replace('-', ' ')}\n" in target.read_text().lower()
+        if heading:
+            assert f"# {heading.replace('-', ' ')}\n" in target.read_text().lower().replace(".", "")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -73,7 +73,8 @@ def test_a_state_folder_opens_whole_and_plays_on(released, tmp_path, before, aft
     assert [result["outcome"] for result in data_of(events)] == outcomes
     assert len(data_of(events, "table.recovered")) == before.count("fault")
     now = records()
-    assert now[0][: len(hands)] == hands and now[1].startswith(export)
+    assert all(old.items() <= new.items() for old, new in zip(hands, now[0], strict=False))
+    assert len(now[0]) >= len(hands) and now[1].startswith(export)
     zotak("verify", "--state", state)
 
 

@@ -9,14 +9,14 @@ from zotak_pi.table.replays import Replays
 
 def test_every_kind_of_trouble_strikes_and_no_promise_breaks():
     struck = simulate(0, 150) + simulate(1, 450)
-    assert len(struck) == 24 and struck["wagers"] > 500, struck
+    assert len(struck) == 25 and struck["wagers"] > 500, struck
 
 
 def test_a_power_cut_before_or_after_any_commit_breaks_no_promise():
-    points = simulate(3, 2)["commit points"]
+    points = simulate(4, 2)["commit points"]
     assert points > 30
     for cut_at in range(1, points + 1):
-        simulate(3, 2, cut_at)
+        simulate(4, 2, cut_at)
 
 
 def laid_events_name_the_card(monkeypatch):

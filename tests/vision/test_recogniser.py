@@ -87,7 +87,7 @@ def inked_red(name):
     [
         (with_body_of("5s", "3s"), "middle of the card"),
         (with_body_of("8h", "Kh"), "middle of the card"),
-        (with_body_of("7s", "7c"), "pips"),
+        (with_body_of("7c", "7s"), "pips"),
         (with_corner_of("Qs", "Ks"), "corners"),
         (inked_red("6s"), "ink"),
     ],

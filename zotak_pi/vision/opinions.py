@@ -20,7 +20,7 @@ Each entry is the log odds by which a witness prefers its favourite answer to th
 """
 
 SILENCE = 0.02
-"""A witness that sees no mark lends this share of that belief to every answer alike."""
+"""A witness that may see no mark lends this share of that belief to every answer alike."""
 PICTURE_FOR_PIPS = 0.2
 """How well a picture fits a poker card, beside how well it fits a joker."""
 INKS_OF = {
@@ -54,6 +54,8 @@ class Opinions:
 
 
 def _mark(belief: Belief, answers: tuple[str, ...]) -> Objections:
+    if belief[NOTHING] > 0.5:
+        return np.zeros(len(answers))  # What it makes of glare is no evidence.
     return _against([belief[answer] + SILENCE * belief[NOTHING] for answer in answers])
 
 
