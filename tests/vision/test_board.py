@@ -118,6 +118,13 @@ def test_a_longer_row_of_hole_cards_does_not_take_the_flops_place(reader):
     assert told(reader, (flop, 1), (shown, 1)) == [FLOP]
 
 
+def test_the_printed_outlines_of_the_places_are_no_cards(reader):
+    places = FELT.copy()
+    for left in range(121, 750, 135):
+        cv2.rectangle(places, (left, 128), (left + 118, 292), (235, 235, 235), cv2.FILLED)
+    assert told(reader, (places, 2), (board_of(FLOP, on=places), 1), (places, 2)) == [FLOP, "empty"]
+
+
 def test_cards_that_are_moved_are_not_counted_twice(reader):
     moved = covered(board_of(FLOP, first_px=450), (20, 20, 20), right=380)
     assert set(told(reader, (board_of(FLOP), 1), (moved, 1.5))) == {FLOP}

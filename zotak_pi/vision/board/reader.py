@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+import cv2
 import numpy as np
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import MOST_BOARD_CARDS, Board
 from zotak_pi.vision import views
-from zotak_pi.vision.answers import CELL_PX
+from zotak_pi.vision.answers import CELL_PX, NOTHING
 from zotak_pi.vision.board.rows import row_among
 from zotak_pi.vision.finder import Finder, Guess
 from zotak_pi.vision.framer import Outline
-from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.recogniser import Reading, Recogniser
 from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Picture, Quad
 
 FIRST_LOOK_PIXELS, MOST_PIXELS = 384 * 144, 800 * 600
@@ -23,6 +24,8 @@ BEST_PX, GOOD_PX = 70, (48, 100)
 SAME_PLACE = 0.3
 """Two outlines whose middles are within this share of a card's sides are of one card."""
 PRESENT = 0.5
+MOST_OVERLAP = 0.5
+"""Cards on a board overlap only slightly, so an outline that is covered by more straddles two."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,15 @@ class BoardReader:
 
     def read(self, picture: Picture) -> BoardReading:
         photo = Photo(picture)
-        found = self.find(photo, search=True)
-        row = _tightest([found[at] for at in row_among(found, photo.middle)])
-        return BoardReading(without_twins([self.name(photo, quad) for quad in row]), tuple(row))
+        readings = (self.name(photo, quad) for quad in self.find(photo, search=True))
+        faces: list[Reading] = []
+        for reading in sorted(filter(shows_a_face, readings), key=lambda each: not each.card):
+            if reading.card or not is_crowded_out(reading.quads[0], [f.quads[0] for f in faces]):
+                faces.append(reading)
+        quads = [face.quads[0] for face in faces]
+        row = _tightest(row_among(quads, photo.middle), quads)
+        cards = without_twins([faces[at].card for at in row])
+        return BoardReading(cards, tuple(quads[at] for at in row))
 
     def find(self, photo: Photo, *, search: bool = False) -> list[Quad]:
         """Every card that lies face up. With `search`, even where they are tiny."""
@@ -64,8 +73,8 @@ class BoardReader:
                 outlines.append(outline)
         return [each.quad for each in outlines if _is_face_up(each) and _is_inside(each, photo)]
 
-    def name(self, photo: Photo, quad: Quad) -> Card | None:
-        return self._recogniser.read_card(photo, quad).card
+    def name(self, photo: Photo, quad: Quad) -> Reading:
+        return self._recogniser.read_card(photo, quad)
 
     def _look(self, photo: Photo, scale: float) -> list[Guess]:
         size = np.array([photo.width_px, photo.height_px])
@@ -80,6 +89,19 @@ def without_twins(cards: Sequence[Card | None]) -> Board:
     return tuple(card if cards.count(card) == 1 else None for card in cards)
 
 
+def shows_a_face(reading: Reading) -> bool:
+    """A printed place has a card's outline too, but neither an index nor anything in its middle."""
+    if reading.card or not (study := reading.study):
+        return True
+    has_index = any(index.rank[NOTHING] < 0.3 for index in study.testimony.indices)
+    return has_index and study.testimony.body[NOTHING] < 0.5
+
+
+def is_crowded_out(quad: Quad, others: Sequence[Quad]) -> bool:
+    covered = sum(cv2.intersectConvexConvex(quad, other)[0] for other in others)
+    return covered > MOST_OVERLAP * cv2.contourArea(quad)
+
+
 def _is_face_up(outline: Outline) -> bool:
     return outline.presence > PRESENT and (outline.face_down + outline.guess.flag) / 2 < 0.5
 
@@ -90,7 +112,9 @@ def _is_inside(outline: Outline, photo: Photo) -> bool:
     return bool(np.all((core > 0) & (core < (photo.width_px, photo.height_px))))
 
 
-def _tightest(row: list[Quad]) -> list[Quad]:
+def _tightest(row: list[int], quads: list[Quad]) -> list[int]:
     """Of a row that is too long, the five that lie closest together."""
     runs = (row[at : at + MOST_BOARD_CARDS] for at in range(len(row) - MOST_BOARD_CARDS + 1))
-    return min(runs, key=lambda run: np.hypot(*(run[-1] - run[0]).mean(axis=0)), default=row)
+    return min(
+        runs, key=lambda run: np.hypot(*(quads[run[-1]] - quads[run[0]]).mean(axis=0)), default=row
+    )

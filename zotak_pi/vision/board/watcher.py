@@ -13,7 +13,13 @@ import numpy as np
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import FLOP_CARDS, MOST_BOARD_CARDS, Board
 from zotak_pi.vision import views
-from zotak_pi.vision.board.reader import BoardReader, BoardReading, without_twins
+from zotak_pi.vision.board.reader import (
+    BoardReader,
+    BoardReading,
+    is_crowded_out,
+    shows_a_face,
+    without_twins,
+)
 from zotak_pi.vision.board.rows import row_among
 from zotak_pi.vision.framing import THUMBNAIL_PX, Framing
 from zotak_pi.vision.thumbnails import differ, has_changed_at, is_bare_at
@@ -39,6 +45,7 @@ class _Track:
     """When it came to rest where it is."""
     looks: int = 1
     is_laid: bool = False
+    shows_a_face: bool = False
     card: Card | None = None
     last_read: Card | None = None
     as_read: Picture | None = None
@@ -83,10 +90,14 @@ class BoardWatcher:
 
     @property
     def _is_settled(self) -> bool:
-        return all(track.is_laid for track in self._tracks)
+        return all(track.is_laid or track.looks > 3 * STILL_LOOKS for track in self._tracks)
 
     def _look(self, photo: Photo, thumbnail: Picture, seconds: float) -> None:
-        seen = [self._follow(quad, seconds) for quad in self._reader.find(photo)]
+        found = [self._follow(quad, seconds) for quad in self._reader.find(photo)]
+        for track in found:
+            self._name(track, photo, thumbnail)
+        # A card that is swept away may leave the printed outline of its place.
+        seen = [track for track in found if track.shows_a_face or not track.is_laid]
         hidden = [track for track in self._tracks if track.is_laid and track not in seen]
         self._tracks = [track for track in self._tracks if track in seen or track in hidden]
         for track in hidden:
@@ -94,15 +105,15 @@ class BoardWatcher:
                 track.bare_since = None
             elif track.bare_since is None:
                 track.bare_since = seconds
-        for track in seen:
-            self._name(track, photo, thumbnail)
+        for track in sorted(seen, key=lambda each: not each.card):
+            track.bare_since = None
             is_still = track.looks >= STILL_LOOKS and seconds - track.since >= STILL_SECONDS
-            if is_still and not track.is_laid:
+            if is_still and not track.is_laid and self._is_a_card(track):
                 self._lay(track, hidden)
         # A card that has been moved must not count twice.
         in_sight = {track.card for track in seen if track.is_laid} - {None}
         self._tracks = [each for each in self._tracks if each in seen or each.card not in in_sight]
-        if not seen:
+        if not any(track.is_laid or track.shows_a_face or track.looks == 1 for track in seen):
             self._look_at_empty_board(thumbnail, seconds)
 
     def _follow(self, quad: Quad, seconds: float) -> _Track:
@@ -113,7 +124,6 @@ class BoardWatcher:
             track.quad, track.since, track.looks = quad, seconds, 1
         else:
             track.looks += 1
-        track.bare_since = None
         return track
 
     def _name(self, track: _Track, photo: Photo, thumbnail: Picture) -> None:
@@ -123,9 +133,16 @@ class BoardWatcher:
             track.as_read is not None and not has_changed_at(place, thumbnail, track.as_read)
         ):
             return
-        before, track.last_read = track.last_read, self._reader.name(photo, track.quad)
+        reading = self._reader.name(photo, track.quad)
+        before, track.last_read = track.last_read, reading.card
+        track.shows_a_face = shows_a_face(reading)
         if track.last_read and track.last_read == before:
             track.card, track.as_read = before, thumbnail
+
+    def _is_a_card(self, track: _Track) -> bool:
+        """One that has no name must look like a face, and have room to lie where it is."""
+        others = [each.quad for each in self._tracks if each.is_laid and each.bare_since is None]
+        return bool(track.card or (track.shows_a_face and not is_crowded_out(track.quad, others)))
 
     def _lay(self, track: _Track, hidden: list[_Track]) -> None:
         """It takes the place of a hidden card that lay just there, or whose place is bare."""
@@ -142,10 +159,12 @@ class BoardWatcher:
     def _look_at_empty_board(self, thumbnail: Picture, seconds: float) -> None:
         patience = HIDDEN_SECONDS if self._bare else HIDDEN_SECONDS_UNTAUGHT
         calm_seconds = seconds - self._changed_at
-        if calm_seconds > patience or all(track.is_gone(seconds) for track in self._tracks):
-            self._tracks.clear()
+        laid = [track for track in self._tracks if track.is_laid]
+        if calm_seconds <= patience and not all(track.is_gone(seconds) for track in laid):
+            return
+        self._tracks = [track for track in self._tracks if not track.is_laid]
         is_new = all(differ(thumbnail, bare) for bare in self._bare)
-        if not self._tracks and is_new and (calm_seconds >= BARE_SECONDS or not self._bare):
+        if is_new and (calm_seconds >= BARE_SECONDS or not self._bare):
             self._bare.append(thumbnail)
 
     def _news(self, photo: Photo, seconds: float) -> BoardReading | None:
