@@ -6,8 +6,6 @@ import numpy as np
 from zotak_pi.vision.views import Picture
 
 CHANGED_LEVELS = 9
-BARE_SHARE = 0.4
-"""Chips may stay where a card lay, so it is enough that this share of its place is bare."""
 
 
 def differ(first: Picture, second: Picture) -> bool:
@@ -29,9 +27,9 @@ def has_changed_at(place: Picture, thumbnail: Picture, before: Picture) -> bool:
     return differ(thumbnail[place], before[place])
 
 
-def is_bare_at(place: Picture, thumbnail: Picture, bare: Picture) -> bool:
-    """Whether the place looks as it does in a picture of the bare table, in any light."""
+def is_bare_at(place: Picture, thumbnail: Picture, bare: Picture, share: float) -> bool:
+    """Whether this share of the place looks as it does on the bare table, in any light."""
     now, then = thumbnail + np.float32(4), bare + np.float32(4)
     expected = then * np.median(now / then, axis=(0, 1))
     is_alike = np.abs(now - expected) < CHANGED_LEVELS + 0.08 * expected
-    return bool(place.any() and is_alike.all(axis=2)[place].mean() > BARE_SHARE)
+    return bool(place.any() and is_alike.all(axis=2)[place].mean() > share)

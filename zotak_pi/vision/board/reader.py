@@ -94,7 +94,7 @@ def shows_a_face(reading: Reading) -> bool:
     if reading.card or not (study := reading.study):
         return True
     has_index = any(index.rank[NOTHING] < 0.3 for index in study.testimony.indices)
-    return has_index and study.testimony.body[NOTHING] < 0.5
+    return study.testimony.body[NOTHING] < (0.5 if has_index else 0.15)
 
 
 def is_crowded_out(quad: Quad, others: Sequence[Quad]) -> bool:

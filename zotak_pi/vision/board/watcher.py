@@ -33,6 +33,9 @@ STILL, NUDGED, SLID = 0.06, 0.35, 0.65
 be followed, and within what distance a new card can only be an old one that has been moved."""
 BARE_SECONDS = 1.0
 """An empty board that stays the same for this long is remembered as the bare table."""
+SWEPT_SHARE, PRINTED_SHARE = 0.4, 0.8
+"""How much of a place must look bare for its card to have gone, though chips may stay there; and
+for an outline that has no name to be the table's own print."""
 HIDDEN_SECONDS, HIDDEN_SECONDS_UNTAUGHT = 20, 3
 """A board that shows no card and does not change for this long is empty, however it looks. The
 second is for a camera that has yet to see the bare table."""
@@ -96,12 +99,14 @@ class BoardWatcher:
         found = [self._follow(quad, seconds) for quad in self._reader.find(photo)]
         for track in found:
             self._name(track, photo, thumbnail)
+        if not self._bare and self._is_only_print(found):
+            self._bare.append(thumbnail)
         # A card that is swept away may leave the printed outline of its place.
         seen = [track for track in found if track.shows_a_face or not track.is_laid]
         hidden = [track for track in self._tracks if track.is_laid and track not in seen]
         self._tracks = [track for track in self._tracks if track in seen or track in hidden]
         for track in hidden:
-            if not self._is_bare_under(track, photo, thumbnail):
+            if not self._is_bare_under(track, photo, thumbnail, SWEPT_SHARE):
                 track.bare_since = None
             elif track.bare_since is None:
                 track.bare_since = seconds
@@ -135,9 +140,15 @@ class BoardWatcher:
             return
         reading = self._reader.name(photo, track.quad)
         before, track.last_read = track.last_read, reading.card
-        track.shows_a_face = shows_a_face(reading)
+        is_print = not reading.card and self._is_bare_under(track, photo, thumbnail, PRINTED_SHARE)
+        track.shows_a_face = shows_a_face(reading) and not is_print
         if track.last_read and track.last_read == before:
             track.card, track.as_read = before, thumbnail
+
+    def _is_only_print(self, found: list[_Track]) -> bool:
+        """At the start, one or two outlines that have no name are part of the table."""
+        is_unnamed = all(track.looks > 1 and not track.last_read for track in found)
+        return is_unnamed and len(found) < FLOP_CARDS and not self._told
 
     def _is_a_card(self, track: _Track) -> bool:
         """One that has no name must look like a face, and have room to lie where it is."""
@@ -152,9 +163,9 @@ class BoardWatcher:
             if old in self._tracks and (is_same or old.bare_since is not None):
                 self._tracks.remove(old)
 
-    def _is_bare_under(self, track: _Track, photo: Photo, thumbnail: Picture) -> bool:
+    def _is_bare_under(self, track: _Track, photo: Photo, thumbnail: Picture, share: float) -> bool:
         place = _in_thumbnail(track.quad, photo)
-        return any(is_bare_at(place, thumbnail, bare) for bare in self._bare)
+        return any(is_bare_at(place, thumbnail, bare, share) for bare in self._bare)
 
     def _look_at_empty_board(self, thumbnail: Picture, seconds: float) -> None:
         patience = HIDDEN_SECONDS if self._bare else HIDDEN_SECONDS_UNTAUGHT
