@@ -1,5 +1,6 @@
 """One `zotak room` with its page open, on 500 tables that play in real time."""
 
+import re
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -51,7 +52,7 @@ def measure():
         room = Background([*ZOTAK, "room", "--broker", broker.url, *places, "--simulated"])
         try:
             page, pid = browser.new_page(), room.process.pid
-            page.goto(eventually(lambda: room.out)[0].split()[4])
+            page.goto(re.findall(r"http://[\d.:]+", eventually(lambda: room.out)[0])[0])
             page.evaluate(NOTE_HOLDS)
             assert time.time() < begins, "this machine is too busy to measure"
             time.sleep(begins - time.time())
