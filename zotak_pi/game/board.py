@@ -11,7 +11,7 @@ from zotak_pi.game.state import BoardCamera, FlopWitness, Hold, Irregularity
 RACE_SECONDS = 2
 """A burn may be reported this long after the card that follows it, if a hand was over its box."""
 CARDS_TO_KNOW_AGAIN = 2
-"""A board that has been out of sight is the same one only if this many of its cards are."""
+"""A board that was swept is the same one only if this many of its cards are named again."""
 
 
 def watch(play: Play, report: Report) -> None:
@@ -77,10 +77,16 @@ def _follow(play: Play, report: Report, *, was_blind: bool) -> None:
 
 
 def _is_another_board(known: Board, seen: Board, *, is_swept: bool) -> bool:
-    if is_swept and len(_named(known) & _named(seen)) < CARDS_TO_KNOW_AGAIN:
+    if is_swept and not _is_known_again(known, seen):
         return True
     has_strangers = bool(_named(seen) - _named(known))
     return has_strangers and len(_named(known[:FLOP_CARDS] + seen)) > len(seen)
+
+
+def _is_known_again(known: Board, seen: Board) -> bool:
+    """A card of the flop that has lost its name may be another card."""
+    shared = _named(known) & _named(seen)
+    return len(shared) >= CARDS_TO_KNOW_AGAIN and _named(known[:FLOP_CARDS]) <= shared
 
 
 def _is_turn_after_third_burn(play: Play) -> bool:

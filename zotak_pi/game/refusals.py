@@ -133,9 +133,10 @@ def _objection_after_end(state: State, hand: Hand) -> str | None:
     unread = [box for box, burn in hand.burns.items() if not burn.card]
     if hand.is_left_behind and (unread or state.poker_is_live):
         return "the next hand may have begun: enter this hand's burns, or void it"
-    if Hold.BURN_ON_BOARD in doubts_in_boxes(hand):
+    doubts = doubts_in_boxes(hand)
+    if Hold.BURN_ON_BOARD in doubts:
         return "a card in a box is also on the board: enter the true burns, or void the hand"
-    if doubts_in_boxes(hand):
+    if doubts:
         return "the cause is still in the boxes: put it right, or void the hand"
     if any(hand.burns[box].is_lost and not state.boxes[box].is_occupied for box in unread):
         return "a burn that was never read is not in its box: lay it back, or enter the burns"
