@@ -44,7 +44,8 @@ def looks_harmless(side_bet):
     """Whether its inputs are those of a hand whose only slips must not need a supervisor.
 
     Those are a repeated press, an early End, a flop dealt again, a stray that is lifted, a burn
-    that is laid back or turned up, a brief outage, and a long one with a burn still in its box.
+    that is laid back or turned up, or is seen a moment after its street, a brief outage, and a long
+    one with a burn still in its box.
     A supervisor who resumes a hand answers for all that came before.
     """
     steps, burns = [step.split() for step in side_bet.inputs], side_bet.result["burns"]
@@ -88,6 +89,10 @@ def _board_agrees(steps, burns):
         times[box] = next(
             (at for at in laid if at > max(flop_at, times.get("box2", 0))), len(steps)
         )
+        # A hand over the box may make a burn's report come just after its street's.
+        street = str(4 + BOXES.index(box))
+        if times.get(street) == times[box] - 1:
+            times[box] -= 1.5
     story = "".join(f"{name} " for name in sorted(times, key=times.get))
     return bool(STREETS_IN_ORDER.fullmatch(story))
 

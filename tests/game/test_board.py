@@ -60,6 +60,7 @@ def test_a_regular_hand_needs_no_flop_press_and_carries_its_board(table, steps, 
         ("deal; board ? ? ?; board empty; board ? ? ?; box2 9h; box3 Kc", "board_dealt_again"),
         (f"{FLOP}; box2 9h; box3 Kc", "board_before_deal"),
         ("deal; flop; noflop", "button_out_of_turn"),
+        (f"pace 1; deal; {FLOP}; deal; box2 9h; box3 Kc", "button_out_of_turn"),
     ],
 )
 def test_a_board_that_contradicts_the_burns_holds_the_hand(table, steps, cause):

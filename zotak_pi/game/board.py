@@ -25,6 +25,7 @@ def watch(play: Play, report: Report) -> None:
         play.hold(Hold.BOARD_BEFORE_DEAL)
     if state.shows_flop and state.phase is Phase.PREFLOP:
         presses.take_flop(play, FlopWitness.BOARD)
+        state.last_press = None  # A Deal after the flop is no repeat of the one before it.
     if state.phase in DEALT and not state.is_left_behind:
         _follow(play, report, was_blind=was_blind)
     elif was_bare and state.shows_flop and state.phase is not Phase.CLOSED:
