@@ -59,7 +59,7 @@ def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Opinions, int, int]]:
         outlines = finder.find(photo, [photo.square]).outlines
         if len(outlines) == 1:
             quad = outlines[0].quad
-            testimony = witnesses.hear(photo, quad, photo.cut(views.BODY, quad))
+            testimony = witnesses.hear(photo, quad)
             yield Opinions.of(testimony), ROWS.index(subject.rank), COLUMNS.index(subject.suit)
 
 

@@ -110,14 +110,17 @@ def _read_boards(
 
     try:
         for found in read_boards(reader, path, framing):
-            cards: dict[str, object] = {"cards": names_of(found.reading.cards)}
+            board = found.reading
+            cards: dict[str, object] = {"cards": names_of(board.cards), "reasons": board.reasons}
+            whys = (f"card {at}: {why}" for at, why in enumerate(board.reasons, start=1) if why)
+            words = "; ".join([str(board), *whys])
             if found.seconds is None:
-                tell(cards, f": {found.reading}")
+                tell(cards, f": {words}")
             else:
                 seconds = round(found.seconds, 2)
-                tell(cards | {"seconds": seconds}, f", {seconds} s: {found.reading}")
+                tell(cards | {"seconds": seconds}, f", {seconds} s: {words}")
             if annotated:
-                _save(annotated, path, annotate_board(found.picture, found.reading))
+                _save(annotated, path, annotate_board(found.picture, board))
     except ZotakError as error:
         tell({"cards": None, "reason": str(error)}, f": error: {error}")
         return False

@@ -1,6 +1,6 @@
 """Checks a finder's guess, and tightens it around its card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,21 +8,32 @@ import numpy as np
 from zotak_pi.vision import views
 from zotak_pi.vision.answers import CONTENTS, CORNER_UNIT, FACE_DOWN, NOTHING
 from zotak_pi.vision.finder import Guess
-from zotak_pi.vision.network import Network, beliefs
+from zotak_pi.vision.network import Network, beliefs, log_odds
 from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad
 
 MOST_FRAMINGS = 4
 SETTLED = 0.025
 """Framing stops once no corner moves by more than this share of the card's side."""
+NEARLY_SQUARE = 0.82
+"""A card whose width is over this share of its height may have been framed sideways."""
 
 
 @dataclass(frozen=True)
 class Outline:
     quad: Quad
-    presence: float
-    """The probability that it is a card at all."""
+    is_a_card: float
+    """The framer's own probability, which the guess's adds to."""
     face_down: float
     guess: Guess
+
+    @property
+    def presence(self) -> float:
+        return self.guess.presence * self.is_a_card
+
+    @property
+    def odds(self) -> float:
+        """The finder's and the framer's log odds of a card, together."""
+        return log_odds(self.guess.presence) + log_odds(self.is_a_card)
 
     def holds_middle_of(self, quad: Quad, reach: float = 0.5) -> bool:
         """`reach` is how far from this card's middle, in shares of its sides."""
@@ -48,4 +59,11 @@ class Framer:
                 break
         if (is_a_card := 1 - contents[NOTHING]) < 0.5:
             return None
-        return Outline(quad, guess.presence * is_a_card, contents[FACE_DOWN] / is_a_card, guess)
+        return Outline(quad, is_a_card, contents[FACE_DOWN] / is_a_card, guess)
+
+    def turned(self, photo: Photo, outline: Outline) -> Outline | None:
+        """The outline after a quarter turn, where perspective hides which side is the long one."""
+        width, height = views.sides_px(outline.quad)
+        if width < NEARLY_SQUARE * height:
+            return None
+        return self.frame(photo, replace(outline.guess, quad=np.roll(outline.quad, 1, axis=0)))

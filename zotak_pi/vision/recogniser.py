@@ -28,8 +28,6 @@ OVERLAP_SUSPECTED = 0.5
 """Above this chance of a second card, the top one is not read."""
 OVERLAP_CERTAIN = 0.7
 """Above this the box is reported to hold several, which stops the hand."""
-NEARLY_SQUARE = 0.82
-"""A card whose width is over this share of its height may have been framed sideways."""
 SUSPECTS = 2
 """This many of the networks' favourites are always compared with their learnt faces."""
 
@@ -53,7 +51,7 @@ class Recogniser:
         cv2.setNumThreads(1)
         self.weights, self.framer = weights, Framer(weights)
         self._outlines = OutlineFinder(self.framer, weights)
-        self._witnesses = Witnesses(weights)
+        self.witnesses = Witnesses(weights)
         self._trust = Trust.of(weights)
         self.learnt = learnt
         """With any learnt faces, no card of another design is read."""
@@ -75,7 +73,7 @@ class Recogniser:
         if len(outlines) > 1:
             return Reading(Sight.SEVERAL, TOO_MANY, tuple(outline.quad for outline in outlines))
         reading = self._read_one(photo, outlines[0])
-        turned = None if reading.card else self._turned(photo, outlines[0])
+        turned = None if reading.card else self.framer.turned(photo, outlines[0])
         if turned and (second_try := self._read_one(photo, turned)).card:
             return second_try
         return reading
@@ -90,23 +88,14 @@ class Recogniser:
             )
         return self.read_card(photo, outline.quad)
 
-    def _turned(self, photo: Photo, outline: Outline) -> Outline | None:
-        """The outline after a quarter turn, where perspective hides which side is the long one."""
-        width, height = views.sides_px(outline.quad)
-        if width < NEARLY_SQUARE * height:
-            return None
-        turned = replace(outline.guess, quad=np.roll(outline.quad, 1, axis=0))
-        return self.framer.frame(photo, turned)
-
     def read_card(self, photo: Photo, quad: Quad) -> Reading:
         """Name a card whose outline is known."""
         if max(views.sides_px(quad)) < SMALLEST_CARD_PX:
             reason = f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height"
             return Reading(Sight.UNIDENTIFIED, reason, (quad,))
-        body = photo.cut(views.BODY, quad)
-        if views.paper_colour(body).max() < DARKEST_PAPER:
+        testimony = self.witnesses.hear(photo, quad)
+        if testimony.paper_level < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        testimony = self._witnesses.hear(photo, quad, body)
         verdict = weigh(testimony, self._trust)
         study = Study(photo, quad, testimony, self._trust, verdict.card)
         if learnt := self.learnt:

@@ -18,6 +18,8 @@ MOST_DOUBT = 1 / 50
 """The chance of another card, or of none, that a named card may leave."""
 MOST_DOUBT_UNCOUNTED = 1 / 100
 """The same where no count of pips checks the rank: on a court, or around a picture."""
+COUNTED = 0.8
+"""The body's belief in a count of pips, above which it checks the rank."""
 MOST_DOUBT_ACE = 1 / 1000
 """The same for an ace, whose one pip makers redraw so freely that it can pass for another suit."""
 VETO = log(100)
@@ -83,7 +85,7 @@ def weigh(testimony: Testimony, trust: Trust) -> Verdict:
         if np.broadcast_to(objections, chances.shape)[row, column] > VETO:
             return unsure(reason)
 
-    bar = MOST_DOUBT if likeliest(testimony.body) == rank else MOST_DOUBT_UNCOUNTED
+    bar = MOST_DOUBT if testimony.body.get(rank, 0) > COUNTED else MOST_DOUBT_UNCOUNTED
     if 1 - chances[row, column] > (MOST_DOUBT_ACE if rank == "A" else bar):
         is_the_rank = chances[row].sum() < chances[:, column].sum()
         return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")

@@ -114,9 +114,9 @@ def paper_colour(cut: Picture) -> NDArray[np.float32]:
     return np.asarray(brighter.mean(axis=0), np.float32)
 
 
-def whiten(cut: Picture) -> NDArray[np.float32]:
+def whiten(cut: Picture, paper: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
     """Scale a cut-out so that paper is 0 and black is -1, whatever the light's colour."""
-    gain = 1 / np.maximum(paper_colour(cut), 16)
+    gain = 1 / np.maximum(paper_colour(cut) if paper is None else paper, 16)
     matrix = np.column_stack([np.diag(gain), np.full(3, -1)])
     return np.minimum(cv2.transform(cut.astype(np.float32), matrix), 1, dtype=np.float32)
 

@@ -26,6 +26,7 @@ class Testimony:
     """How many pips the card has, or what kind of picture."""
     pips: Belief
     in_colour: bool
+    paper_level: float = 255
 
     def answers(self) -> dict[str, tuple[str, float]]:
         """Each witness's likeliest answer, with its probability."""
@@ -40,10 +41,12 @@ class Witnesses:
         self._index = Network("index", weights, outputs=len(INDEX_RANKS + SHAPES + INKS))
         self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
 
-    def hear(self, photo: Photo, quad: Quad, face: Picture) -> Testimony:
-        body, pips = beliefs(self._body(views.whiten(face)), BODIES, SHAPES)
+    def hear(self, photo: Photo, quad: Quad) -> Testimony:
+        face = photo.cut(views.BODY, quad)
+        paper = views.paper_colour(face)
+        body, pips = beliefs(self._body(views.whiten(face, paper)), BODIES, SHAPES)
         indices = (self._corner(photo, quad), self._corner(photo, views.half_turn(quad)))
-        return Testimony(indices, body, pips, _is_in_colour(face))
+        return Testimony(indices, body, pips, _is_in_colour(face), paper.max())
 
     def _corner(self, photo: Photo, quad: Quad) -> Index:
         scores = self._index(views.whiten(photo.cut(views.INDEX, quad)))

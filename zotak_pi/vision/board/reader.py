@@ -4,34 +4,46 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-import cv2
 import numpy as np
 
-from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import MOST_BOARD_CARDS, Board
 from zotak_pi.vision import views
-from zotak_pi.vision.answers import CELL_PX, NOTHING
+from zotak_pi.vision.answers import CELL_PX
+from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.board.rows import row_among
 from zotak_pi.vision.finder import Finder, Guess
 from zotak_pi.vision.framer import Outline
-from zotak_pi.vision.recogniser import Reading, Recogniser
+from zotak_pi.vision.network import log_odds
+from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Picture, Quad
 
-FIRST_LOOK_PIXELS, MOST_PIXELS = 384 * 144, 800 * 600
+FIRST_LOOK_PIXELS, MOST_PIXELS = 304 * 112, 800 * 600
 """How large the whole picture is shown to the finder at first, and at most."""
-BEST_PX, GOOD_PX = 70, (48, 100)
+BEST_PX, GOOD_PX = 66, (48, 84)
 """The finder is shown the picture again if its cards were not about this long."""
 SAME_PLACE = 0.3
 """Two outlines whose middles are within this share of a card's sides are of one card."""
-PRESENT = 0.5
-MOST_OVERLAP = 0.5
-"""Cards on a board overlap only slightly, so an outline that is covered by more straddles two."""
+WORTH_NAMING = 4
+"""An outline is looked at no further unless its log odds of being a card are above this."""
 
 
 @dataclass(frozen=True)
 class BoardReading:
     cards: Board
     quads: tuple[Quad, ...]
+    reasons: tuple[str | None, ...]
+    """Why each card has no name."""
+
+    @classmethod
+    def of(cls, row: Sequence[Candidate]) -> "BoardReading":
+        """A deck has one of each card, so a name that comes twice is wrong at least once."""
+        names = [each.card for each in row]
+        cards = tuple(card if names.count(card) == 1 else None for card in names)
+        reasons = tuple(
+            None if card else f"two cards read as {each.card}" if each.card else each.reason
+            for card, each in zip(cards, row, strict=True)
+        )
+        return cls(cards, tuple(each.quad for each in row), reasons)
 
     def __str__(self) -> str:
         return " ".join(str(card or "?") for card in self.cards) or "empty"
@@ -44,24 +56,25 @@ class BoardReader:
 
     def read(self, picture: Picture) -> BoardReading:
         photo = Photo(picture)
-        readings = (self.name(photo, quad) for quad in self.find(photo, search=True))
-        faces: list[Reading] = []
-        for reading in sorted(filter(shows_a_face, readings), key=lambda each: not each.card):
-            if reading.card or not is_crowded_out(reading.quads[0], [f.quads[0] for f in faces]):
-                faces.append(reading)
-        quads = [face.quads[0] for face in faces]
+        found = [self.examine(photo, outline) for outline in self.find(photo, search=True)]
+        faces: list[Candidate] = []
+        for each in sorted(found, key=lambda each: (not each.card, -each.plainness)):
+            if each.is_a_face([other for other in found if other is not each]) and each.has_room(
+                faces
+            ):
+                faces.append(each)
+        quads = [face.quad for face in faces]
         row = _tightest(row_among(quads, photo.middle), quads)
-        cards = without_twins([faces[at].card for at in row])
-        return BoardReading(cards, tuple(quads[at] for at in row))
+        return BoardReading.of([faces[at] for at in row])
 
-    def find(self, photo: Photo, *, search: bool = False) -> list[Quad]:
-        """Every card that lies face up. With `search`, even where they are tiny."""
+    def find(self, photo: Photo, *, search: bool = False) -> list[Outline]:
+        """All that may be cards lying face up. With `search`, even where they are tiny."""
         scale = (FIRST_LOOK_PIXELS / (photo.width_px * photo.height_px)) ** 0.5
         guesses = self._look(photo, scale)
-        if search and not any(guess.presence > PRESENT for guess in guesses):
-            guesses = self._look(photo, scale := scale * 2.2)
-        if plain := [guess.quad for guess in guesses if guess.presence > PRESENT]:
-            length_px = median(views.sides_px(quad)[1] for quad in plain)
+        if search and not _plainest(guesses):
+            guesses = self._look(photo, scale := scale * 2.6)
+        if plainest := _plainest(guesses):
+            length_px = median(views.sides_px(guess.quad)[1] for guess in plainest)
             if not GOOD_PX[0] < length_px * scale < GOOD_PX[1]:
                 guesses = self._look(photo, BEST_PX / length_px)
         outlines: list[Outline] = []
@@ -71,10 +84,20 @@ class BoardReader:
                 each.holds_middle_of(outline.quad, SAME_PLACE) for each in outlines
             ):
                 outlines.append(outline)
-        return [each.quad for each in outlines if _is_face_up(each) and _is_inside(each, photo)]
+        return [each for each in outlines if _may_be_a_face(each) and _is_inside(each, photo)]
 
-    def name(self, photo: Photo, quad: Quad) -> Reading:
-        return self._recogniser.read_card(photo, quad)
+    def examine(self, photo: Photo, outline: Outline) -> Candidate:
+        first = self._examine(photo, outline)
+        turned = None if first.card else self._recogniser.framer.turned(photo, outline)
+        second = self._examine(photo, turned) if turned else first
+        return second if second.plainness > first.plainness else first
+
+    def _examine(self, photo: Photo, outline: Outline) -> Candidate:
+        reading = self._recogniser.read_card(photo, outline.quad)
+        # A card that is too small or too dark to be named is still counted.
+        study, witnesses = reading.study, self._recogniser.witnesses
+        testimony = study.testimony if study else witnesses.hear(photo, outline.quad)
+        return Candidate.of(outline, testimony, reading)
 
     def _look(self, photo: Photo, scale: float) -> list[Guess]:
         size = np.array([photo.width_px, photo.height_px])
@@ -84,26 +107,14 @@ class BoardReader:
         return self._finder.look(photo, Cutout(0, 0, 1, 1, *shown.tolist()), window).guesses
 
 
-def without_twins(cards: Sequence[Card | None]) -> Board:
-    """A deck has one of each card, so a name that comes twice is wrong at least once."""
-    return tuple(card if cards.count(card) == 1 else None for card in cards)
+def _plainest(guesses: list[Guess]) -> list[Guess]:
+    """The likely guesses, less any that are far less likely than the first."""
+    least = max([0.0, *(log_odds(guess.presence) / 2 for guess in guesses[:1])])
+    return [guess for guess in guesses if log_odds(guess.presence) > least]
 
 
-def shows_a_face(reading: Reading) -> bool:
-    """A printed place has a card's outline too, but neither an index nor anything in its middle."""
-    if reading.card or not (study := reading.study):
-        return True
-    has_index = any(index.rank[NOTHING] < 0.3 for index in study.testimony.indices)
-    return study.testimony.body[NOTHING] < (0.5 if has_index else 0.15)
-
-
-def is_crowded_out(quad: Quad, others: Sequence[Quad]) -> bool:
-    covered = sum(cv2.intersectConvexConvex(quad, other)[0] for other in others)
-    return covered > MOST_OVERLAP * cv2.contourArea(quad)
-
-
-def _is_face_up(outline: Outline) -> bool:
-    return outline.presence > PRESENT and (outline.face_down + outline.guess.flag) / 2 < 0.5
+def _may_be_a_face(outline: Outline) -> bool:
+    return outline.odds > WORTH_NAMING and (outline.face_down + outline.guess.flag) / 2 < 0.5
 
 
 def _is_inside(outline: Outline, photo: Photo) -> bool:

@@ -59,7 +59,7 @@ def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any])
     way *= np.sign(way[0] if abs(way[0]) > 0.2 else way[1])
     along = {}
     for at, quad in enumerate(quads):
-        offset, across = quad.mean(axis=0) - start, quad[1] + quad[2] - quad[0] - quad[3]
+        offset, (across, _) = quad.mean(axis=0) - start, _axes(quad)
         is_upright = abs(across @ way) > np.cos(MOST_SLANT) * np.hypot(*across)
         if is_upright and abs(offset @ (way[1], -way[0])) < OFF_LINE * views.sides_px(quad)[1]:
             along[at] = float(offset @ way)
@@ -82,6 +82,11 @@ def _are_neighbours(first: Quad, second: Quad) -> bool:
 
 def _rise(step: NDArray[Any], quad: Quad) -> float:
     """How far a step goes up or down, as this card lies, in its lengths."""
-    across, down = quad[1] + quad[2] - quad[0] - quad[3], quad[2] + quad[3] - quad[0] - quad[1]
+    across, down = _axes(quad)
     square_on = np.array([-across[1], across[0]])
-    return float(2 * abs(step @ square_on) / (abs(down @ square_on) + 1e-9))
+    return float(abs(step @ square_on) / (abs(down @ square_on) + 1e-9))
+
+
+def _axes(quad: Quad) -> tuple[NDArray[Any], NDArray[Any]]:
+    """From the card's left side to its right, and from its top to its foot."""
+    return (quad[1] + quad[2] - quad[0] - quad[3]) / 2, (quad[2] + quad[3] - quad[0] - quad[1]) / 2

@@ -1,0 +1,69 @@
+"""Judges whether an outline on the board is a face-up card. It needs no name to count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+import cv2
+
+from zotak_pi.game.cards import Card
+from zotak_pi.game.inputs import FLOP_CARDS
+from zotak_pi.vision.answers import NOTHING
+from zotak_pi.vision.framer import Outline
+from zotak_pi.vision.network import log_odds
+from zotak_pi.vision.recogniser import Reading
+from zotak_pi.vision.views import Quad
+from zotak_pi.vision.witnesses import Testimony
+
+PLAIN, PLAIN_ALONE = 11, 17
+"""The log odds of a face that an outline needs to count without a name: in company, and alone."""
+LEAST_OF_COMPANY = 0.6
+"""A deck's cards are about equally plain, so one needs this share of its neighbours' odds too."""
+SAME_ODDS = 5
+"""Two clear views of one card differ by less."""
+PRINT_TRUST = 0.35
+"""What the corners and the body count for in those odds. A strange design may leave them silent."""
+MOST_OVERLAP = 0.65
+"""Cards on a board overlap only slightly, so an outline that is covered by more straddles two."""
+FRAMED_ALIKE = 0.8
+"""The share of the finder's box and the framer's outline that each must have in the other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """What one picture shows in one outline."""
+
+    quad: Quad
+    plainness: float
+    """The log odds that it is a card's face, and not a chip, a sleeve or the table's print."""
+    card: Card | None = field(repr=False)
+    reason: str
+
+    @classmethod
+    def of(cls, outline: Outline, testimony: Testimony, reading: Reading) -> "Candidate":
+        blanks = [testimony.body[NOTHING], *(index.rank[NOTHING] for index in testimony.indices)]
+        plainness = outline.odds - PRINT_TRUST * sum(map(log_odds, blanks))
+        framed, rough = outline.quad, outline.guess.quad
+        # Where no edge shows between cards, the framer may stray onto a neighbour.
+        is_framed = min(_covered(framed, rough), _covered(rough, framed)) > FRAMED_ALIKE
+        return cls(
+            framed if reading.card or is_framed else rough, plainness, reading.card, reading.reason
+        )
+
+    def is_a_face(self, others: Sequence["Candidate"]) -> bool:
+        company = [other.plainness for other in others if other.plainness > PLAIN]
+        if self.card or not company:
+            return bool(self.card) or self.plainness > PLAIN_ALONE
+        # Two cards never lie on a board by themselves, so a third is to be expected.
+        share = 0 if len(company) == FLOP_CARDS - 1 else LEAST_OF_COMPANY
+        return self.plainness > max(PLAIN, share * median(company))
+
+    def is_as_plain_as(self, other: "Candidate") -> bool:
+        return self.plainness > other.plainness - SAME_ODDS
+
+    def has_room(self, others: Sequence["Candidate"]) -> bool:
+        return sum(_covered(self.quad, other.quad) for other in others) <= MOST_OVERLAP
+
+
+def _covered(quad: Quad, by: Quad) -> float:
+    return float(cv2.intersectConvexConvex(quad, by)[0] / cv2.contourArea(quad))
