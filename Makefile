@@ -12,15 +12,19 @@ apt = missing=$$(for name in $(1); do \
 	[ -z "$$missing" ] || { $(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $$missing; }
 
-.PHONY: demo test system-test lint benchmarks mutants docs drawings train pins
+.PHONY: demo test test-tools system-test lint benchmarks mutants docs drawings train pins
 
 demo: $(VENV)/.installed
 	@$(call apt,mosquitto)
 	$(BIN)/zotak demo $(ARGS)
 
-test: lint tests/node/node_modules
+test: $(BIN)/pip
+	@$(MAKE) --no-print-directory -j 2 lint test-tools
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+
+test-tools:
 	@$(call apt,$(TEST_PACKAGES))
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	@$(MAKE) -s tests/node/node_modules
 
 # Outside CI, on a 64-bit Arm machine with Debian 12.
 system-test: $(VENV)/.installed-test
@@ -69,6 +73,5 @@ $(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 tests/node/node_modules: tests/node/package.json
-	@$(call apt,$(if $(shell command -v npm),,npm))
 	cd tests/node && npm install --silent --ignore-scripts --no-package-lock --no-audit --no-fund
 	@touch $@

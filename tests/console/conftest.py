@@ -21,7 +21,7 @@ class Pit:
 
     def __init__(self, demo):
         self.demo, self.address, self.state = demo, demo.daemon.address, demo.config.state
-        self.until(lambda view: view.phase == "open")
+        self.until(lambda view: view.phase == "open" and {*view.boxes.values()} == {"empty"})
 
     @property
     def view(self):
@@ -94,19 +94,19 @@ def browser():
 
 @pytest.fixture
 def visit(browser, pit):
-    context, trouble = (
-        browser.new_context(viewport={"width": 800, "height": 480}, has_touch=True),
-        [],
-    )
-    context.on("weberror", lambda error: trouble.append(error.error))
-    context.on(
-        "request",
-        lambda request: (
-            request.url.startswith((pit.address, "data:")) or trouble.append(request.url)
-        ),
-    )
+    contexts, trouble = [], []
 
     def open_page(name, secret=None):
+        # Each page has its own window, since a browser draws a hidden tab only once a second.
+        context = browser.new_context(viewport={"width": 800, "height": 480}, has_touch=True)
+        contexts.append(context)
+        context.on("weberror", lambda error: trouble.append(error.error))
+        context.on(
+            "request",
+            lambda request: (
+                request.url.startswith((pit.address, "data:")) or trouble.append(request.url)
+            ),
+        )
         page = context.new_page()
         page.goto(f"{pit.address}/{name}")
         expect(page.get_by_text("SIMULATED")).to_be_visible()
@@ -115,5 +115,6 @@ def visit(browser, pit):
         return page
 
     yield open_page
-    context.close()
+    for context in contexts:
+        context.close()
     assert not trouble

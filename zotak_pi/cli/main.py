@@ -53,7 +53,8 @@ def _zotak(
 def build(command: str = "") -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_zotak)
-    for module in [name for name, commands in MODULES.items() if command in commands] or MODULES:
+    needed = [name for name, commands in MODULES.items() if command in commands] or MODULES
+    for module in () if command == "--version" else needed:
         app.add_typer(import_module(f"zotak_pi.cli.{module}").app)
     return app
 
