@@ -136,6 +136,10 @@ def _what_each_box_showed(steps):
             turn = turn or "box2"
         elif kind == "end":
             stories = {box: story and f"{story}end " for box, story in stories.items()}
+        elif kind == "restart" and turn != "box3":
+            last_seen["box3"] = (
+                "unknown"  # A card found there may have come before the second burn.
+            )
         elif kind in BOXES:
             (sight,) = what
             is_laid = kind == turn and last_seen[kind] == "empty" and sight not in NO_CARD
