@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from models.generator.obstacles import draw_chips
 from tests.board_footage import Film, play_hand
 from tests.footage import picture_of_a_rune, save, write_video
 from tests.support import data_of, json_lines, write_scenario, zotak
@@ -70,7 +71,8 @@ def test_no_row_runs_from_the_board_to_hole_cards_below_it(reader, first_px):
 
 
 def test_a_name_that_comes_twice_is_given_to_neither(reader):
-    assert str(reader.read(board_of("9h 7c 9h"))) == "? 7c ?"
+    reading = reader.read(board_of("9h 7c 9h"))
+    assert (str(reading), reading.reasons[:2]) == ("? 7c ?", ("two cards read as 9h", None))
 
 
 def test_a_learnt_deck_is_named_on_the_board(recogniser):
@@ -123,6 +125,19 @@ def test_the_printed_outlines_of_the_places_are_no_cards(reader):
     for left in range(121, 750, 135):
         cv2.rectangle(places, (left, 128), (left + 118, 292), (235, 235, 235), cv2.FILLED)
     assert told(reader, (places, 2), (board_of(FLOP, on=places), 1), (places, 2)) == [FLOP, "empty"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chips_are_no_cards_and_do_not_hide_a_sweep(reader, seed):
+    def with_chips(picture):
+        picture = picture.copy()
+        for at, centre in enumerate([(180, 210), (330, 150), (600, 210), (720, 230)]):
+            draw_chips(Random(4 * seed + at), picture, np.array(centre), 165)
+        return picture
+
+    flop = board_of(FLOP)
+    shots = [(flop, 0.8), (with_chips(flop), 0.8), (with_chips(FELT), 0.8)]
+    assert told(reader, *shots) == [FLOP, "empty"]
 
 
 def test_cards_that_are_moved_are_not_counted_twice(reader):

@@ -161,8 +161,9 @@ def test_a_card_that_was_not_learnt_is_not_taken_for_its_neighbour(studies):
     ]
 
 
-def test_a_deck_learnt_from_one_shoot_reads_its_others(shared):
-    recogniser, folder = Recogniser(), shared / "decks/polish"
+@pytest.mark.parametrize("deck", ["polish", "continental"])
+def test_a_deck_learnt_from_one_shoot_reads_its_others(shared, deck):
+    recogniser, folder = Recogniser(), shared / "decks" / deck
     lesson = lesson_of(
         *(
             Specimen("", recogniser.read(load_picture(path)).study, Card.parse(path.name[:2]))
@@ -197,6 +198,14 @@ def test_the_less_the_networks_back_a_face_the_better_it_must_fit(
 ):
     verdict = Verdict(general, 0.9999, "") if general else unsure("")
     assert weigh_with_face(verdict, Match(NINE, *misfits, lead), chance).card == named
+
+
+def test_a_bowed_face_need_only_fit_fairly_but_not_for_an_ace():
+    def named(card, misfit):
+        match = Match(card, 0.07, misfit, 0, is_bowed=True)
+        return weigh_with_face(Verdict(card, 0.9999, ""), match, 1).card
+
+    assert (named(NINE, 0.1), named(NINE, 0.12), named(Card.parse("Ah"), 0.1)) == (NINE, None, None)
 
 
 def test_a_face_that_speaks_alone_is_as_confident_as_it_fits():

@@ -1,5 +1,3 @@
-from functools import cache
-
 import cv2
 import numpy as np
 import pytest
@@ -9,32 +7,22 @@ from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.stage import face_of, room
 
-photographs_in = cache(read_photographs)
 
-
-@pytest.mark.parametrize(("folder", "counts"), [("cards", (973, 552)), ("decks", (631, 405))])
-def test_real_photographs_are_never_read_wrongly(shared, recogniser, folder, counts):
-    results = photographs_in(recogniser, shared / folder)
-    assert (len(results), sum(each.is_casino_style for each in results)) == counts
+@pytest.mark.parametrize(
+    ("folder", "counts", "least_read"),
+    [("cards", (973, 552, 0), 0.995), ("decks", (631, 405, 9), 0.99)],
+)
+def test_real_photographs_are_read_and_never_wrongly(
+    shared, recogniser, folder, counts, least_read
+):
+    results = read_photographs(recogniser, shared / folder)
+    casino = [each for each in results if each.is_casino_style]
+    empty = [each.reading.sight for each in results if each.is_empty_box]
+    assert (len(results), len(casino), len(empty)) == counts
     assert [each.file for each in results if each.is_wrong] == []
-
-
-def test_casino_style_photographs_are_read(shared, recogniser):
-    casino = [each for each in photographs_in(recogniser, shared / "cards") if each.is_casino_style]
-    assert sum(each.is_right for each in casino) >= 0.995 * len(casino)
+    assert sum(each.is_right for each in casino) >= least_read * len(casino)
     assert worst_rank(casino)[1] >= 0.97
-
-
-def test_casino_style_photographs_of_other_decks_are_read(shared, recogniser):
-    # Their worst rank misses its target, which the benchmark reports.
-    casino = [each for each in photographs_in(recogniser, shared / "decks") if each.is_casino_style]
-    assert sum(each.is_right for each in casino) >= 0.99 * len(casino)
-
-
-def test_an_empty_box_reads_as_empty_and_a_whole_card_never_does(shared, recogniser):
-    results = [*photographs_in(recogniser, shared / "cards")]
-    results += photographs_in(recogniser, shared / "decks")
-    assert [each.reading.sight for each in results if each.is_empty_box] == ["empty"] * 9
+    assert set(empty) <= {"empty"}
     # This source shows only one corner of each card. The benchmark counts it too.
     assert [each.file for each in results if each.is_missed and each.source != "zpigula"] == []
 

@@ -102,6 +102,7 @@ def test_a_card_whose_pips_cannot_be_counted_has_a_higher_bar():
         return heard(name, (corner, BLANK), pips=NO_PIPS, **changes)
 
     assert named(slightly_doubted("9s")) == "9s"
+    assert named(slightly_doubted("9s", body=belief(BODIES, "9", "8", 0.4))) is None
     assert named(slightly_doubted("As")) is None
     assert named(slightly_doubted("Ks")) is None
     assert named(slightly_doubted("9s", body=belief(BODIES, PICTURE))) is None

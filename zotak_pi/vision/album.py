@@ -8,12 +8,15 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
+from zotak_pi.vision.alignment import Overlay, bend, bowed_overlays, moved, overlay
 from zotak_pi.vision.faces import Face
-from zotak_pi.vision.likeness import Marks, Misfit, bend, energy, misfit, moved, overlay, soften
+from zotak_pi.vision.likeness import Marks, Misfit, energy, misfit, soften
 
 FOCUSES_PX = (0, 0.7, 1.1, 1.6, 2.2)
 CLOSE_FIT, LOOSE_FIT = 0.05, 0.25
 """Glare may spoil the face or its indices, but another design fits neither closely."""
+FAIR_FIT = 0.11
+"""Laid over a card by one smooth curve, another design does not fit both face and index so well."""
 RIVALS = 4
 RIVAL_WITHIN, TURNED_WITHIN = 0.25, 0.1
 """A face is looked at closely if its thumbnail correlates within this of the best one's."""
@@ -30,6 +33,12 @@ class Match(Generic[Name]):
     """The same for the better of the two indices. Designs differ most there."""
     lead: float
     """The log of how much better it fits than its closest rival, where the two differ."""
+    is_bowed: bool = False
+    """Whether the face was laid by one smooth curve, and compared with no rival."""
+
+    @property
+    def is_fair(self) -> bool:
+        return self.is_bowed and max(self.misfit, self.index_misfit) < FAIR_FIT
 
     @property
     def is_close(self) -> bool:
@@ -77,13 +86,28 @@ class Album(Generic[Name]):
             for at, theirs in zip(chosen, misfits, strict=True)
             if self._names[at] != name
         ]
-        indices = self._faces[chosen[best]].indices(overlays[best])
         return Match(
             name,
             misfit=_share(misfits[best], seen.marks),
-            index_misfit=min(map(_index_misfit, indices, seen.indices())),
+            index_misfit=_better_index(self._faces[chosen[best]], overlays[best], seen),
             lead=min(leads, default=inf),
         )
+
+    def confirm(self, seen: Face, name: Name) -> Match[Name]:
+        """For a card that is already named. If no face fits, its own is tried as if bowed."""
+        match = self.match(seen, [name], rivals=0)
+        if match.is_close or name not in self._names:
+            return match
+        faces = (face for each, face in zip(self._names, self._faces, strict=True) if each == name)
+        fits = [
+            (_unexplained(moved(face.marks, by), seen.marks, FOCUSES_PX), face, by)
+            for face in faces
+            for by in bowed_overlays(face.marks, seen.marks)
+        ]
+        share, face, by = min(fits, key=lambda fit: fit[0])
+        if match.name != name and match.misfit < share:
+            return match
+        return Match(name, share, _better_index(face, by, seen), lead=0, is_bowed=True)
 
     def _worth_a_look(
         self, seen: Face, suspects: Collection[Name], rivals: int, besides: Name | None
@@ -118,10 +142,15 @@ def _best_focus(learnt: Marks, seen: Marks, focuses_px: Iterable[float]) -> floa
     return max(focuses_px, key=correlation)
 
 
-def _index_misfit(learnt: Marks, seen: Marks) -> float:
-    learnt = moved(learnt, bend(learnt, seen))
-    focus = _best_focus(learnt, seen, (2 * each for each in FOCUSES_PX))
+def _unexplained(learnt: Marks, seen: Marks, focuses_px: Iterable[float]) -> float:
+    focus = _best_focus(learnt, seen, focuses_px)
     return _share(misfit(soften(learnt, focus), seen), seen)
+
+
+def _better_index(learnt: Face, by: Overlay, seen: Face) -> float:
+    focuses_px = [2 * each for each in FOCUSES_PX]
+    pairs = zip(learnt.indices(by), seen.indices(), strict=True)
+    return min(_unexplained(moved(ours, bend(ours, its)), its, focuses_px) for ours, its in pairs)
 
 
 def _share(unexplained: Misfit, seen: Marks) -> float:

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.likeness import Marks, Overlay, marks_of, moved, outlines_of, soften
+from zotak_pi.vision.alignment import Overlay, moved
+from zotak_pi.vision.likeness import Marks, marks_of, outlines_of, soften
 from zotak_pi.vision.views import Cutout, Picture
 
 FACE = Cutout(0, 0, 1, 1, 160, 224)

@@ -54,8 +54,6 @@ class Opinions:
 
 
 def _mark(belief: Belief, answers: tuple[str, ...]) -> Objections:
-    if belief[NOTHING] > 0.5:
-        return np.zeros(len(answers))  # What it makes of glare is no evidence.
     return _against([belief[answer] + SILENCE * belief[NOTHING] for answer in answers])
 
 

@@ -16,9 +16,9 @@ PLAIN = 3.5
 """Within these log odds of a second card, for or against, both networks look again, four ways."""
 WIDE_VIEW = 2.2
 """How much the finder then sees, in card lengths."""
-CLOSE_TRUST, WIDE_TRUST, OVERLAP_BIAS = 0.7, 1.05, 1.2
+FIRST_POOL, SECOND_POOL = (0.7, 1.05, 1.2), (0.6, 0.6, 1.0, 1.7)
 """The overlap network sees a narrow strip of a second card, and the finder one that sticks far out.
-These pool their log odds, much as a logistic fit to generated pairs does."""
+These weigh its log odds, the finder's first, the finder's further looks if any, and a bias."""
 
 
 @dataclass(frozen=True)
@@ -53,24 +53,23 @@ class OutlineFinder:
 
     def chance_of_overlap(self, photo: Photo, outline: Outline) -> float:
         """That another card lies partly under or over this one."""
-        quad = outline.quad
-        odds = _pooled([self._ask_overlap(photo, quad)], [outline.guess.flag])
+        quad, flag = outline.quad, log_odds(outline.guess.flag)
+        odds = np.dot(FIRST_POOL, (first := self._ask_overlap(photo, quad), flag, 1))
         if abs(odds) < PLAIN:
-            ways = (quad, views.half_turn(quad), quad[[1, 0, 3, 2]], quad[[3, 2, 1, 0]])
-            around = views.square_around(quad.mean(axis=0), WIDE_VIEW * views.sides_px(quad)[1])
-            squares = (np.roll(around, turns, axis=0) for turns in range(4))
-            sightings = (self._finder.look(photo, views.SCENE, square) for square in squares)
-            flags = [guess.flag for each in sightings for guess in each.guesses[:1]]
-            looks = [self._ask_overlap(photo, way) for way in ways]
-            odds = _pooled(looks, flags or [outline.guess.flag])
+            ways = (views.half_turn(quad), quad[[1, 0, 3, 2]], quad[[3, 2, 1, 0]])
+            strip = fmean([first, *(self._ask_overlap(photo, way) for way in ways)])
+            wide = fmean(self._wide_flags(photo, quad) or [flag])
+            odds = np.dot(SECOND_POOL, (strip, flag, wide, 1))
         return probability(odds)
+
+    def _wide_flags(self, photo: Photo, quad: Quad) -> list[float]:
+        around = views.square_around(quad.mean(axis=0), WIDE_VIEW * views.sides_px(quad)[1])
+        squares = (np.roll(around, turns, axis=0) for turns in range(4))
+        sightings = (self._finder.look(photo, views.SCENE, square) for square in squares)
+        return [log_odds(guess.flag) for each in sightings for guess in each.guesses[:1]]
 
     def _ask_overlap(self, photo: Photo, quad: Quad) -> float:
         return float(self._overlap(views.whiten(photo.cut(views.NEIGHBOURHOOD, quad)))[0])
-
-
-def _pooled(looks: list[float], flags: list[float]) -> float:
-    return CLOSE_TRUST * fmean(looks) + WIDE_TRUST * fmean(map(log_odds, flags)) + OVERLAP_BIAS
 
 
 def _is_company(other: Outline, plainest: Outline) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from zotak_pi.vision import views
 from zotak_pi.vision.region import Region
-from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Picture, Quad
+from zotak_pi.vision.views import Cutout, Photo, Picture, Quad
 
 FACE = Cutout(0.03, 0.03, 0.97, 0.97, 160, 224)
 INDEX = np.s_[2:56, 2:24]
@@ -66,10 +66,7 @@ def _is_an_index_washed_out(face: Picture) -> bool:
 def region_around(picture: Picture, quad: Quad, *, mirror: bool) -> Region:
     """The region of the box in which this card lies. A mirrored quad is in the flipped picture."""
     height, width = picture.shape[:2]
-    room = views.project(UNIT_SQUARE * (1 + 2 * MARGIN) - MARGIN, UNIT_SQUARE, quad) / (
-        width,
-        height,
-    )
+    room = views.grown(quad, MARGIN) / (width, height)
     if mirror:
         room[:, 0] = 1 - room[:, 0]
     (left, top), (right, bottom) = (

@@ -10,7 +10,7 @@ import numpy as np
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import views
-from zotak_pi.vision.album import RIVALS, Album
+from zotak_pi.vision.album import Album
 from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.outlines import OutlineFinder
@@ -22,6 +22,7 @@ from zotak_pi.vision.witnesses import Witnesses
 TOO_MANY = "more than one card is in the picture"
 SMALLEST_CARD_PX = 80
 DARKEST_PAPER = 28
+GLIMPSE = replace(views.BODY, width_px=36, height_px=48)
 CELLS_OF_A_CARD = 3
 """A box is not empty if this many of the finder's cells show part of a card."""
 OVERLAP_SUSPECTED = 0.5
@@ -82,26 +83,30 @@ class Recogniser:
         overlapped = self._outlines.chance_of_overlap(photo, outline)
         if overlapped > OVERLAP_CERTAIN:
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
+        reading = self.read_card(photo, outline.quad)
         if overlapped > OVERLAP_SUSPECTED:
-            return Reading(
-                Sight.UNIDENTIFIED, "another card may lie under this one", (outline.quad,)
-            )
-        return self.read_card(photo, outline.quad)
+            # Its face can still be learnt.
+            reason = "another card may lie under this one"
+            return Reading(Sight.UNIDENTIFIED, reason, reading.quads, study=reading.study)
+        return reading
 
     def read_card(self, photo: Photo, quad: Quad) -> Reading:
         """Name a card whose outline is known."""
         if max(views.sides_px(quad)) < SMALLEST_CARD_PX:
             reason = f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height"
             return Reading(Sight.UNIDENTIFIED, reason, (quad,))
-        testimony = self.witnesses.hear(photo, quad)
-        if testimony.paper_level < DARKEST_PAPER:
+        if views.paper_colour(photo.cut(GLIMPSE, quad)).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        verdict = weigh(testimony, self._trust)
+        verdict = weigh(testimony := self.witnesses.hear(photo, quad), self._trust)
+        if verdict.is_worth_a_closer_look:
+            verdict = weigh(testimony := self.witnesses.hear_closely(photo, quad), self._trust)
         study = Study(photo, quad, testimony, self._trust, verdict.card)
         if learnt := self.learnt:
             # Where the networks are sure, the face has only to bear them out or object.
-            suspects = [verdict.card] if verdict.card else study.ranking()[:SUSPECTS]
-            match = learnt.match(study.face, suspects, rivals=0 if verdict.card else RIVALS)
+            if verdict.card:
+                match = learnt.confirm(study.face, verdict.card)
+            else:
+                match = learnt.match(study.face, study.ranking()[:SUSPECTS])
             verdict = weigh_with_face(verdict, match, study.chance_of(match.name))
             study = replace(study, match=match)
         sight = Sight.CARD if verdict.card else Sight.UNIDENTIFIED

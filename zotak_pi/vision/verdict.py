@@ -22,6 +22,8 @@ COUNTED = 0.8
 """The body's belief in a count of pips, above which it checks the rank."""
 MOST_DOUBT_ACE = 1 / 1000
 """The same for an ace, whose one pip makers redraw so freely that it can pass for another suit."""
+NO_DOUBT = 1 / 2000
+NO_INDEX = "no index of a poker card shows in the corners"
 VETO = log(100)
 """A witness that prefers another answer by these log odds refuses the card on its own."""
 NUMBERS = slice(ROWS.index("J"))
@@ -61,6 +63,10 @@ class Verdict:
     """The calibrated probability of the card; zero when there is no card."""
     reason: str
 
+    @property
+    def is_worth_a_closer_look(self) -> bool:
+        return self.reason != NO_INDEX and 1 - self.confidence > NO_DOUBT
+
 
 def weigh(testimony: Testimony, trust: Trust) -> Verdict:
     opinions = Opinions.of(testimony)
@@ -72,7 +78,7 @@ def weigh(testimony: Testimony, trust: Trust) -> Verdict:
         NOTHING not in (likeliest(index.rank), likeliest(index.suit)) for index in testimony.indices
     )
     if not is_indexed or FOREIGN in (rank, suit):
-        return unsure("no index of a poker card shows in the corners")
+        return unsure(NO_INDEX)
 
     vetoes = {
         "the middle of the card does not bear out its rank": opinions.body,
@@ -97,7 +103,8 @@ def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verd
 
     They may not know the design at all, so they veto only by naming another card outright.
     """
-    if not match.is_close:
+    # An ace has so little print that any design's fits fairly.
+    if not (match.is_close or (match.is_fair and match.name.rank != "A")):
         return unsure("it is not like any card of a learnt deck")
     if general.card not in (None, match.name):
         return unsure("the corners and the learnt face name different cards")

@@ -47,6 +47,11 @@ def project(points: NDArray[Any], source: Quad, target: Quad) -> Quad:
     return np.asarray(moved[0], np.float32)
 
 
+def grown(quad: Quad, margin: float | tuple[float, float]) -> Quad:
+    """With a margin all round, as a share of each side."""
+    return project(UNIT_SQUARE + (UNIT_SQUARE * 2 - 1) * margin, UNIT_SQUARE, quad)
+
+
 def half_turn(quad: Quad) -> Quad:
     return quad[[2, 3, 0, 1]]
 
@@ -110,13 +115,14 @@ def paper_colour(cut: Picture) -> NDArray[np.float32]:
     """The colour of the brighter pixels in the middle of a cut-out."""
     height, width = cut.shape[:2]
     middle = cut[height // 8 : -height // 8 : 3, width // 6 : -width // 6 : 3].reshape(-1, 3)
-    brighter = middle[np.argsort(middle.sum(axis=1))[len(middle) * 7 // 10 :]]
+    dimmer = len(middle) * 7 // 10
+    brighter = middle[np.argpartition(middle.sum(axis=1), dimmer)[dimmer:]]
     return np.asarray(brighter.mean(axis=0), np.float32)
 
 
-def whiten(cut: Picture, paper: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
+def whiten(cut: Picture) -> NDArray[np.float32]:
     """Scale a cut-out so that paper is 0 and black is -1, whatever the light's colour."""
-    gain = 1 / np.maximum(paper_colour(cut) if paper is None else paper, 16)
+    gain = 1 / np.maximum(paper_colour(cut), 16)
     matrix = np.column_stack([np.diag(gain), np.full(3, -1)])
     return np.minimum(cv2.transform(cut.astype(np.float32), matrix), 1, dtype=np.float32)
 

@@ -2,14 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from zotak_pi.vision import views
 from zotak_pi.vision.answers import BODIES, INDEX_RANKS, INKS, SHAPES
 from zotak_pi.vision.network import WEIGHTS, Belief, Network, beliefs, likeliest
 from zotak_pi.vision.views import Photo, Picture, Quad
+
+MARGINS = (0, 0.025, -0.02)
+"""How much wider than its outline a card is cut for each close hearing, as shares of its sides."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,6 @@ class Testimony:
     """How many pips the card has, or what kind of picture."""
     pips: Belief
     in_colour: bool
-    paper_level: float = 255
 
     def answers(self) -> dict[str, tuple[str, float]]:
         """Each witness's likeliest answer, with its probability."""
@@ -43,14 +47,24 @@ class Witnesses:
 
     def hear(self, photo: Photo, quad: Quad) -> Testimony:
         face = photo.cut(views.BODY, quad)
-        paper = views.paper_colour(face)
-        body, pips = beliefs(self._body(views.whiten(face, paper)), BODIES, SHAPES)
-        indices = (self._corner(photo, quad), self._corner(photo, views.half_turn(quad)))
-        return Testimony(indices, body, pips, _is_in_colour(face), paper.max())
+        return _testimony(self._scores(photo, quad, face), face)
 
-    def _corner(self, photo: Photo, quad: Quad) -> Index:
-        scores = self._index(views.whiten(photo.cut(views.INDEX, quad)))
-        return Index(*beliefs(scores, INDEX_RANKS, SHAPES, INKS))
+    def hear_closely(self, photo: Photo, quad: Quad) -> Testimony:
+        """The mean of several hearings, since a mark's place in its cut-out can sway a witness."""
+        quads = [views.grown(quad, margin) for margin in MARGINS]
+        faces = [photo.cut(views.BODY, each) for each in quads]
+        hearings = [self._scores(photo, *each) for each in zip(quads, faces, strict=True)]
+        return _testimony([np.mean(each, axis=0) for each in zip(*hearings, strict=True)], faces[0])
+
+    def _scores(self, photo: Photo, quad: Quad, face: Picture) -> list[NDArray[Any]]:
+        corners = (photo.cut(views.INDEX, each) for each in (quad, views.half_turn(quad)))
+        return [self._body(views.whiten(face)), *(self._index(views.whiten(c)) for c in corners)]
+
+
+def _testimony(scores: list[NDArray[Any]], face: Picture) -> Testimony:
+    first, second = (Index(*beliefs(each, INDEX_RANKS, SHAPES, INKS)) for each in scores[1:])
+    body, pips = beliefs(scores[0], BODIES, SHAPES)
+    return Testimony((first, second), body, pips, _is_in_colour(face))
 
 
 def _is_in_colour(face: Picture) -> bool:

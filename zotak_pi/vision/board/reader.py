@@ -119,7 +119,7 @@ def _may_be_a_face(outline: Outline) -> bool:
 
 def _is_inside(outline: Outline, photo: Photo) -> bool:
     """A card that is much cut off belongs to what lies beyond the picture."""
-    core = views.project(UNIT_SQUARE * 0.5 + 0.25, UNIT_SQUARE, outline.quad)
+    core = views.grown(outline.quad, -0.25)
     return bool(np.all((core > 0) & (core < (photo.width_px, photo.height_px))))
 
 

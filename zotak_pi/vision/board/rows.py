@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zotak_pi.vision import views
-from zotak_pi.vision.views import UNIT_SQUARE, Quad
+from zotak_pi.vision.views import Quad
 
 OFF_LINE = 0.42
 """How far a card's middle may lie from the row's line, as a share of its length."""
@@ -50,7 +50,7 @@ def region_around_row(row: Sequence[Quad]) -> Quad:
         for quad in (row[0], row[-1])
     )
     ends = np.array([first[0], last[1], last[2], first[3]], np.float32)
-    return views.project(UNIT_SQUARE + (UNIT_SQUARE * 2 - 1) * MARGINS, UNIT_SQUARE, ends)
+    return views.grown(ends, MARGINS)
 
 
 def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any]) -> list[list[int]]:

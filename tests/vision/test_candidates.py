@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+
+from zotak_pi.game.cards import Card
+from zotak_pi.vision.board.bare import nowhere
+from zotak_pi.vision.board.candidates import Candidate
+from zotak_pi.vision.board.tracks import Track
+from zotak_pi.vision.views import UNIT_SQUARE
+
+EIGHT, THREE = Card.parse("8c"), Card.parse("3c")
+THUMBNAIL = np.zeros((48, 48, 3), np.uint8)
+
+
+def outline(plainness, left=0, card=None):
+    return Candidate(np.float32(np.add(UNIT_SQUARE, (left, 0)) * (63, 88)), plainness, card, "")
+
+
+def test_a_faint_outline_counts_only_among_others_as_faint():
+    faint = outline(14)
+    assert not faint.is_a_face([]) and not faint.is_a_face([outline(30)] * 3)
+    assert faint.is_a_face([outline(16)] * 3) and outline(20).is_a_face([])
+    assert replace(faint, card=EIGHT).is_a_face([outline(30)] * 3)
+
+
+def test_the_third_card_of_a_flop_may_be_fainter_than_the_others():
+    assert outline(14).is_a_face([outline(30)] * 2) and not outline(9).is_a_face([outline(30)] * 2)
+
+
+def test_an_outline_that_straddles_two_cards_has_no_room_even_with_a_name():
+    assert not outline(30, 0.5, EIGHT).has_room([outline(30), outline(30, 1)])
+    assert outline(30, 0.8).has_room([outline(30), outline(30, 1.6)])
+
+
+def named_after(*reads):
+    first = outline(27)
+    track = Track.of(first, first.quad, nowhere(), 0)
+    for plainness, card in reads:
+        track.take(outline(plainness, card=card), THUMBNAIL)
+    return track.shows.card
+
+
+def test_a_name_needs_two_reads_that_agree_and_outlasts_any_that_fail():
+    assert named_after((27, EIGHT), (27, THREE)) is None
+    assert named_after((27, EIGHT), (27, EIGHT), (30, None)) == EIGHT
+
+
+def test_a_card_that_is_half_covered_takes_no_name():
+    assert named_after((20, THREE), (20, THREE)) is None
