@@ -16,17 +16,21 @@ def varied(picture, rng, *, harshness=1.0):
     slant = cv2.getPerspectiveTransform(corners, np.float32(moved))
     table = np.median(picture[[0, -1]].reshape(-1, 3), axis=0).tolist()
     light = cv2.warpPerspective(picture, slant, (side, side), borderValue=table)
-    light = cv2.resize(light, (480, 480), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return relit(cv2.resize(light, (480, 480), interpolation=cv2.INTER_AREA), rng, harshness)
 
+
+def relit(picture, rng, harshness, sharpness=1):
+    """Other light, glare, blur, noise and compression. A small card needs more `sharpness`."""
+    light, size = picture.astype(np.float32), picture.shape[1::-1]
     shade = np.exp(
         rng.normal(0, 0.15 * harshness, (3, 3, 1)) + rng.normal(-0.1, 0.08 * harshness, 3)
     )
-    light *= cv2.resize(np.float32(shade), (480, 480))
+    light *= cv2.resize(np.float32(shade), size)
     if rng.random() < 0.3:
         spot = np.zeros((12, 12), np.float32)
         spot[tuple(rng.integers(3, 9, 2))] = rng.uniform(30, 70) * harshness
-        light += cv2.resize(spot, (480, 480), interpolation=cv2.INTER_CUBIC)[..., None]
-    light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.3, 1.3 * harshness))
+        light += cv2.resize(spot, size, interpolation=cv2.INTER_CUBIC)[..., None]
+    light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.3, 1.3 * harshness) / sharpness)
     light += cv2.randn(np.empty_like(light), (0,) * 3, (rng.uniform(1, 4) * harshness,) * 3)
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 92))]
     stored = cv2.imencode(".jpg", light.clip(0, 255).astype(np.uint8), quality)[1]

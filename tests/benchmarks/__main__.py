@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 NAMES = (
-    "photographs pictures decks learnt clips boards board_clips speed daemon "
+    "photographs pictures decks learnt misreads clips boards board_clips speed daemon "
     "replay latency fleet room journal rfid slips board_slips floor simulation kills"
 )
 

@@ -1,0 +1,55 @@
+"""A million reads of learnt decks, under generated changes of light, angle and blur.
+
+To take hours and not a day, each read starts from the card's outline, with a random error. And
+where the networks name the right card, the learnt face is not asked, since it could only refuse it.
+"""
+
+import os
+from collections import Counter
+from itertools import cycle, islice
+
+import cv2
+import numpy as np
+
+from tests.benchmarks.figures import Figure
+from tests.benchmarks.learnt import WHOLE_DECKS, shoot, taught
+from tests.variations import relit
+from zotak_pi.vision import views
+from zotak_pi.vision.recogniser import Recogniser
+
+COUNT, SEED = int(os.environ.get("READS", 1_000_000)), int(os.environ.get("SEED", 1))
+DECKS = (*WHOLE_DECKS, "barcode/1")
+AROUND = views.Cutout(-0.1, -0.08, 1.1, 1.08, 156, 210)
+SIZE_PX = (AROUND.width_px, AROUND.height_px)
+OUTLINE = np.float32((views.UNIT_SQUARE - (AROUND.left, AROUND.top)) / (1.2, 1.16) * SIZE_PX)
+
+
+def cards(general):
+    for deck in DECKS:
+        for picture, card in shoot(deck):
+            if study := general.read(picture).study:
+                yield taught(deck), study.photo.cut(AROUND, study.quad), card
+
+
+def seen_anew(picture, rng):
+    """The picture at another slant, either way up, and an outline that is a little off."""
+    harshness = rng.uniform(1, 2)
+    quad = np.float32(OUTLINE + rng.normal(0, 4 * harshness, (4, 2)))
+    slant = cv2.getPerspectiveTransform(OUTLINE, np.roll(quad, 2 * rng.integers(2), axis=0))
+    slanted = cv2.warpPerspective(picture, slant, SIZE_PX, borderMode=cv2.BORDER_REPLICATE)
+    outline = np.float32(quad + rng.normal(0, harshness, (4, 2)))
+    return views.Photo(relit(slanted, rng, harshness, sharpness=1.5)), outline
+
+
+def measure():
+    general, rng, counts = Recogniser(), np.random.default_rng(SEED), Counter()
+    cv2.setRNGSeed(SEED)
+    for learnt, picture, card in islice(cycle(list(cards(general))), COUNT):
+        photo, outline = seen_anew(picture, rng)
+        if general.read_card(photo, outline).card != card:
+            read = learnt.read_card(photo, outline).card
+            counts["asked"] += 1
+            counts["right" if read == card else "wrong" if read else "unread"] += 1
+    yield Figure(f"not named rightly by the networks, of {COUNT}", counts["asked"])
+    yield Figure("of those, read by the learnt face", counts["right"])
+    yield Figure("wrong", counts["wrong"], 0)
