@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from tests.footage import picture_of
 from tests.vision.photographs import read_photographs, worst_rank
@@ -50,6 +51,11 @@ def test_glare_on_one_corner_loses_no_card_that_has_pips(recogniser):
     pictures = [picture_of(str(card), degrees=0) for card in cards]
     glaring = [cv2.ellipse(each, ((222, 130), (60, 120), 0), (255,) * 3, -1) for each in pictures]
     assert [recogniser.read(each).card for each in glaring] == cards
+
+
+def test_reading_keeps_to_one_thread(recogniser):
+    # On busy cores, more threads wait for each other for seconds.
+    assert {pool["num_threads"] for pool in threadpool_info()} == {cv2.getNumThreads()} == {1}
 
 
 def test_a_reading_does_not_print_its_card(recogniser):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
@@ -50,6 +51,7 @@ class Recogniser:
     def __init__(self, learnt: Album[Card] | None = None, weights: Path = WEIGHTS) -> None:
         # Networks this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
+        threadpool_limits(1)
         self.weights, self.framer = weights, Framer(weights)
         self._outlines = OutlineFinder(self.framer, weights)
         self.witnesses = Witnesses(weights)
