@@ -120,6 +120,21 @@ def test_a_longer_row_of_hole_cards_does_not_take_the_flops_place(reader):
     assert told(reader, (flop, 1), (shown, 1)) == [FLOP]
 
 
+def test_hole_cards_that_outstay_the_board_are_no_board_and_it_leaves_no_names_behind(reader):
+    holes = board_of("Kd Qd 2s", down_px=320)
+    first, second = (board_of(flop, on=holes, down_px=110) for flop in (FLOP, "9h 2c Jd"))
+    shots = [(board_of(FLOP, down_px=110), 0.8), (first, 0.8), (holes, 0.8), (second, 0.8)]
+    assert told(reader, *shots) == [FLOP, "empty", "9h 2c Jd"]
+
+
+def test_a_camera_that_starts_in_mid_hand_keeps_the_order_and_sees_the_sweep(reader):
+    watcher, river = BoardWatcher(reader, Framing()), "Kd 2s Qc 7h 9c"
+    waving = [covered(FELT, (120, 150, 200), left=800 + 40 * (at % 2)) for at in range(18)]
+    frames = [board_of(river, 125, first_px=90)] * 4 + waving
+    readings = (watcher.watch(frame, at / 5) for at, frame in enumerate(frames))
+    assert [str(each) for each in readings if each] == [river, "empty"]
+
+
 def test_the_printed_outlines_of_the_places_are_no_cards(reader):
     places = FELT.copy()
     for left in range(121, 750, 135):

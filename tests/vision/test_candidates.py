@@ -13,7 +13,9 @@ THUMBNAIL = np.zeros((48, 48, 3), np.uint8)
 
 
 def outline(plainness, left=0, card=None):
-    return Candidate(np.float32(np.add(UNIT_SQUARE, (left, 0)) * (63, 88)), plainness, card, "")
+    return Candidate(
+        np.float32(np.add(UNIT_SQUARE, (left, 0)) * (63, 88)), plainness, card, "", card
+    )
 
 
 def test_a_faint_outline_counts_only_among_others_as_faint():
@@ -24,7 +26,7 @@ def test_a_faint_outline_counts_only_among_others_as_faint():
 
 
 def test_the_third_card_of_a_flop_may_be_fainter_than_the_others():
-    assert outline(14).is_a_face([outline(30)] * 2) and not outline(9).is_a_face([outline(30)] * 2)
+    assert outline(14).is_a_face([outline(30)] * 2) and not outline(7).is_a_face([outline(30)] * 2)
 
 
 def test_an_outline_that_straddles_two_cards_has_no_room_even_with_a_name():
@@ -43,6 +45,11 @@ def named_after(*reads):
 def test_a_name_needs_two_reads_that_agree_and_outlasts_any_that_fail():
     assert named_after((27, EIGHT), (27, THREE)) is None
     assert named_after((27, EIGHT), (27, EIGHT), (30, None)) == EIGHT
+
+
+def test_a_name_is_lost_as_soon_as_a_clear_read_is_of_another_card():
+    assert named_after((30, EIGHT), (30, EIGHT), (24, THREE)) is None
+    assert named_after((30, EIGHT), (30, EIGHT), (20, THREE), (20, THREE)) == EIGHT
 
 
 def test_a_card_that_is_half_covered_takes_no_name():

@@ -41,6 +41,11 @@ class Study:
     def shows_an_index(self) -> bool:
         return any(likeliest(index.rank) != NOTHING for index in self.testimony.indices)
 
+    @property
+    def favourite(self) -> Card | None:
+        """The card that is likelier than all others together, if there is one."""
+        return DECK[self.chances.argmax()] if self.chances.max() > 0.5 else None
+
     def chance_of(self, card: Card) -> float:
         return float(self.chances[DECK.index(card)])
 

@@ -17,6 +17,8 @@ from zotak_pi.vision.witnesses import Testimony
 
 PLAIN, PLAIN_ALONE = 11, 17
 """The log odds of a face that an outline needs to count without a name: in company, and alone."""
+PLAIN_THIRD = 8
+"""Two cards never lie on a board by themselves, so a third is to be expected."""
 LEAST_OF_COMPANY = 0.6
 """A deck's cards are about equally plain, so one needs this share of its neighbours' odds too."""
 SAME_ODDS = 5
@@ -38,6 +40,8 @@ class Candidate:
     """The log odds that it is a card's face, and not a chip, a sleeve or the table's print."""
     card: Card | None = field(repr=False)
     reason: str
+    favourite: Card | None = field(default=None, repr=False)
+    """The card that it is more likely than not, even if that is too unsure for a name."""
 
     @classmethod
     def of(cls, outline: Outline, testimony: Testimony, reading: Reading) -> "Candidate":
@@ -46,20 +50,24 @@ class Candidate:
         framed, rough = outline.quad, outline.guess.quad
         # Where no edge shows between cards, the framer may stray onto a neighbour.
         is_framed = min(_covered(framed, rough), _covered(rough, framed)) > FRAMED_ALIKE
-        return cls(
-            framed if reading.card or is_framed else rough, plainness, reading.card, reading.reason
-        )
+        quad = framed if reading.card or is_framed else rough
+        favourite = reading.card or (reading.study.favourite if reading.study else None)
+        return cls(quad, plainness, reading.card, reading.reason, favourite)
 
     def is_a_face(self, others: Sequence["Candidate"]) -> bool:
         company = [other.plainness for other in others if other.plainness > PLAIN]
         if self.card or not company:
             return bool(self.card) or self.plainness > PLAIN_ALONE
-        # Two cards never lie on a board by themselves, so a third is to be expected.
-        share = 0 if len(company) == FLOP_CARDS - 1 else LEAST_OF_COMPANY
-        return self.plainness > max(PLAIN, share * median(company))
+        if len(company) == FLOP_CARDS - 1:
+            return self.plainness > PLAIN_THIRD
+        return self.plainness > max(PLAIN, LEAST_OF_COMPANY * median(company))
 
     def is_as_plain_as(self, other: "Candidate") -> bool:
         return self.plainness > other.plainness - SAME_ODDS
+
+    def contradicts(self, other: "Candidate") -> bool:
+        is_clear = self.plainness > other.plainness - 1.5 * SAME_ODDS
+        return is_clear and self.favourite not in (None, other.card)
 
     def has_room(self, others: Sequence["Candidate"]) -> bool:
         return sum(_covered(self.quad, other.quad) for other in others) <= MOST_OVERLAP

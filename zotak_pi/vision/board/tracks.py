@@ -24,7 +24,7 @@ FEWEST_TELLTALES = 8
 @dataclass(eq=False)
 class Track:
     shows: Candidate
-    """The read that stands. A name needs two reads that agree, and outlasts any that fail."""
+    """The read that stands. A name needs two reads that agree, and outlasts any that only fail."""
     quad: Quad
     """Where it came to rest."""
     place: Picture
@@ -39,6 +39,12 @@ class Track:
     telltales: Picture = field(default_factory=nowhere)
     """The pixels in which it differed from the bare table when it was laid."""
     bare_since: float | None = None
+    is_gone: bool = False
+    """It is kept only so that a card which comes back has its old turn."""
+    is_contradicted: bool = False
+    """Whether the latest read cost it its name."""
+    is_bystander: bool = False
+    """It lay beside a board that has been swept, as shown hole cards do."""
 
     @classmethod
     def of(cls, read: Candidate, quad: Quad, place: Picture, seconds: float) -> "Track":
@@ -51,17 +57,22 @@ class Track:
     def is_still(self, seconds: float) -> bool:
         return self.looks >= STILL_LOOKS and seconds - self.since >= STILL_SECONDS
 
-    def is_gone(self, seconds: float) -> bool:
-        return self.bare_since is not None and seconds - self.bare_since >= STILL_SECONDS
+    def note_bare(self, is_bare: bool, seconds: float) -> None:
+        self.bare_since = (self.bare_since or seconds) if is_bare or self.is_gone else None
+        self.is_gone |= seconds - (self.bare_since or seconds) >= STILL_SECONDS
 
     def needs_reading(self, thumbnail: Picture) -> bool:
         return self.as_named is None or differ(thumbnail[self.place], self.as_named[self.place])
 
     def take(self, read: Candidate, thumbnail: Picture) -> None:
         is_agreed = bool(read.card and read.card == self.last.card)
+        self.is_contradicted = bool(self.shows.card) and read.contradicts(self.shows)
+        self.is_bystander &= not self.is_contradicted
         # Half of a card, under a hand, can pass for another.
         if is_agreed and read.is_as_plain_as(self.shows):
             self.shows = read
+        elif self.is_contradicted:
+            self.shows = replace(self.shows, card=None, reason="another card may have been laid")
         elif not self.shows.card and read.plainness > self.shows.plainness:
             self.shows = replace(read, card=None)
         self.last, self.as_named = read, thumbnail if is_agreed else None
@@ -82,11 +93,15 @@ class Track:
         return _share(alike(thumbnail, self.as_laid) & ~bare, self.telltales) > UNCHANGED_SHARE
 
 
+def places_of(tracks: Sequence[Track]) -> Picture:
+    return np.asarray(np.any([nowhere(), *(track.place for track in tracks)], axis=0))
+
+
 def look_swept(tracks: Sequence[Track], thumbnail: Picture, bare: Picture) -> bool:
     """Whether the bare table shows where these cards lay. Together, since chips may hide one."""
     if any(track.looks_as_laid(thumbnail, bare) for track in tracks):
         return False
-    places = np.any([track.place for track in tracks], axis=0)
+    places = places_of(tracks)
     telltales = np.any([track.telltales for track in tracks], axis=0)
     return min(_share(bare, places), _share(bare, telltales)) > SWEPT_SHARE
 
