@@ -34,6 +34,11 @@ def test_an_outline_that_straddles_two_cards_has_no_room_even_with_a_name():
     assert outline(30, 0.8).has_room([outline(30), outline(30, 1.6)])
 
 
+def test_an_outline_that_takes_in_a_card_and_the_arm_beside_it_has_no_room():
+    card = outline(30)
+    assert not replace(card, quad=np.float32(card.quad * (1.8, 1))).has_room([card])
+
+
 def named_after(*reads):
     first = outline(27)
     track = Track.of(first, first.quad, nowhere(), 0)

@@ -26,7 +26,7 @@ SAME_ODDS = 5
 PRINT_TRUST = 0.35
 """What the corners and the body count for in those odds. A strange design may leave them silent."""
 MOST_OVERLAP = 0.65
-"""Cards on a board overlap only slightly, so an outline that is covered by more straddles two."""
+"""Cards on a board overlap only slightly, so an outline that shares more is of others."""
 FRAMED_ALIKE = 0.8
 """The share of the finder's box and the framer's outline that each must have in the other."""
 
@@ -70,7 +70,8 @@ class Candidate:
         return is_clear and self.favourite not in (None, other.card)
 
     def has_room(self, others: Sequence["Candidate"]) -> bool:
-        return sum(_covered(self.quad, other.quad) for other in others) <= MOST_OVERLAP
+        own = sum(_covered(self.quad, other.quad) for other in others)
+        return max([own, *(_covered(other.quad, self.quad) for other in others)]) <= MOST_OVERLAP
 
 
 def _covered(quad: Quad, by: Quad) -> float:
