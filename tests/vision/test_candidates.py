@@ -25,6 +25,13 @@ def test_a_faint_outline_counts_only_among_others_as_faint():
     assert replace(faint, card=EIGHT).is_a_face([outline(30)] * 3)
 
 
+def test_a_card_under_chips_counts_only_if_it_has_the_size_of_the_others():
+    covered, others = outline(16), [outline(30)] * 4
+    assert covered.is_a_face(others) and not replace(covered, quad=covered.quad / 2).is_a_face(
+        others
+    )
+
+
 def test_the_third_card_of_a_flop_may_be_fainter_than_the_others():
     assert outline(14).is_a_face([outline(30)] * 2) and not outline(7).is_a_face([outline(30)] * 2)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 import cv2
+import numpy as np
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import FLOP_CARDS
@@ -12,15 +13,16 @@ from zotak_pi.vision.answers import NOTHING
 from zotak_pi.vision.framer import Outline
 from zotak_pi.vision.network import log_odds
 from zotak_pi.vision.recogniser import Reading
-from zotak_pi.vision.views import Quad
+from zotak_pi.vision.views import Quad, sides_px
 from zotak_pi.vision.witnesses import Testimony
 
 PLAIN, PLAIN_ALONE = 11, 17
 """The log odds of a face that an outline needs to count without a name: in company, and alone."""
 PLAIN_THIRD = 8
 """Two cards never lie on a board by themselves, so a third is to be expected."""
-LEAST_OF_COMPANY = 0.6
-"""A deck's cards are about equally plain, so one needs this share of its neighbours' odds too."""
+LEAST_OF_COMPANY, LEAST_IF_ALIKE, SAME_SIZE = 0.6, 0.48, 0.15
+"""A deck's cards are about equally plain, so one needs this share of its neighbours' odds too.
+Less will do if it has their size, to within the last share."""
 SAME_ODDS = 5
 """Two clear views of one card differ by less."""
 PRINT_TRUST = 0.35
@@ -60,7 +62,11 @@ class Candidate:
             return bool(self.card) or self.plainness > PLAIN_ALONE
         if len(company) == FLOP_CARDS - 1:
             return self.plainness > PLAIN_THIRD
-        return self.plainness > max(PLAIN, LEAST_OF_COMPANY * median(company))
+        is_alike = any(
+            np.allclose(sides_px(self.quad), sides_px(o.quad), SAME_SIZE) for o in others
+        )
+        share = LEAST_IF_ALIKE if is_alike else LEAST_OF_COMPANY
+        return self.plainness > max(PLAIN, share * median(company))
 
     def is_as_plain_as(self, other: "Candidate") -> bool:
         return self.plainness > other.plainness - SAME_ODDS

@@ -1,5 +1,6 @@
 """Which outlines on the board count as cards, and which of those make its row."""
 
+from dataclasses import replace
 from itertools import chain
 
 from zotak_pi.game.inputs import FLOP_CARDS, MOST_BOARD_CARDS
@@ -104,7 +105,8 @@ class Tally:
         old = _predecessor(track, [each for each in hidden if each in self.laid])
         away = hidden if old else [each for each in hidden if each.bare_since]
         others = [each.shows for each in {*self.laid, *plainer} - {*away}]
-        if not (track.shows.has_room(others) and self.is_a_face(track)):
+        outlines = (track.shows, replace(track.shows, quad=track.quad))
+        if not (all(each.has_room(others) for each in outlines) and self.is_a_face(track)):
             return False
         self.arriving.remove(track)
         if old:

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from zotak_pi.vision.board.bare import alike, nowhere
-from zotak_pi.vision.board.candidates import PLAIN, Candidate
+from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.thumbnails import differ
 from zotak_pi.vision.views import Picture, Quad, sides_px
 
 STILL_SECONDS, STILL_LOOKS = 0.5, 3
-SWEPT_SHARE, PRINTED_SHARE = 0.4, 0.9
+SWEPT_SHARE, PRINTED_SHARE = 0.4, 0.75
 """How much of a place must look bare for its card to have gone, though chips may stay there; and
 for an outline to be suspected of being the table's own print."""
 UNCHANGED_SHARE = 0.75
 """A card is still there if this much of it looks as it did when it was laid."""
-PLAIN_IF_BARE = 2 * PLAIN
+PLAIN_IF_BARE = 20
 """A white card on a white table looks much like it, so a very plain face counts even so."""
 FEWEST_TELLTALES = 8
 
