@@ -99,9 +99,10 @@ class Recogniser:
             return Reading(Sight.UNIDENTIFIED, reason, (quad,))
         if views.paper_colour(photo.cut(GLIMPSE, quad)).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        verdict = weigh(testimony := self.witnesses.hear(photo, quad), self._trust)
-        if verdict.is_worth_a_closer_look:
-            verdict = weigh(testimony := self.witnesses.hear_closely(photo, quad), self._trust)
+        for testimony in self.witnesses.hearings(photo, quad):
+            verdict = weigh(testimony, self._trust)
+            if not verdict.is_worth_a_closer_look:
+                break
         study = Study(photo, quad, testimony, self._trust, verdict.card)
         if learnt := self.learnt:
             # Where the networks are sure, the face has only to bear them out or object.

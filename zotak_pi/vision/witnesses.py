@@ -1,5 +1,6 @@
 """Asks each part of a card what the card is."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from zotak_pi.vision.answers import BODIES, INDEX_RANKS, INKS, SHAPES
 from zotak_pi.vision.network import WEIGHTS, Belief, Network, beliefs, likeliest
 from zotak_pi.vision.views import Photo, Picture, Quad
 
-MARGINS = (0, 0.025, -0.02)
-"""How much wider than its outline a card is cut for each close hearing, as shares of its sides."""
+MARGINS = (0.025, -0.02)
+"""How much wider than its outline a card is cut when heard again, as shares of its sides."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,15 @@ class Witnesses:
         self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
 
     def hear(self, photo: Photo, quad: Quad) -> Testimony:
-        face = photo.cut(views.BODY, quad)
-        return _testimony(self._scores(photo, quad, face), face)
+        return next(self.hearings(photo, quad))
 
-    def hear_closely(self, photo: Photo, quad: Quad) -> Testimony:
-        """The mean of several hearings, since a mark's place in its cut-out can sway a witness."""
-        quads = [views.grown(quad, margin) for margin in MARGINS]
-        faces = [photo.cut(views.BODY, each) for each in quads]
-        hearings = [self._scores(photo, *each) for each in zip(quads, faces, strict=True)]
-        return _testimony([np.mean(each, axis=0) for each in zip(*hearings, strict=True)], faces[0])
+    def hearings(self, photo: Photo, quad: Quad) -> Iterator[Testimony]:
+        """One hearing, and then the mean of three, since a mark's place can sway a witness."""
+        face = photo.cut(views.BODY, quad)
+        yield _testimony(first := self._scores(photo, quad, face), face)
+        quads = (views.grown(quad, margin) for margin in MARGINS)
+        more = (self._scores(photo, each, photo.cut(views.BODY, each)) for each in quads)
+        yield _testimony([np.mean(each, axis=0) for each in zip(first, *more, strict=True)], face)
 
     def _scores(self, photo: Photo, quad: Quad, face: Picture) -> list[NDArray[Any]]:
         corners = (photo.cut(views.INDEX, each) for each in (quad, views.half_turn(quad)))
