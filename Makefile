@@ -4,6 +4,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
+# The tests start the command hundreds of times, and should compile it only once.
+unexport PYTHONDONTWRITEBYTECODE
+
 TEST_PACKAGES := mosquitto mosquitto-clients chromium libnfc-bin openscad openssl shellcheck systemd \
 	$(if $(shell command -v npm),,npm)
 

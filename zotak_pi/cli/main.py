@@ -60,7 +60,8 @@ def build(command: str = "") -> typer.Typer:
 
 
 def main() -> None:
-    # OpenCV reads these once, as it loads.
+    # NumPy and OpenCV read these once, as they load.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "2")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
