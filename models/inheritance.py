@@ -1,5 +1,8 @@
 """Starts a network from weights that were exported earlier."""
 
+from contextlib import ExitStack
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import onnx
@@ -16,9 +19,7 @@ FILTER_SIZE = 0.12
 def inherit(network: nn.Module, exported: Path, cuts: Tensor) -> None:
     """Copy every layer whose shape still fits. A last layer with new answers starts afresh."""
     graph = onnx.load(exported).graph
-    saved = {
-        each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
-    }
+    saved = _values_in(graph)
     state = network.state_dict()
     for name, value in saved.items():
         if name in state and state[name].shape == value.shape:
@@ -28,16 +29,33 @@ def inherit(network: nn.Module, exported: Path, cuts: Tensor) -> None:
             state["verdict.0.weight"].copy_(saved[node.input[1]].T)
 
     # Exporting folded each normalisation into its convolution. Examples show how to part them.
-    layers = list(network.modules())
-    trunk = [
-        (each, layers[at + 1]) for at, each in enumerate(layers) if isinstance(each, Convolution)
-    ]
-    nodes = (node for node in graph.node if node.op_type == "Conv")
-    for (convolution, normalisation), node in zip(trunk, nodes, strict=False):
-        weight, bias = saved[node.input[1]], saved[node.input[2]]
-        cuts = nn.functional.conv2d(cuts, weight, bias, convolution.stride, 1)
-        normalisation.weight.copy_(cuts.std(dim=(0, 2, 3)))
-        normalisation.bias.copy_(cuts.mean(dim=(0, 2, 3)))
-        size = weight.square().mean(dim=(1, 2, 3), keepdim=True).sqrt()
-        convolution.weight.copy_(weight * FILTER_SIZE / (size + 1e-12))
-        cuts = cuts.relu()
+    trunk = [pair for pair in pairwise(network.modules()) if isinstance(pair[0], Convolution)]
+    convolutions = (node for node in graph.node if node.op_type == "Conv")
+    nodes = (node for node in convolutions if saved[node.input[1]].shape[-1] == 3)
+    with ExitStack() as hooks:
+        for (convolution, normalisation), node in zip(trunk, nodes, strict=True):
+            convolution.weight.copy_(saved[node.input[1]])
+            leave_as_it_is = partial(_pass_through, saved[node.input[2]])
+            hooks.enter_context(normalisation.register_forward_pre_hook(leave_as_it_is))
+        network(cuts)
+    for convolution, _ in trunk:
+        size = convolution.weight.square().mean(dim=(1, 2, 3), keepdim=True).sqrt()
+        convolution.weight.mul_(FILTER_SIZE / (size + 1e-12))
+
+
+def _values_in(graph: onnx.GraphProto) -> dict[str, Tensor]:
+    """By name, with whole numbers scaled back to the weights that they stand for."""
+    values = {
+        each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
+    }
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear" and node.input[0] in values:
+            whole, scales = values[node.input[0]], values[node.input[1]]
+            values[node.output[0]] = whole * scales.view(-1, *[1] * (whole.dim() - 1))
+    return values
+
+
+def _pass_through(bias: Tensor, normalisation: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
+    """Set a normalisation so that it only adds the bias to these inputs."""
+    normalisation.weight.copy_(inputs[0].std(dim=(0, 2, 3)))
+    normalisation.bias.copy_(inputs[0].mean(dim=(0, 2, 3)) + bias)

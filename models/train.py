@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from models.export import export
 from models.generator.materials import Materials, load_materials
 from models.generator.scenes import Scene
 from models.inheritance import inherit
@@ -26,6 +27,7 @@ CORES = 2
 BATCH = 64
 FASTEST_RATE = 4e-3
 STEPS_A_CHECKPOINT = 500
+BATCHES_TO_EXPORT = 8
 
 
 def main() -> None:
@@ -127,15 +129,9 @@ def _train(options: argparse.Namespace, name: str) -> None:
         _save(checkpoint, (last, network.state_dict(), optimiser.state_dict()))
         mean, seconds = np.mean(losses), time.monotonic() - started
         print(f"{name}: step {last} of {steps}, loss {mean:.3f}, {seconds:.0f} s", flush=True)
-    exported = options.out / f"{name}.onnx"
-    torch.onnx.export(
-        network.eval(),
-        (example[:1].contiguous(),),
-        exported,
-        input_names=["cut"],
-        dynamic_axes={"cut": {2: "rows", 3: "columns"}} if lesson.takes_any_size else None,
-        dynamo=False,
-    )
+    batches = _batches(Random(options.seed), lesson, scenes)
+    examples = [cuts for cuts, _ in itertools.islice(batches, BATCHES_TO_EXPORT)]
+    export(network, options.out / f"{name}.onnx", examples, any_size=lesson.takes_any_size)
 
 
 def _pace(progress: float) -> float:

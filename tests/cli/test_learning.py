@@ -63,12 +63,29 @@ def test_pictures_that_the_labels_do_not_list_are_learnt_or_named(tmp_path):
     assert "2 of 52" in done.stdout and "leaving out" in done.stderr and "three.heic" in done.stderr
 
 
-def test_a_network_under_the_wrong_name_is_named(tmp_path):
+@pytest.mark.parametrize(
+    ("contents", "complaint"),
+    [
+        ((WEIGHTS / "body.onnx").read_bytes(), "is another network"),
+        ((WEIGHTS / "index.onnx").read_bytes()[:9000], "is not a network"),
+        (b"", "is not a network"),
+    ],
+    ids=["under the wrong name", "cut short", "empty"],
+)
+def test_a_network_that_cannot_be_used_is_named(tmp_path, contents, complaint):
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
-    shutil.copy(weights / "body.onnx", weights / "index.onnx")
+    (weights / "index.onnx").write_bytes(contents)
     picture = save(tmp_path / "card.jpg", picture_of("9h"))
     done = zotak("read", picture, "--weights", weights, status=1)
-    assert "index.onnx is another network" in done.stdout + done.stderr
+    assert f"index.onnx {complaint}" in done.stdout + done.stderr
+
+
+def test_the_networks_runtime_keeps_no_record_for_its_maker(tmp_path):
+    # With telemetry on, it would leave a device's id and a queue of reports in the home folder.
+    (home := tmp_path / "home").mkdir()
+    picture = save(tmp_path / "card.jpg", picture_of("9h"))
+    assert "9h" in zotak("read", picture, env={"HOME": str(home)}).stdout
+    assert list(home.iterdir()) == []
 
 
 def test_in_doubt_it_asks_on_a_terminal_and_otherwise_names_the_pictures(runes, tmp_path):

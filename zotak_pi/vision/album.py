@@ -74,7 +74,31 @@ class Album(Generic[Name]):
         besides: Name | None = None,
     ) -> Match[Name]:
         """The best face. The `suspects` are looked at closely, however their thumbnails compare."""
-        chosen = self._worth_a_look(seen, suspects, rivals, besides)
+        return self._best_of(self._worth_a_look(seen, suspects, rivals, besides), seen)
+
+    def confirm(self, seen: Face, name: Name) -> Match[Name]:
+        """For a card that is already named. If no face fits, its own is tried as if bowed."""
+        chosen = self._worth_a_look(seen, [name], rivals=0, besides=None)
+        # Nearly always the likeliest face is its own and fits, so that no other need be laid.
+        if self._names[chosen[0]] == name:
+            match = self._best_of(chosen[:1], seen, good_enough=CLOSE_FIT)
+            if match.is_close:
+                return match
+        match = self._best_of(chosen, seen)
+        if match.is_close or name not in self._names:
+            return match
+        faces = (face for each, face in zip(self._names, self._faces, strict=True) if each == name)
+        fits = [
+            (_unexplained(moved(face.marks, by), seen.marks, FOCUSES_PX), face, by)
+            for face in faces
+            for by in bowed_overlays(face.marks, seen.marks)
+        ]
+        share, face, by = min(fits, key=lambda fit: fit[0])
+        if match.name != name and match.misfit < share:
+            return match
+        return Match(name, share, _better_index(face, by, seen), lead=0, is_bowed=True)
+
+    def _best_of(self, chosen: list[int], seen: Face, good_enough: float = 0) -> Match[Name]:
         overlays = [overlay(self._faces[at].marks, seen.marks) for at in chosen]
         laid = [moved(self._faces[at].marks, by) for at, by in zip(chosen, overlays, strict=True)]
         focus = _best_focus(laid[0], seen.marks, FOCUSES_PX)
@@ -89,25 +113,11 @@ class Album(Generic[Name]):
         return Match(
             name,
             misfit=_share(misfits[best], seen.marks),
-            index_misfit=_better_index(self._faces[chosen[best]], overlays[best], seen),
+            index_misfit=_better_index(
+                self._faces[chosen[best]], overlays[best], seen, good_enough
+            ),
             lead=min(leads, default=inf),
         )
-
-    def confirm(self, seen: Face, name: Name) -> Match[Name]:
-        """For a card that is already named. If no face fits, its own is tried as if bowed."""
-        match = self.match(seen, [name], rivals=0)
-        if match.is_close or name not in self._names:
-            return match
-        faces = (face for each, face in zip(self._names, self._faces, strict=True) if each == name)
-        fits = [
-            (_unexplained(moved(face.marks, by), seen.marks, FOCUSES_PX), face, by)
-            for face in faces
-            for by in bowed_overlays(face.marks, seen.marks)
-        ]
-        share, face, by = min(fits, key=lambda fit: fit[0])
-        if match.name != name and match.misfit < share:
-            return match
-        return Match(name, share, _better_index(face, by, seen), lead=0, is_bowed=True)
 
     def _worth_a_look(
         self, seen: Face, suspects: Collection[Name], rivals: int, besides: Name | None
@@ -147,10 +157,15 @@ def _unexplained(learnt: Marks, seen: Marks, focuses_px: Iterable[float]) -> flo
     return _share(misfit(soften(learnt, focus), seen), seen)
 
 
-def _better_index(learnt: Face, by: Overlay, seen: Face) -> float:
+def _better_index(learnt: Face, by: Overlay, seen: Face, good_enough: float = 0) -> float:
+    """The second is not looked at if the first is good enough."""
     focuses_px = [2 * each for each in FOCUSES_PX]
-    pairs = zip(learnt.indices(by), seen.indices(), strict=True)
-    return min(_unexplained(moved(ours, bend(ours, its)), its, focuses_px) for ours, its in pairs)
+    better = inf
+    for ours, its in zip(learnt.indices(by), seen.indices(), strict=True):
+        better = min(better, _unexplained(moved(ours, bend(ours, its)), its, focuses_px))
+        if better < good_enough:
+            break
+    return better
 
 
 def _share(unexplained: Misfit, seen: Marks) -> float:

@@ -1,5 +1,6 @@
 """A card's straightened face, made ready to be compared with another."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import cv2
@@ -17,7 +18,8 @@ _EDGE_PX = 5
 """The outline is never exact, so this much of each edge is ignored."""
 _MARGIN_PX = 18
 """A loose outline may let the table show this far in."""
-_INDEX = np.s_[:64, :36]
+_INDICES = (np.s_[:64, :36], np.s_[:-65:-1, :-37:-1])
+"""Both are the right way up."""
 
 
 class Face:
@@ -37,14 +39,14 @@ class Face:
         values = soften(np.asarray(small, np.float32), 0.6).ravel()
         return np.asarray(values / (np.linalg.norm(values) + 1e-9), np.float32)
 
-    def indices(self, over: Overlay | None = None) -> list[Marks]:
+    def indices(self, over: Overlay | None = None) -> Iterator[Marks]:
         """The two corners in full detail, moved if need be to lie over another face's."""
-        picture = self._card
-        if over is not None:
-            full_size = cv2.resize(over * 2 + 0.5, None, fx=2, fy=2)
-            picture = moved(picture, np.asarray(full_size, np.float32))
-        corners = (picture[_INDEX], picture[::-1, ::-1][_INDEX])
-        return [_without_edges(outlines_of(each), _EDGE_PX + 1, 3) for each in corners]
+        places = None if over is None else cv2.resize(over * 2 + 0.5, None, fx=2, fy=2)
+        for corner in _INDICES:
+            picture = self._card[corner]
+            if places is not None:
+                picture = moved(self._card, np.asarray(places[corner], np.float32))
+            yield _without_edges(outlines_of(picture), _EDGE_PX + 1, 3)
 
     def turned(self) -> "Face":
         return Face(self.picture[::-1, ::-1])

@@ -2,14 +2,15 @@
 
 import hashlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from zotak_pi.errors import ZotakError
+from zotak_pi.vision import runtime
 
 Belief: TypeAlias = dict[str, float]
 """A probability for each answer that a network can give."""
@@ -18,22 +19,28 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 
 class Network:
-    """One network. It keeps state between calls, so each thread needs its own."""
-
     def __init__(self, name: str, folder: Path, outputs: int) -> None:
         self._path, self._outputs = folder / f"{name}.onnx", outputs
-        weights = np.fromfile(self._path, np.uint8)
-        try:
-            self._net = cv2.dnn.readNetFromONNX(weights)
-        except cv2.error:
-            raise ZotakError(f"{self._path} is not a network: train it again") from None
+        self._session = _load(self._path)
+        self._input = self._session.get_inputs()[0].name
 
     def __call__(self, cut: NDArray[np.float32]) -> NDArray[Any]:
-        self._net.setInput(np.ascontiguousarray(cut.transpose(2, 0, 1)[None]))
-        with suppress(cv2.error):
-            if len(scores := np.asarray(self._net.forward()[0])) == self._outputs:
-                return scores
+        planes = np.ascontiguousarray(cut.transpose(2, 0, 1)[None])
+        with suppress(*runtime.ERRORS):
+            ((scores,),) = self._session.run(None, {self._input: planes})
+            if len(scores) == self._outputs:
+                return np.asarray(scores)
         raise ZotakError(f"{self._path} is another network: check the files' names")
+
+
+@cache
+def _load(path: Path) -> Any:
+    """Every thread shares one copy."""
+    weights = path.read_bytes()
+    try:
+        return runtime.session_for(weights)
+    except runtime.ERRORS:
+        raise ZotakError(f"{path} is not a network: train it again") from None
 
 
 def model_digest(weights: Path = WEIGHTS) -> str:

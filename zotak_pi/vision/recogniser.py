@@ -12,20 +12,18 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import views
 from zotak_pi.vision.album import Album
+from zotak_pi.vision.answers import CELLS_OF_A_CARD
 from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.outlines import OutlineFinder
 from zotak_pi.vision.study import Study
-from zotak_pi.vision.verdict import Trust, weigh, weigh_with_face
+from zotak_pi.vision.verdict import NO_INDEX, Trust, weigh, weigh_with_face
 from zotak_pi.vision.views import Photo, Picture, Quad
 from zotak_pi.vision.witnesses import Witnesses
 
 TOO_MANY = "more than one card is in the picture"
 SMALLEST_CARD_PX = 80
 DARKEST_PAPER = 28
-GLIMPSE = replace(views.BODY, width_px=36, height_px=48)
-CELLS_OF_A_CARD = 3
-"""A box is not empty if this many of the finder's cells show part of a card."""
 OVERLAP_SUSPECTED = 0.5
 """Above this chance of a second card, the top one is not read."""
 OVERLAP_CERTAIN = 0.7
@@ -46,10 +44,8 @@ class Reading:
 
 
 class Recogniser:
-    """Each thread needs its own."""
-
     def __init__(self, learnt: Album[Card] | None = None, weights: Path = WEIGHTS) -> None:
-        # Networks this small gain nothing from more threads, and the other cores have work.
+        # Pictures this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
         threadpool_limits(1)
         self.weights, self.framer = weights, Framer(weights)
@@ -97,20 +93,22 @@ class Recogniser:
         if max(views.sides_px(quad)) < SMALLEST_CARD_PX:
             reason = f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height"
             return Reading(Sight.UNIDENTIFIED, reason, (quad,))
-        if views.paper_colour(photo.cut(GLIMPSE, quad)).max() < DARKEST_PAPER:
+        body = photo.cut(views.BODY, quad)
+        if views.paper_colour(body).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        for testimony in self.witnesses.hearings(photo, quad):
+        for testimony in self.witnesses.hearings(photo, quad, body):
             verdict = weigh(testimony, self._trust)
-            if not verdict.is_worth_a_closer_look:
+            if verdict.is_beyond_doubt or verdict is NO_INDEX:
                 break
         study = Study(photo, quad, testimony, self._trust, verdict.card)
         if learnt := self.learnt:
             # Where the networks are sure, the face has only to bear them out or object.
             if verdict.card:
-                match = learnt.confirm(study.face, verdict.card)
+                match, chance = learnt.confirm(study.face, verdict.card), verdict.confidence
             else:
                 match = learnt.match(study.face, study.ranking()[:SUSPECTS])
-            verdict = weigh_with_face(verdict, match, study.chance_of(match.name))
+                chance = study.chance_of(match.name)
+            verdict = weigh_with_face(verdict, match, chance)
             study = replace(study, match=match)
         sight = Sight.CARD if verdict.card else Sight.UNIDENTIFIED
         return Reading(sight, verdict.reason, (quad,), verdict.card, verdict.confidence, study)

@@ -23,7 +23,6 @@ COUNTED = 0.8
 MOST_DOUBT_ACE = 1 / 1000
 """The same for an ace, whose one pip makers redraw so freely that it can pass for another suit."""
 NO_DOUBT = 1 / 2000
-NO_INDEX = "no index of a poker card shows in the corners"
 VETO = log(100)
 """A witness that prefers another answer by these log odds refuses the card on its own."""
 NUMBERS = slice(ROWS.index("J"))
@@ -64,8 +63,11 @@ class Verdict:
     reason: str
 
     @property
-    def is_worth_a_closer_look(self) -> bool:
-        return self.reason != NO_INDEX and 1 - self.confidence > NO_DOUBT
+    def is_beyond_doubt(self) -> bool:
+        return 1 - self.confidence <= NO_DOUBT
+
+
+NO_INDEX = Verdict(None, 0, "no index of a poker card shows in the corners")
 
 
 def weigh(testimony: Testimony, trust: Trust) -> Verdict:
@@ -78,7 +80,7 @@ def weigh(testimony: Testimony, trust: Trust) -> Verdict:
         NOTHING not in (likeliest(index.rank), likeliest(index.suit)) for index in testimony.indices
     )
     if not is_indexed or FOREIGN in (rank, suit):
-        return unsure(NO_INDEX)
+        return NO_INDEX
 
     vetoes = {
         "the middle of the card does not bear out its rank": opinions.body,

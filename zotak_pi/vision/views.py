@@ -116,8 +116,10 @@ def paper_colour(cut: Picture) -> NDArray[np.float32]:
     height, width = cut.shape[:2]
     middle = cut[height // 8 : -height // 8 : 3, width // 6 : -width // 6 : 3].reshape(-1, 3)
     dimmer = len(middle) * 7 // 10
-    brighter = middle[np.argpartition(middle.sum(axis=1), dimmer)[dimmer:]]
-    return np.asarray(brighter.mean(axis=0), np.float32)
+    # NumPy's sums along so short an axis are slow, and its products are not.
+    middle = middle.astype(np.float32)
+    brighter = middle[np.argpartition(middle @ np.ones(3, np.float32), dimmer)[dimmer:]]
+    return np.asarray(cv2.mean(brighter[None])[:3], np.float32)
 
 
 def whiten(cut: Picture) -> NDArray[np.float32]:

@@ -47,11 +47,10 @@ class Witnesses:
         self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
 
     def hear(self, photo: Photo, quad: Quad) -> Testimony:
-        return next(self.hearings(photo, quad))
+        return next(self.hearings(photo, quad, photo.cut(views.BODY, quad)))
 
-    def hearings(self, photo: Photo, quad: Quad) -> Iterator[Testimony]:
+    def hearings(self, photo: Photo, quad: Quad, face: Picture) -> Iterator[Testimony]:
         """One hearing, and then the mean of three, since a mark's place can sway a witness."""
-        face = photo.cut(views.BODY, quad)
         yield _testimony(first := self._scores(photo, quad, face), face)
         quads = (views.grown(quad, margin) for margin in MARGINS)
         more = (self._scores(photo, each, photo.cut(views.BODY, each)) for each in quads)
