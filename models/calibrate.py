@@ -56,7 +56,7 @@ def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Opinions, int, int]]:
         if len(scene.subjects) != 1 or scene.subjects[0].suit == NOTHING:
             continue
         photo, subject = views.Photo(scene.picture), scene.subjects[0]
-        outlines = finder.find(photo, [photo.square]).outlines
+        outlines = finder.find(photo, [photo.square])
         if len(outlines) == 1:
             quad = outlines[0].quad
             testimony = witnesses.hear(photo, quad)

@@ -58,7 +58,7 @@ LESSONS = {
     "finder": Lesson(
         partial(networks.finder, 9),
         finders.box_examples,
-        finders.loss,
+        finders.box_loss,
         steps=3_000,
         showings={"scenes": 1},
     ),

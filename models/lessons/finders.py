@@ -13,7 +13,7 @@ from models.generator.paint import noise
 from models.generator.scenes import Scene
 from models.lessons.examples import ENOUGH_SHOWN, IGNORED, Examples
 from zotak_pi.vision import views
-from zotak_pi.vision.answers import CELL_PX
+from zotak_pi.vision.answers import CELL_PX, CELLS_OF_A_CARD
 from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Quad, project
 
 STRETCH = Cutout(0, 0, 1, 1, 208, 128)
@@ -112,3 +112,14 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
     parts = surprise(output[:, PART], target[:, PART], reduction="sum")
     boxes = ((error * importance).sum(dim=1) * weight).sum()
     return (presence + flags + 0.1 * parts + boxes) / len(output)
+
+
+def box_loss(output: Tensor, target: Tensor) -> Tensor:
+    """Also judges the few cells that decide whether a box is empty."""
+    deciding = output[:, PART].flatten(1).topk(CELLS_OF_A_CARD).values[:, -1]
+    cells = target[:, PART].sum(dim=(1, 2))
+    is_plain = (cells == 0) | (cells > CELLS_OF_A_CARD)
+    emptiness = functional.binary_cross_entropy_with_logits(
+        deciding, cells.clamp(max=1), is_plain.float()
+    )
+    return loss(output, target) + emptiness

@@ -24,8 +24,7 @@ def test_real_photographs_are_read_and_never_wrongly(
     assert sum(each.is_right for each in casino) >= least_read * len(casino)
     assert worst_rank(casino)[1] >= 0.97
     assert set(empty) <= {"empty"}
-    # This source shows only one corner of each card. The benchmark counts it too.
-    assert [each.file for each in results if each.is_missed and each.source != "zpigula"] == []
+    assert [each.file for each in results if each.is_missed] == []
 
 
 def test_all_52_cards_read_at_any_angle(recogniser):

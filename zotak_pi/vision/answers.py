@@ -20,7 +20,7 @@ INKS = ("black", "red", "blue", "green", OTHER_INK)
 CELL_PX = 16
 """A finder divides what it is shown into squares of this side, and answers for each."""
 CELLS_OF_A_CARD = 3
-"""A box is not empty if this many of those squares show part of a card."""
+"""Part of a card shows if it is seen in this many of those squares."""
 
 CORNER_UNIT = 0.1
 """The framer gives each corner's error in this fraction of the card's side."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from zotak_pi.vision import views
-from zotak_pi.vision.answers import CELL_PX
+from zotak_pi.vision.answers import CELL_PX, CELLS_OF_A_CARD
 from zotak_pi.vision.network import Network, probability
 from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Quad
 
@@ -26,8 +26,8 @@ class Guess:
 class Sighting:
     guesses: list[Guess]
     """The plainest comes first."""
-    card_cells: int
-    """How many cells show some part of a card, outlined or not."""
+    part_odds: float
+    """The log odds that some part of a card shows, outlined or not."""
 
 
 class Finder:
@@ -52,4 +52,4 @@ class Finder:
             box = views.box(mean[:2], np.exp(mean[2:4] + 1), np.arctan2(mean[5], mean[4]) / 2)
             quad = views.project(box / grid, UNIT_SQUARE, window)
             guesses.append(Guess(quad, presence, probability(mean[-1])))
-        return Sighting(guesses, int(np.sum(answers[:, -1] > 0)))
+        return Sighting(guesses, float(np.sort(answers[:, -1])[-CELLS_OF_A_CARD]))

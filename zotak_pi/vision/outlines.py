@@ -1,13 +1,12 @@
 """Finds the cards in a box, and whether another lies under them."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from zotak_pi.vision import views
-from zotak_pi.vision.finder import Finder
+from zotak_pi.vision.finder import Finder, Sighting
 from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import Network, log_odds, probability
 from zotak_pi.vision.views import Photo, Quad
@@ -20,13 +19,8 @@ FIRST_POOL, SECOND_POOL = (0.7, 1.05, 1.2), (0.6, 0.6, 1.0, 1.7)
 """The overlap network sees a narrow strip of a second card, and the finder one that sticks far out.
 These weigh its log odds, the finder's first, the finder's further looks if any, and a bias."""
 
-
-@dataclass(frozen=True)
-class Survey:
-    outlines: list[Outline]
-    """The plainest card comes first."""
-    card_cells: int
-    """How many of the finder's cells show some part of a card, outlined or not."""
+MAY_SHOW = -1
+"""A box is not empty above these log odds that part of a card shows."""
 
 
 class OutlineFinder:
@@ -35,21 +29,21 @@ class OutlineFinder:
         self._overlap = Network("overlap", weights, outputs=1)
         self._framer = framer
 
-    def find(self, photo: Photo, squares: list[Quad]) -> Survey:
-        """The cards in these squares of the photo."""
+    def find(self, photo: Photo, squares: list[Quad]) -> list[Outline]:
+        """The cards in these squares of the photo, the plainest first."""
         outlines: list[Outline] = []
-        card_cells = 0
         for square in squares:
-            sighting = self._finder.look(photo, views.SCENE, square)
-            card_cells += sighting.card_cells
-            for guess in sighting.guesses:
+            for guess in self._finder.look(photo, views.SCENE, square).guesses:
                 if not _is_known(guess.quad, outlines):
                     outline = self._framer.frame(photo, guess)
                     if outline and not _is_known(outline.quad, outlines):
                         outlines.append(outline)
         outlines.sort(key=lambda outline: -outline.presence)
         company = [each for each in outlines[1:] if _is_company(each, outlines[0])]
-        return Survey(outlines[:1] + company, card_cells)
+        return outlines[:1] + company
+
+    def sees_part_of_a_card(self, photo: Photo) -> bool:
+        return fmean(each.part_odds for each in self._four_ways(photo, photo.square)) > MAY_SHOW
 
     def chance_of_overlap(self, photo: Photo, outline: Outline) -> float:
         """That another card lies partly under or over this one."""
@@ -64,9 +58,13 @@ class OutlineFinder:
 
     def _wide_flags(self, photo: Photo, quad: Quad) -> list[float]:
         around = views.square_around(quad.mean(axis=0), WIDE_VIEW * views.sides_px(quad)[1])
-        squares = (np.roll(around, turns, axis=0) for turns in range(4))
-        sightings = (self._finder.look(photo, views.SCENE, square) for square in squares)
+        sightings = self._four_ways(photo, around)
         return [log_odds(guess.flag) for each in sightings for guess in each.guesses[:1]]
+
+    def _four_ways(self, photo: Photo, square: Quad) -> list[Sighting]:
+        """The finder errs differently at each quarter turn."""
+        squares = (np.roll(square, turns, axis=0) for turns in range(4))
+        return [self._finder.look(photo, views.SCENE, each) for each in squares]
 
     def _ask_overlap(self, photo: Photo, quad: Quad) -> float:
         return float(self._overlap(views.whiten(photo.cut(views.NEIGHBOURHOOD, quad)))[0])

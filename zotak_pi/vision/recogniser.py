@@ -12,7 +12,6 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import views
 from zotak_pi.vision.album import Album
-from zotak_pi.vision.answers import CELLS_OF_A_CARD
 from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.outlines import OutlineFinder
@@ -61,11 +60,10 @@ class Recogniser:
         A picture of a box needs no search, since its card is large.
         """
         photo = Photo(picture)
-        survey = self._outlines.find(photo, [photo.square])
-        outlines = survey.outlines
+        outlines = self._outlines.find(photo, [photo.square])
         if not outlines and search:
-            outlines = self._outlines.find(photo, _tiles(photo)).outlines
-        if not outlines and survey.card_cells >= CELLS_OF_A_CARD:
+            outlines = self._outlines.find(photo, _tiles(photo))
+        if not outlines and self._outlines.sees_part_of_a_card(photo):
             return Reading(Sight.UNIDENTIFIED, "a card shows, but not its whole outline")
         if not outlines:
             return Reading(Sight.EMPTY, "no card is in the picture")
