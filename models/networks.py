@@ -1,4 +1,4 @@
-"""The networks. All use only the layers that `cv2.dnn` runs quickly."""
+"""The networks. All are plain stacks of convolutions, which run well in 8 bits."""
 
 import torch
 from torch import Tensor, nn
@@ -6,10 +6,9 @@ from torch import Tensor, nn
 from models.convolution import Convolution
 
 
-def trunk(*stages: tuple[int, int]) -> nn.Sequential:
+def trunk(*stages: tuple[int, int], before: int = 3) -> nn.Sequential:
     """Convolutions, each given as its channels and its stride."""
     layers: list[nn.Module] = []
-    before = 3
     for channels, stride in stages:
         convolution = Convolution(before, channels, stride)
         layers += [convolution, nn.BatchNorm2d(channels), nn.ReLU(inplace=True)]
@@ -39,24 +38,38 @@ class Judge(nn.Module):
 
 
 class Overlap(nn.Module):
-    """Marks where a second card shows, and judges by the strongest signs, wherever they are.
+    """Marks where a second card shows, and judges by the strongest signs.
 
+    One card looks much the same after a half turn, and two do not, even where no edge shows between
+    them. So it looks at each end of the cut-out the same way up, and at how the two ends differ.
     The marks are given only in training, where they teach it far sooner than the verdict alone.
     """
 
-    CELLS = (9, 7)
+    END_PX = 80
+    CELLS = (5, 7)
+    """Of each end."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.trunk = trunk((12, 2), (24, 2), (24, 1), (48, 2), (48, 1), (64, 2), (64, 1), (64, 1))
-        self.marks = nn.Sequential(nn.Conv2d(64, 2, 1), nn.Flatten())
-        self.verdict = nn.Sequential(
-            nn.MaxPool2d(self.CELLS), nn.Flatten(), nn.Linear(64, 48), nn.ReLU(), nn.Linear(48, 1)
-        )
+        self.look = trunk((12, 2), (24, 2), (24, 1), (48, 2), (48, 1))
+        self.place = nn.Parameter(torch.zeros(1, 48, *(2 * count for count in self.CELLS)))
+        self.compare = trunk((80, 2), (80, 1), (80, 1), before=2 * 48)
+        self.marks = nn.Sequential(nn.Conv2d(80, 2, 1), nn.Flatten())
+        self.strongest = nn.Sequential(nn.MaxPool2d(self.CELLS), nn.Flatten())
+        self.verdict = nn.Sequential(nn.Linear(80, 48), nn.ReLU(), nn.Linear(48, 1))
 
     def forward(self, cuts: Tensor) -> Tensor:
-        verdict = self.verdict(features := self.trunk(cuts))
-        return torch.cat([verdict, self.marks(features)], dim=1) if self.training else verdict
+        ends = self.look(
+            torch.cat([cuts[:, :, : self.END_PX], cuts[:, :, -self.END_PX :].flip(2, 3)])
+        )
+        difference = torch.sub(*ends.chunk(2)).abs()
+        features = self.compare(torch.cat([ends + self.place, torch.cat([difference] * 2)], dim=1))
+        verdict = self.verdict(torch.maximum(*self.strongest(features).chunk(2)))
+        return (
+            torch.cat([verdict, *self.marks(features).chunk(2)], dim=1)
+            if self.training
+            else verdict
+        )
 
 
 def framer(outputs: int) -> nn.Module:

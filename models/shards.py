@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from random import Random
 
+import cv2
+
 from models.generator.boards import draw_board
 from models.generator.materials import Materials
 from models.generator.scenes import Scene, draw_close_up, draw_faces, draw_scene
@@ -14,9 +16,10 @@ SCENES_A_SHARD = 1000
 
 def _scenes(rng: Random, materials: Materials) -> Iterator[Scene]:
     while True:
-        (count,) = rng.choices([0, 1, 2, 3], [15, 62, 21, 2])
-        subjects = [mismatched(rng) for _ in range(count)]
-        yield draw_scene(rng, materials, subjects, cut_off=count == 1 and rng.random() < 0.12)
+        (count,) = rng.choices([0, 1, 2, 3], [26, 58, 14, 2])
+        # A back is the card that is likeliest to pass for an empty box.
+        subjects = [BACK if rng.random() < 0.08 else mismatched(rng) for _ in range(count)]
+        yield draw_scene(rng, materials, subjects, cut_off=count == 1 and rng.random() < 0.22)
 
 
 def _close_ups(rng: Random, materials: Materials) -> Iterator[Scene]:
@@ -32,10 +35,16 @@ def _heaps(rng: Random, materials: Materials) -> Iterator[Scene]:
     """Drawing a face takes longer than laying it, so each is laid several times."""
     while True:
         subjects = [mismatched(rng) for _ in range(3)]
-        cards = list(zip(subjects, draw_faces(rng, materials, subjects), strict=True))
-        for count in rng.choices([1, 2, 3], [30, 66, 4], k=8):
+        printed = draw_faces(rng, materials, subjects)
+        if rng.random() < 0.12:
+            ink, width_px = (rng.randrange(110),) * 3, rng.randint(2, 8)
+            for face in printed:
+                cv2.rectangle(face, (0, 0), face.shape[1::-1], ink, width_px)
+        cards = list(zip(subjects, printed, strict=True))
+        for count in rng.choices([1, 2, 3], [36, 62, 2], k=8):
             chosen, faces = zip(*rng.sample(cards, count), strict=True)
-            yield draw_close_up(rng, chosen, faces)
+            # The hardest pairs lie about 10 mm apart.
+            yield draw_close_up(rng, chosen, faces, rng.choice([None, rng.uniform(7.5, 13)]))
 
 
 def _boards(rng: Random, materials: Materials) -> Iterator[Scene]:

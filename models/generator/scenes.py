@@ -77,13 +77,18 @@ def draw_scene(
     return Scene(photograph(rng, picture, card_px), subjects, quads, is_hidden, cut_off)
 
 
-def draw_close_up(rng: Random, subjects: Sequence[Subject], faces: Sequence[Picture]) -> Scene:
+def draw_close_up(
+    rng: Random,
+    subjects: Sequence[Subject],
+    faces: Sequence[Picture],
+    offset_mm: float | None = None,
+) -> Scene:
     """A card or a heap that nearly fills a small picture, which is quick to draw."""
     card_px = 2 ** rng.uniform(6.7, 7.9)
     size = np.array([rng.uniform(0.62, 0.76), 1]) * card_px
     quads = [rng.choice([card_outline(rng, card_px), _moved(UNIT_SQUARE * size, 0, 0, 0)])]
     for _ in subjects[1:]:
-        quads.append(_under(rng, quads[-1], None))
+        quads.append(_under(rng, quads[-1], offset_mm))
     points, margin = np.vstack(quads), card_px * rng.uniform(0.01, 0.3)
     quads = [(quad - points.min(axis=0) + margin).astype(np.float32) for quad in quads]
     width, height = (int(side + 2 * margin) for side in np.ptp(points, axis=0))

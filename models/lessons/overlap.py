@@ -13,15 +13,15 @@ from models.generator.scenes import Scene
 from models.lessons.examples import Examples, misplaced
 from models.networks import Overlap
 from zotak_pi.vision import views
-from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, half_turn, project
+from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, project
 
 
 def examples(rng: Random, scene: Scene) -> Examples:
     if scene.is_cut_off or not scene.subjects:
         return
     photo, heap = Photo(scene.picture), scene.quads if scene.overlapping else scene.quads[:1]
-    for turn in (half_turn, np.asarray):
-        quad = turn(misplaced(rng, _as_framed(rng, heap), rng.choice([0.006, 0.015, 0.03])))
+    for _ in range(2):
+        quad = misplaced(rng, _as_framed(rng, heap), rng.choice([0.006, 0.012, 0.025]))
         cut = photo.cut(views.NEIGHBOURHOOD, quad)
         target = np.append(len(heap) > 1, _marks(heap, views.NEIGHBOURHOOD.corners(quad)))
         yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
@@ -29,7 +29,7 @@ def examples(rng: Random, scene: Scene) -> Examples:
 
 def _as_framed(rng: Random, heap: Any) -> Quad:
     """The framer may settle on the top card, on the one below, or on the two as one."""
-    if len(heap) == 1 or rng.random() < 0.55:
+    if len(heap) == 1 or rng.random() < 0.45:
         return np.asarray(heap[0])
     corners = project(np.vstack(heap[:2]), heap[0], UNIT_SQUARE)
     both = project(
@@ -40,14 +40,15 @@ def _as_framed(rng: Random, heap: Any) -> Quad:
 
 
 def _marks(heap: Any, window: Quad) -> NDArray[Any]:
-    """For each cell, how much the top card shows in it, and how much a card below does."""
-    rows, columns = Overlap.CELLS
+    """For each cell of each end, how much the top card shows in it, and how much one below does."""
+    end, columns = Overlap.CELLS
+    rows = views.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
     shown = np.zeros((rows * 8, columns * 8, 2), np.float32)
     for at, quad in reversed(list(enumerate(heap))):
         outline = (project(quad, window, UNIT_SQUARE) * shown.shape[1::-1]).clip(-999, 999)
         cv2.fillConvexPoly(shown, outline.astype(np.int32), (0, 3) if at else (1, 0))
-    marks = cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA)
-    return np.asarray(marks.clip(max=1).transpose(2, 0, 1))
+    marks = cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA).clip(max=1)
+    return np.stack([marks[:end], marks[::-1, ::-1][:end]]).transpose(0, 3, 1, 2)
 
 
 def loss(output: Tensor, target: Tensor) -> Tensor:

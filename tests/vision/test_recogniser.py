@@ -7,6 +7,8 @@ from tests.footage import picture_of
 from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.stage import face_of, room
+from zotak_pi.vision.overlap import is_off_centre
+from zotak_pi.vision.views import UNIT_SQUARE, Photo
 
 
 @pytest.mark.parametrize(
@@ -34,14 +36,27 @@ def test_all_52_cards_read_at_any_angle(recogniser):
     assert read == list(DECK)
 
 
-def test_a_second_card_20_mm_off_the_first_is_seen(recogniser):
+@pytest.mark.parametrize("offset_mm", [10, 20])
+def test_a_second_card_just_off_the_first_is_seen(recogniser, offset_mm):
     sights = []
     for at, card in enumerate(DECK):
-        way, reach = np.radians(at * 45), 20 / 88 * 300
+        way, reach = np.radians(at * 45), offset_mm / 88 * 300
         centre = (320 + reach * np.cos(way), 240 + reach * np.sin(way))
         picture = picture_of(str(card), centre, on=picture_of(str(DECK[at - 17])))
         sights.append(recogniser.read(picture).sight)
     assert sights == ["several"] * 52
+
+
+def test_print_is_off_centre_only_in_an_outline_of_two_cards():
+    for name in ("Kc", "Qh", "Ts", "8d", "4c"):
+        face = face_of(Card.parse(name))
+        height, width = face.shape[:2]
+        more = height * 10 // 88
+        photo = Photo(
+            cv2.copyMakeBorder(face, 0, more, 0, 0, cv2.BORDER_CONSTANT, value=(245,) * 3)
+        )
+        one, two = (np.float32(UNIT_SQUARE * (width, height + each)) for each in (0, more))
+        assert is_off_centre(photo, two) and not is_off_centre(photo, one), name
 
 
 def test_glare_on_one_corner_loses_no_card_that_has_pips(recogniser):

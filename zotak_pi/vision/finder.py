@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zotak_pi.vision import views
 from zotak_pi.vision.answers import CELL_PX, CELLS_OF_A_CARD
@@ -26,8 +27,18 @@ class Guess:
 class Sighting:
     guesses: list[Guess]
     """The plainest comes first."""
-    part_odds: float
-    """The log odds that some part of a card shows, outlined or not."""
+    cells: NDArray[np.float32]
+    """Each cell's middle, in the photo."""
+    parts: NDArray[np.float32]
+    """For each cell, the log odds that it shows part of a card, outlined or not."""
+
+    @property
+    def part_odds(self) -> float:
+        return float(np.sort(self.parts)[-CELLS_OF_A_CARD])
+
+    def part_odds_outside(self, quad: Quad) -> float:
+        is_outside = np.abs(views.project(self.cells, quad, UNIT_SQUARE) - 0.5).max(axis=1) > 0.5
+        return float(self.parts[is_outside].max(initial=-99))
 
 
 class Finder:
@@ -52,4 +63,4 @@ class Finder:
             box = views.box(mean[:2], np.exp(mean[2:4] + 1), np.arctan2(mean[5], mean[4]) / 2)
             quad = views.project(box / grid, UNIT_SQUARE, window)
             guesses.append(Guess(quad, presence, probability(mean[-1])))
-        return Sighting(guesses, float(np.sort(answers[:, -1])[-CELLS_OF_A_CARD]))
+        return Sighting(guesses, views.project(cells / grid, UNIT_SQUARE, window), answers[:, -1])

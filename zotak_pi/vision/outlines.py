@@ -1,4 +1,4 @@
-"""Finds the cards in a box, and whether another lies under them."""
+"""Finds the cards in a box, or that it has none."""
 
 from pathlib import Path
 from statistics import fmean
@@ -8,17 +8,10 @@ import numpy as np
 from zotak_pi.vision import views
 from zotak_pi.vision.finder import Finder, Sighting
 from zotak_pi.vision.framer import Framer, Outline
-from zotak_pi.vision.network import Network, log_odds, probability
 from zotak_pi.vision.views import Photo, Quad
 
-PLAIN = 3.5
-"""Within these log odds of a second card, for or against, both networks look again, four ways."""
 WIDE_VIEW = 2.2
-"""How much the finder then sees, in card lengths."""
-FIRST_POOL, SECOND_POOL = (0.7, 1.05, 1.2), (0.6, 0.6, 1.0, 1.7)
-"""The overlap network sees a narrow strip of a second card, and the finder one that sticks far out.
-These weigh its log odds, the finder's first, the finder's further looks if any, and a bias."""
-
+"""How much the finder sees when it looks around a card, in card lengths."""
 MAY_SHOW = -1
 """A box is not empty above these log odds that part of a card shows."""
 
@@ -26,7 +19,6 @@ MAY_SHOW = -1
 class OutlineFinder:
     def __init__(self, framer: Framer, weights: Path) -> None:
         self._finder = Finder("finder", weights, most_guesses=4)
-        self._overlap = Network("overlap", weights, outputs=1)
         self._framer = framer
 
     def find(self, photo: Photo, squares: list[Quad]) -> list[Outline]:
@@ -45,29 +37,14 @@ class OutlineFinder:
     def sees_part_of_a_card(self, photo: Photo) -> bool:
         return fmean(each.part_odds for each in self._four_ways(photo, photo.square)) > MAY_SHOW
 
-    def chance_of_overlap(self, photo: Photo, outline: Outline) -> float:
-        """That another card lies partly under or over this one."""
-        quad, flag = outline.quad, log_odds(outline.guess.flag)
-        odds = np.dot(FIRST_POOL, (first := self._ask_overlap(photo, quad), flag, 1))
-        if abs(odds) < PLAIN:
-            ways = (views.half_turn(quad), quad[[1, 0, 3, 2]], quad[[3, 2, 1, 0]])
-            strip = fmean([first, *(self._ask_overlap(photo, way) for way in ways)])
-            wide = fmean(self._wide_flags(photo, quad) or [flag])
-            odds = np.dot(SECOND_POOL, (strip, flag, wide, 1))
-        return probability(odds)
-
-    def _wide_flags(self, photo: Photo, quad: Quad) -> list[float]:
+    def look_around(self, photo: Photo, quad: Quad) -> list[Sighting]:
         around = views.square_around(quad.mean(axis=0), WIDE_VIEW * views.sides_px(quad)[1])
-        sightings = self._four_ways(photo, around)
-        return [log_odds(guess.flag) for each in sightings for guess in each.guesses[:1]]
+        return self._four_ways(photo, around)
 
     def _four_ways(self, photo: Photo, square: Quad) -> list[Sighting]:
         """The finder errs differently at each quarter turn."""
         squares = (np.roll(square, turns, axis=0) for turns in range(4))
         return [self._finder.look(photo, views.SCENE, each) for each in squares]
-
-    def _ask_overlap(self, photo: Photo, quad: Quad) -> float:
-        return float(self._overlap(views.whiten(photo.cut(views.NEIGHBOURHOOD, quad)))[0])
 
 
 def _is_company(other: Outline, plainest: Outline) -> bool:

@@ -15,6 +15,7 @@ from zotak_pi.vision.album import Album
 from zotak_pi.vision.framer import Framer, Outline
 from zotak_pi.vision.network import WEIGHTS
 from zotak_pi.vision.outlines import OutlineFinder
+from zotak_pi.vision.overlap import OverlapJudge
 from zotak_pi.vision.study import Study
 from zotak_pi.vision.verdict import NO_INDEX, Trust, weigh, weigh_with_face
 from zotak_pi.vision.views import Photo, Picture, Quad
@@ -49,6 +50,7 @@ class Recogniser:
         threadpool_limits(1)
         self.weights, self.framer = weights, Framer(weights)
         self._outlines = OutlineFinder(self.framer, weights)
+        self._overlap = OverlapJudge(self._outlines, weights)
         self.witnesses = Witnesses(weights)
         self._trust = Trust.of(weights)
         self.learnt = learnt
@@ -76,7 +78,7 @@ class Recogniser:
         return reading
 
     def _read_one(self, photo: Photo, outline: Outline) -> Reading:
-        overlapped = self._outlines.chance_of_overlap(photo, outline)
+        overlapped = self._overlap.chance(photo, outline)
         if overlapped > OVERLAP_CERTAIN:
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
         reading = self.read_card(photo, outline.quad)
