@@ -64,20 +64,20 @@ def test_pictures_that_the_labels_do_not_list_are_learnt_or_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("contents", "complaint"),
+    ("name", "contents", "complaint"),
     [
-        ((WEIGHTS / "body.onnx").read_bytes(), "is another network"),
-        ((WEIGHTS / "index.onnx").read_bytes()[:9000], "is not a network"),
-        (b"", "is not a network"),
+        ("index.onnx", (WEIGHTS / "body.onnx").read_bytes(), "is another network"),
+        ("index.onnx", (WEIGHTS / "index.onnx").read_bytes()[:9000], "is not a network"),
+        ("trust.json", b'{"rank": NaN}', "is damaged"),
     ],
-    ids=["under the wrong name", "cut short", "empty"],
+    ids=["under the wrong name", "cut short", "trust"],
 )
-def test_a_network_that_cannot_be_used_is_named(tmp_path, contents, complaint):
+def test_weights_that_cannot_be_used_are_named(tmp_path, name, contents, complaint):
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
-    (weights / "index.onnx").write_bytes(contents)
+    (weights / name).write_bytes(contents)
     picture = save(tmp_path / "card.jpg", picture_of("9h"))
     done = zotak("read", picture, "--weights", weights, status=1)
-    assert f"index.onnx {complaint}" in done.stdout + done.stderr
+    assert f"{name} {complaint}" in done.stdout + done.stderr
 
 
 def test_the_networks_runtime_keeps_no_record_for_its_maker(tmp_path):

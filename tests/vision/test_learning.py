@@ -12,6 +12,7 @@ from zotak_pi.vision.lesson import Lesson, Specimen
 from zotak_pi.vision.pictures import load_picture
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.verdict import Verdict, unsure, weigh_with_face
+from zotak_pi.vision.views import UNIT_SQUARE, Photo
 
 NINE, KING = Card.parse("9h"), Card.parse("Kc")
 
@@ -206,6 +207,16 @@ def test_a_bowed_face_need_only_fit_fairly_but_not_for_an_ace():
         return weigh_with_face(Verdict(card, 0.9999, ""), match, 1).card
 
     assert (named(NINE, 0.1), named(NINE, 0.12), named(Card.parse("Ah"), 0.1)) == (NINE, None, None)
+    assert [bool(named(Card.parse("Ah"), misfit)) for misfit in (0.03, 0.045)] == [True, False]
+
+
+def test_print_at_the_very_edge_of_an_outline_is_still_learnt(recogniser):
+    picture = np.full((324, 260, 3), 255, np.uint8)
+    picture[50:80, 70:90] = 0
+    quad = np.float32(UNIT_SQUARE * (160, 224) + 50)
+    study = recogniser.read_card(Photo(picture), quad).study
+    learnt, seen = (face.marks[3:6, :, 0].min() for face in (Specimen("", study).face, study.face))
+    assert learnt < -0.2 < seen
 
 
 def test_a_face_that_speaks_alone_is_as_confident_as_it_fits():

@@ -8,6 +8,7 @@ from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.stage import face_of, room
 from zotak_pi.vision.overlap import is_off_centre
+from zotak_pi.vision.pictures import load_picture
 from zotak_pi.vision.views import UNIT_SQUARE, Photo
 
 
@@ -27,6 +28,13 @@ def test_real_photographs_are_read_and_never_wrongly(
     assert worst_rank(casino)[1] >= 0.97
     assert set(empty) <= {"empty"}
     assert [each.file for each in results if each.is_missed] == []
+
+
+def test_a_real_empty_window_is_empty_however_the_camera_is_mounted(shared, recogniser):
+    paths = [*(shared / "decks/window").rglob("none*"), *(shared / "decks/dim-well").rglob("none*")]
+    pictures = [np.rot90(load_picture(path), turns) for path in paths for turns in range(4)]
+    pictures += [each[:, ::-1] for each in pictures]
+    assert [recogniser.read(each.copy(), search=False).sight for each in pictures] == ["empty"] * 72
 
 
 def test_all_52_cards_read_at_any_angle(recogniser):

@@ -101,7 +101,7 @@ class Scores:
         else:
             self.confusion[label, read] += 1
         if study := found.reading.study:
-            self.learnt_from += self._learnt.was_learnt_from(study.face)
+            self.learnt_from += self._learnt.was_learnt_from(study.face_to_learn)
         for tally in (self.total, self.by_source[labelled.source], self.by_card[label]):
             vars(tally)[grade] += 1
         if grade != "right":

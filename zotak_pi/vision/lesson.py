@@ -36,7 +36,7 @@ class Specimen:
     def __init__(self, source: str, study: Study, label: Card | None = None) -> None:
         """`source` names the picture for a person who is asked about it."""
         self.source, self.label = source, label
-        self.face, self.read = study.face, study.card
+        self.face, self.read = study.face_to_learn, study.card
         self.surprises = dict(zip(DECK, -np.log(study.chances + 1e-30), strict=True))
         """For each card, minus the log of the networks' probability that this is it."""
         self.shows_an_index = study.shows_an_index

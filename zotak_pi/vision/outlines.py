@@ -12,7 +12,7 @@ from zotak_pi.vision.views import Photo, Quad
 
 WIDE_VIEW = 2.2
 """How much the finder sees when it looks around a card, in card lengths."""
-MAY_SHOW = -1
+MAY_SHOW = -0.8
 """A box is not empty above these log odds that part of a card shows."""
 
 
@@ -35,7 +35,10 @@ class OutlineFinder:
         return outlines[:1] + company
 
     def sees_part_of_a_card(self, photo: Photo) -> bool:
-        return fmean(each.part_odds for each in self._four_ways(photo, photo.square)) > MAY_SHOW
+        """The answer is the same however the camera is turned or mirrored."""
+        squares = (photo.square, photo.square[[1, 0, 3, 2]])
+        sightings = (each for square in squares for each in self._four_ways(photo, square))
+        return fmean(each.part_odds for each in sightings) > MAY_SHOW
 
     def look_around(self, photo: Photo, quad: Quad) -> list[Sighting]:
         around = views.square_around(quad.mean(axis=0), WIDE_VIEW * views.sides_px(quad)[1])

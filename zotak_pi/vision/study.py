@@ -13,8 +13,11 @@ from zotak_pi.vision.faces import FACE, Face
 from zotak_pi.vision.network import likeliest
 from zotak_pi.vision.opinions import Opinions
 from zotak_pi.vision.verdict import Trust, chances_of, pooled
-from zotak_pi.vision.views import Photo, Quad
+from zotak_pi.vision.views import Photo, Quad, grown
 from zotak_pi.vision.witnesses import Testimony
+
+LEARNT_MARGIN = 0.015
+"""A face is learnt with a little table round it, since a tight outline loses print for good."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +33,10 @@ class Study:
     @cached_property
     def face(self) -> Face:
         return Face(self.photo.cut(FACE, self.quad))
+
+    @cached_property
+    def face_to_learn(self) -> Face:
+        return Face(self.photo.cut(FACE, grown(self.quad, LEARNT_MARGIN)))
 
     @cached_property
     def chances(self) -> NDArray[Any]:

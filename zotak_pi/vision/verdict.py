@@ -1,12 +1,15 @@
 """Weighs all the witnesses together, and names a card only if little doubt is left."""
 
-import json
 from dataclasses import dataclass
 from math import log
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field, TypeAdapter, ValidationError
 
+from zotak_pi.errors import ZotakError
+from zotak_pi.files import read_text
 from zotak_pi.game.cards import Card
 from zotak_pi.vision.album import Match
 from zotak_pi.vision.answers import FOREIGN, NOTHING
@@ -32,27 +35,35 @@ LEAD_ALONE, LEAD_IF_BACKED = 2, 1
 """How far a learnt face must lead its closest rival. Less will do if the networks favour it too."""
 MISFIT_ALONE, INDEX_MISFIT_ALONE = 0.08, 0.15
 """How loosely a learnt face may fit when the networks do not favour it."""
+BOWED_ACE_FIT = 0.035
+"""An ace has so little print that, once it may be bent, another design's nearly fits."""
+
+Share = Annotated[float, Field(ge=0, le=10)]
 
 
 @dataclass(frozen=True)
 class Trust:
     """What each witness's objections count for. `python -m models.calibrate` fits them."""
 
-    rank: float
-    suit: float
-    kind: float
+    rank: Share
+    suit: Share
+    kind: Share
     """The body's word on whether it shows pips or a figure, which it seldom gets wrong."""
-    count: float
-    pips: float
-    ink: float
-    second_corner: float
+    count: Share
+    pips: Share
+    ink: Share
+    second_corner: Share
     """Both corners print one glyph and share its mistakes, so the weaker adds only this share."""
-    second_shape: float
+    second_shape: Share
     """Blur turns a spade into a club for corners and pips alike, so the same holds for them."""
 
     @classmethod
     def of(cls, weights: Path = WEIGHTS) -> "Trust":
-        return cls(**json.loads((weights / "trust.json").read_text()))
+        path = weights / "trust.json"
+        try:
+            return TypeAdapter(cls).validate_json(read_text(path))
+        except ValidationError:
+            raise ZotakError(f"{path} is damaged: copy the shipped one, or calibrate") from None
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,8 +116,7 @@ def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verd
 
     They may not know the design at all, so they veto only by naming another card outright.
     """
-    # An ace has so little print that any design's fits fairly.
-    if not (match.is_close or (match.is_fair and match.name.rank != "A")):
+    if not _is_of_the_design(match):
         return unsure("it is not like any card of a learnt deck")
     if general.card not in (None, match.name):
         return unsure("the corners and the learnt face name different cards")
@@ -120,6 +130,12 @@ def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verd
             return unsure("only the learnt face speaks for it, and that fits too loosely")
     confidence = general.confidence or 1 - match.misfit
     return Verdict(match.name, confidence, "it matches the learnt face")
+
+
+def _is_of_the_design(match: Match[Card]) -> bool:
+    if match.name.rank == "A" and match.is_bowed:
+        return match.is_close and min(match.misfit, match.index_misfit) < BOWED_ACE_FIT
+    return match.is_close or match.is_fair
 
 
 def unsure(reason: str) -> Verdict:
