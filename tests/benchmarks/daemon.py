@@ -1,16 +1,19 @@
-"""The real daemon with three idle ribbon cameras: two for the boxes, and one for the board."""
+"""The real daemon with a learnt deck and three idle ribbon cameras, for the boxes and board."""
 
 import os
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 
 from tests.benchmarks.figures import Figure, cpu_seconds, megabytes
+from tests.footage import picture_of
 from tests.rpicam import install_rpicam, show_frames
 from tests.support import ZOTAK, Background, zotak
 from zotak_pi.console.client import Client
+from zotak_pi.game.cards import DECK
 from zotak_pi.sim.mosquitto import Mosquitto
 from zotak_pi.sim.stage import room
 
@@ -59,6 +62,10 @@ def measure():
             .replace("8080", "0")
             + BOARD
         )
+        (pictures := folder / "pictures").mkdir()
+        for card in DECK:
+            cv2.imwrite(str(pictures / f"{card}.jpg"), picture_of(str(card)))
+        zotak("deck", "learn", "house", pictures, "--state", state)
         running = Background([*ZOTAK, "run", "--config", config], env=os.environ | {"PATH": name})
         try:
             time.sleep(5)

@@ -1,6 +1,8 @@
 """`zotak run`."""
 
+import ctypes
 import logging
+import platform
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
@@ -13,6 +15,8 @@ from zotak_pi.table.sensors import frame_source
 
 if TYPE_CHECKING:
     from zotak_pi.sim.staging import Staging
+
+M_ARENA_MAX = -8
 
 app = Typer()
 
@@ -28,6 +32,7 @@ def run(
     ] = None,
 ) -> None:
     """Run a table, until SIGTERM or Ctrl-C."""
+    _share_one_heap()
     configuration = load_config(config)
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("zotak_pi").setLevel(configuration.log_level.upper())
@@ -38,6 +43,12 @@ def run(
         if staging:
             staging.hand_to_dealer(daemon)
         daemon.run()
+
+
+def _share_one_heap() -> None:
+    """Otherwise glibc keeps spare memory for each thread, some 15 MB in all."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _staging(config: Config) -> "Staging":

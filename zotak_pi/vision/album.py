@@ -63,7 +63,7 @@ class Album(Generic[Name]):
 
     def add(self, name: Name, face: Face) -> None:
         self._names += [name] * 2
-        self._faces += [face, face.turned()]
+        self._faces += face.both_ways_up()
 
     def match(
         self,

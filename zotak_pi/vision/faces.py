@@ -48,8 +48,13 @@ class Face:
                 picture = moved(self._card, np.asarray(places[corner], np.float32))
             yield _without_edges(outlines_of(picture), _EDGE_PX + 1, 3)
 
-    def turned(self) -> "Face":
-        return Face(self.picture[::-1, ::-1])
+    def both_ways_up(self) -> list["Face"]:
+        """They share their memory, and keep only what a comparison needs."""
+        ways = []
+        for turn in (np.s_[:, :], np.s_[::-1, ::-1]):
+            ways.append(face := Face(self._card[turn]))
+            face._card, face.marks = face.picture, self.marks[turn]
+        return ways
 
     @cached_property
     def _card(self) -> Picture:
