@@ -30,7 +30,7 @@ LESSONS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        steps=10_500,
+        steps=14_000,
         showings={"heaps": 1, "close-ups": 1, "scenes": 1},
     ),
     "index": Lesson(
@@ -59,7 +59,7 @@ LESSONS = {
         partial(networks.finder, 9),
         finders.box_examples,
         finders.box_loss,
-        steps=3_000,
+        steps=8_000,
         showings={"scenes": 1},
     ),
     "body": Lesson(

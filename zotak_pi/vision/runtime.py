@@ -16,7 +16,5 @@ def session_for(weights: bytes) -> InferenceSession:
     options = SessionOptions()
     # Networks this small gain nothing from more threads, and the other cores have work.
     options.intra_op_num_threads = 1
-    # An arena is a little faster, but keeps all the memory that it ever needed.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.log_severity_level = ONLY_FATAL_ERRORS
     return InferenceSession(weights, options, providers=["CPUExecutionProvider"])
