@@ -21,7 +21,7 @@ def test_the_wheel_reads_and_deals_outside_the_checkout(tmp_path):
     )
     assert found.startswith(str(site))
     assert "9h" in zotak("read", save(tmp_path / "card.jpg", picture_of("9h")), **outside).stdout
-    assert "resolved" in zotak("demo", "--hands", 1, "--rfid", **outside).stdout
+    assert "resolved" in zotak("demo", "--hands", 1, "--rfid", "--port", 0, **outside).stdout
     assert all(
         (site / "zotak_pi" / name).exists()
         for name in (
