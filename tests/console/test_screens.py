@@ -80,6 +80,42 @@ def test_a_result_stays_through_a_close_and_goes_at_the_next_deal_or_opening(tab
     assert notices(table.steps("deal; noflop")) and not notices(table.steps("deal"))
 
 
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        "box3 empty; deal; flop; wait 60; end",
+        "deal; wait 60; noflop",
+        "restart 40; end",
+        "deal; wait 60; end; restart",
+        "deal; wait 60; end; close",
+        "close; deal; wait 60; end",
+    ],
+)
+def test_a_result_is_offered_for_payment_only_once(table, meanwhile):
+    table.steps("deal; flop; box2 2s; box3 2c; end")
+    assert dealer_screen(table.view).headline == "Pay the winning squares"
+    screen = dealer_screen(table.steps(meanwhile).view)
+    (notice,) = screen.notices
+    assert "pay" not in screen.headline.lower() and not notice.title.startswith("This hand")
+    assert notice.proviso.startswith("If not yet done") and notice.done
+    assert display(table.view).hand.caption != "This hand"
+    assert "Wins" not in {each.won for each in display(table.view).squares}
+
+
+def test_a_hand_is_not_called_the_last_once_another_has_been_sat_out(table):
+    for steps in (f"{RIVER}; end; deal; wait 60; end", "restart", CLEAR):
+        assert notices(table.steps(steps))[0][0] == "An earlier hand: pay, left to right"
+        assert display(table.view).hand.caption == "Earlier hand"
+
+
+@pytest.mark.parametrize("steps", [f"{RIVER}; end", f"{RIVER}; end; close", "close"])
+def test_the_dealer_can_always_mark_a_result_as_done(table, steps):
+    (notice,) = dealer_screen(table.steps(steps).view).notices
+    table.table.recorder.note_done(notice.hand, notice.done, table.table.inbox.now())
+    screen = dealer_screen(table.steps("wait 1").view)
+    assert screen.notices == [] and screen.headline in ("Clear both boxes", "Table closed")
+
+
 RESULTS = {"9h Kc": ("9h", "Kc"), "2s 2c": ("2s", "2c"), "4d 4h": ("4d", "4h"), "void": None}
 
 

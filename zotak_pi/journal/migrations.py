@@ -17,7 +17,7 @@ Json = dict[str, Any]
 
 
 def migrate(database: sqlite3.Connection, version: int) -> None:
-    migrations = (_from_1, _from_2)
+    migrations = (_from_1, _from_2, _from_3)
     database.execute("BEGIN IMMEDIATE")
     try:
         with database:
@@ -176,13 +176,9 @@ def _card_2(identity: Json | None) -> Json | None:
 
 def _from_2(database: sqlite3.Connection) -> None:
     """Version 3 can have a board, and remembers what the dealer has yet to settle."""
-    query = "SELECT CAST(snapshot AS BLOB), checksum FROM head"
-    stored, checksum = database.execute(query).fetchone()
-    if not stored:
+    if not (snapshot := _read_snapshot(database)):
         return
-    if hashlib.sha256(stored).hexdigest() != checksum:
-        raise ValueError("the snapshot is damaged")
-    state = (snapshot := json.loads(stored))["state"]
+    state = snapshot["state"]
     snapshot |= {"duties": {"to_settle": [], "corrected": {}}, "events_taken": None}
     state |= {"board_camera": "none", "board": []}
     if hand := state["hand"]:
@@ -190,6 +186,25 @@ def _from_2(database: sqlite3.Connection) -> None:
         hand |= dict.fromkeys(("board_evidence", "board_ahead_since"))
         hand |= {"board": [], "board_excused": 0, "is_swept": False, "is_flop_unseen": False}
         hand["flop_known_by"] = "button" if has_flop else None
+    _write_snapshot(database, snapshot)
+
+
+def _from_3(database: sqlite3.Connection) -> None:
+    """Version 4 remembers which result the dealer is being told to pay."""
+    if snapshot := _read_snapshot(database):
+        snapshot["duties"]["offered"] = None
+        _write_snapshot(database, snapshot)
+
+
+def _read_snapshot(database: sqlite3.Connection) -> Json | None:
+    query = "SELECT CAST(snapshot AS BLOB), checksum FROM head"
+    stored, checksum = database.execute(query).fetchone()
+    if stored and hashlib.sha256(stored).hexdigest() != checksum:
+        raise ValueError("the snapshot is damaged")
+    return json.loads(stored) if stored else None
+
+
+def _write_snapshot(database: sqlite3.Connection, snapshot: Json) -> None:
     stored = json.dumps(snapshot).encode()
     database.execute(
         "UPDATE head SET snapshot = ?, checksum = ?", (stored, hashlib.sha256(stored).hexdigest())

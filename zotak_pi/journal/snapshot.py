@@ -18,7 +18,9 @@ class Duties:
     """The money that the dealer has been told to move."""
 
     to_settle: tuple[str, ...] = ()
-    """The hands that have ended since the last Deal."""
+    """The hands that have ended since the last Deal, and that the dealer has not marked as done."""
+    offered: str | None = None
+    """The hand that the dealer is told to pay now. Once the table moves on, it never is again."""
     corrected: dict[str, int] = field(default_factory=dict)
     """Each hand with a correction that the dealer has not seen, and the revision that they know."""
 

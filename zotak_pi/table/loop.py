@@ -224,6 +224,7 @@ class Table:
             position=self.journal.newest,
             recent=self._results.recent,
             to_settle=self._results.to_settle,
+            offered=self._results.offered,
             corrections=self._results.corrections,
             concerns=self._concerns,
             connected=bool(publisher and publisher.is_connected),

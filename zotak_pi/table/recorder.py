@@ -134,7 +134,7 @@ class Recorder:
                 change.entries += (
                     Entry(record.hand, *moment, *each, {}) for each in _optional_sensors(play)
                 )
-        duties = duties_after(change.snapshot.duties, play.records, self._journal)
+        duties = duties_after(change.snapshot.duties, self.state, play, self._journal)
         change.snapshot = replace(
             change.snapshot, state=play.state, stand_ins=tuple(seen), duties=duties
         )

@@ -1,11 +1,11 @@
 """The results that the screens show: the recent ones, and those that the dealer has to act on."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from zotak_pi.feed.payloads import Corrected, HandOpened, HandResult
+from zotak_pi.feed.payloads import Corrected, HandOpened, HandResult, SittingOut
 from zotak_pi.game import records
-from zotak_pi.game.state import Irregularity
+from zotak_pi.game.play import Play
+from zotak_pi.game.state import Irregularity, State
 from zotak_pi.journal.reader import JournalReader
 from zotak_pi.journal.snapshot import Duties
 from zotak_pi.journal.writer import Change, Journal
@@ -19,6 +19,8 @@ MOST_TO_SETTLE = 3
 class PastHand:
     hand: str
     result: HandResult
+    was_followed_by_sit_out: bool = False
+    """The table has since sat out some poker, so it cannot say how many hands ago this was."""
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,21 @@ class Correction:
     after: HandResult
 
 
-def duties_after(duties: Duties, news: Iterable[records.Record], journal: JournalReader) -> Duties:
-    for record in news:
+def duties_after(duties: Duties, before: State, play: Play, journal: JournalReader) -> Duties:
+    """The dealer's duties after an input, which found the game in the state `before`."""
+    has_opened = any(isinstance(record, records.Opened) for record in play.records)
+    if has_opened or before.poker_is_live != play.state.poker_is_live:
+        duties = replace(duties, offered=None)
+    for record in play.records:
         match record:
             case records.BetsClosed() | records.TableOpened():
-                duties = replace(duties, to_settle=())
+                duties = replace(duties, to_settle=(), offered=None)
             # Its chips may have been paid long ago, so only a supervisor can say what is owed.
             case records.Decided() if Irregularity.OUTCOME_UNKNOWN in record.irregularities:
-                duties = replace(duties, to_settle=())
+                duties = replace(duties, to_settle=(), offered=None)
             case records.Decided(hand):
-                duties = replace(duties, to_settle=(*duties.to_settle, hand)[-MOST_TO_SETTLE:])
+                to_settle = (*duties.to_settle, hand)[-MOST_TO_SETTLE:]
+                duties = replace(duties, to_settle=to_settle, offered=hand)
             case records.Corrected(hand):
                 known = {hand: len(revisions_of(journal, hand))}
                 duties = replace(duties, corrected=known | duties.corrected)
@@ -52,7 +59,9 @@ def duties_once_done(duties: Duties, hand: str, revision: int, newest: int) -> D
         corrected[hand] = revision
     if corrected.get(hand) == newest:
         del corrected[hand]
-    return Duties(tuple(each for each in duties.to_settle if each != hand), corrected)
+    to_settle = tuple(each for each in duties.to_settle if each != hand)
+    offered = None if duties.offered == hand else duties.offered
+    return replace(duties, to_settle=to_settle, offered=offered, corrected=corrected)
 
 
 class Results:
@@ -60,9 +69,10 @@ class Results:
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._recent = {
-            hand: standing_result(journal, hand) for _, hand in journal.hands(RECENT_HANDS)
-        }
+        hands = journal.hands(RECENT_HANDS)
+        self._recent = {hand: standing_result(journal, hand) for _, hand in hands}
+        sat_out = hands and journal.newest_since(hands[-1][0], None, (), (SittingOut.TYPE,))
+        self._before_sit_out = {hand for at, hand in hands if sat_out and at < sat_out.position}
         self._refresh()
 
     def follow(self, change: Change) -> None:
@@ -71,6 +81,8 @@ class Results:
             if event.type == HandOpened.TYPE and event.hand:
                 self._recent = dict([(event.hand, None), *self._recent.items()][:RECENT_HANDS])
                 is_news = True
+            elif event.type == SittingOut.TYPE:
+                self._before_sit_out, is_news = set(self._recent), True
             elif event.type in (HandResult.TYPE, Corrected.TYPE):
                 is_news = True
                 if event.hand in self._recent:
@@ -80,7 +92,12 @@ class Results:
 
     def _refresh(self) -> None:
         self._duties = duties = self._journal.snapshot.duties
-        self.recent = tuple(PastHand(hand, each) for hand, each in self._recent.items() if each)
+        self.recent = tuple(
+            PastHand(hand, result, hand in self._before_sit_out)
+            for hand, result in self._recent.items()
+            if result
+        )
+        self.offered = duties.offered
         self.to_settle = tuple(past for past in self.recent[::-1] if past.hand in duties.to_settle)
         self.corrections = tuple(self._correction(*each) for each in duties.corrected.items())
 

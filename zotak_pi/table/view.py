@@ -41,6 +41,8 @@ class View:
     recent: tuple[PastHand, ...]
     """Newest first."""
     to_settle: tuple[PastHand, ...]
+    offered: str | None
+    """The hand that the dealer is told to pay now."""
     corrections: tuple[Correction, ...]
     position: int
     """That of the newest event. An order names it, to say what its supervisor saw."""

@@ -38,7 +38,8 @@ SIGNS = {
     BoxSign.SEVERAL: ("trouble", "Several cards"),
     BoxSign.FAULT: ("trouble", "Sensor down"),
 }
-RETURN, NO_FLOP = "return every wager", "No flop"
+PAY, RETURN = "pay the winning squares", "return every wager"
+RETURN_LAST, THIS_HAND = "Return the last hand's wagers", "This hand"
 CHANGES = {
     (Fate.LOSE, Fate.WIN): "Return stake, pay {}",
     (Fate.RETURN, Fate.WIN): "Pay {}",
@@ -105,33 +106,35 @@ def _chips_only(view: View) -> str | None:
 
 def _next_step(view: View, to_settle: list[PastHand]) -> tuple[str, str]:
     """Wagers are settled before anything is cleared."""
-    this_hand = next((past.result for past in to_settle if past.hand == view.hand), None)
     then = f"Then: {view.prompt[0].lower()}{view.prompt[1:]}. {view.advice}".strip()
-    if view.phase is Phase.VOIDED and this_hand:
-        return "Hand void: return every wager", view.advice
-    if view.phase is Phase.CLOSED and this_hand:
-        return f"Table closed: {'pay the winning squares' if this_hand.burns else RETURN}", ""
-    if view.phase is Phase.ENDED and this_hand:
-        return "Pay the winning squares" if this_hand.burns else RETURN.capitalize(), then
-    if view.phase is Phase.ENDED and any(each.hand == view.hand for each in view.corrections):
+    if any(each.hand == view.offered for each in view.corrections):
         return "Settle by the corrected result", then
-    # With no flop there is nothing to clear, so betting opens with the old wagers still out.
-    if view.betting_open and to_settle and summary_of(to_settle[-1].result) == NO_FLOP:
-        return "Return the last hand's wagers", then
-    return view.prompt, view.advice
+    if not (offered := next((past for past in to_settle if past.hand == view.offered), None)):
+        return view.prompt, view.advice
+    wins = bool(offered.result.burns)
+    if view.phase is Phase.VOIDED:
+        return "Hand void: return every wager", view.advice
+    if view.phase is Phase.CLOSED:
+        return f"Table closed: {PAY if wins else RETURN}", ""
+    # With nothing to clear, betting opens while the old wagers are still on the layout.
+    if _which(view, offered.hand) != THIS_HAND:
+        return "Pay the last hand's winning squares" if wins else RETURN_LAST, then
+    return (PAY if wins else RETURN).capitalize(), then
 
 
 def _settlement(view: View, past: PastHand) -> Notice:
-    result, is_past = past.result, past.hand != view.hand
+    result = past.result
     winners = [each for each in result.squares if each.result is Fate.WIN]
-    lines = [(SQUARE_NAMES[each.id], odds_text(each.odds).capitalize()) for each in winners]
-    title = f"{_which(view, past.hand)}: {'pay, left to right' if winners else RETURN}"
-    notice = Notice(
-        title, past.hand, result.bets_closed_at, result.burns, summary_of(result), lines
+    return Notice(
+        f"{_which(view, past.hand)}: {'pay, left to right' if winners else RETURN}",
+        past.hand,
+        result.bets_closed_at,
+        result.burns,
+        summary_of(result),
+        [(SQUARE_NAMES[each.id], odds_text(each.odds).capitalize()) for each in winners],
+        proviso="" if past.hand == view.offered else "If not yet done. Not for new wagers",
+        done=result.revision,
     )
-    if is_past:
-        return replace(notice, proviso="If not yet done. Not for new wagers", done=result.revision)
-    return notice
 
 
 def _next_correction(view: View) -> list[Notice]:
@@ -188,14 +191,24 @@ def summary_of(result: HandResult) -> str:
         return UNKNOWN
     if result.outcome is Outcome.VOID:
         return "Void"
-    return "Not played" if result.supervisor else NO_FLOP
+    return "Not played" if result.supervisor else "No flop"
+
+
+def is_this_hand(view: View, hand: str) -> bool:
+    """Whether its result is new, and neither betting nor poker has moved on to another hand."""
+    if hand != view.offered or hand != view.hand:
+        return False
+    return view.phase is not Phase.SITTING_OUT or not view.recent[0].result.burns
 
 
 def _which(view: View, hand: str) -> str:
-    if hand == view.hand and view.phase is not Phase.SITTING_OUT:
-        return "This hand"
-    earlier = [past.hand for past in view.recent if past.hand != view.hand]
-    if hand not in (view.hand, *earlier):
+    if is_this_hand(view, hand):
+        return THIS_HAND
+    if hand == view.offered:
+        return "The last hand"
+    counted = [past.hand for past in view.recent if not past.was_followed_by_sit_out]
+    if hand not in counted:
         return "An earlier hand"
-    count = 1 if hand == view.hand else earlier.index(hand) + 1 + (view.phase is Phase.SITTING_OUT)
+    # The hand that has just ended is "this hand", so the count starts behind it.
+    count = counted.index(hand) + (not is_this_hand(view, counted[0]))
     return "The last hand" if count == 1 else f"The hand {count} back"

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from zotak_pi.console.screens.dealer import UNKNOWN, summary_of
+from zotak_pi.console.screens.dealer import THIS_HAND, UNKNOWN, is_this_hand, summary_of
 from zotak_pi.feed.payloads import HandResult
 from zotak_pi.game.paytable import SQUARES, odds_text
 from zotak_pi.game.phases import DEALT, Phase
 from zotak_pi.game.places import BOXES
 from zotak_pi.game.results import Fate
+from zotak_pi.table.results import PastHand
 from zotak_pi.table.view import View
 
 PAUSED = "Betting is paused"
@@ -18,6 +19,11 @@ STATUSES = {
     Phase.ENDED: "Betting opens soon",
     Phase.SITTING_OUT: "No side bet on this hand",
     Phase.CLOSED: "Table closed",
+}
+WON: dict[str | None, str] = {
+    THIS_HAND: "Wins",
+    "Last hand": "Won last hand",
+    "Earlier hand": "Won an earlier hand",
 }
 
 
@@ -60,21 +66,29 @@ def display(view: View) -> Display:
         shown = Shown("This hand", [None, None], words)
     elif last and view.phase is not Phase.SITTING_OUT:
         result = last.result
-        is_this = last.hand == view.hand and view.phase is not Phase.CLOSED
-        caption = ("This hand" if is_this else "Last hand") + ", corrected" * (result.revision > 1)
+        caption = _caption(view, last) + ", corrected" * (result.revision > 1)
         words = summary_of(result)
         words += ": wagers returned" * (not result.burns and words != UNKNOWN)
         shown = Shown(caption, list(result.burns), words)
     return Display(
         status=_status(view),
         hand=shown,
-        squares=_squares(view, result, is_past=bool(last and last.hand != view.hand)),
+        squares=_squares(view, result, shown_as=last and _caption(view, last)),
         recent=[_in_brief(past.result) for past in view.recent],
     )
 
 
+def _caption(view: View, past: PastHand) -> str:
+    if is_this_hand(view, past.hand) and view.phase is not Phase.CLOSED:
+        return THIS_HAND
+    is_last = past.hand == view.offered or not past.was_followed_by_sit_out
+    return "Last hand" if is_last else "Earlier hand"
+
+
 def _status(view: View) -> str:
-    is_returned = any(past.hand == view.hand and not past.result.burns for past in view.to_settle)
+    is_returned = any(
+        past.hand == view.offered and not past.result.burns for past in view.to_settle
+    )
     if view.phase is Phase.CLOSED and is_returned:
         return "Table closed: new wagers go back"
     if view.phase is Phase.ENDED and any(view.sensors[box] != "ok" for box in BOXES):
@@ -82,16 +96,16 @@ def _status(view: View) -> str:
     return "Place your bets" if view.betting_open else STATUSES.get(view.phase, "No more bets")
 
 
-def _squares(view: View, result: HandResult | None, *, is_past: bool) -> list[SquareSign]:
+def _squares(view: View, result: HandResult | None, *, shown_as: str | None) -> list[SquareSign]:
     """Each gives the odds for new bets, unless the shown hand is still being paid."""
     paid = {each.id: each for each in result.squares} if result else {}
-    signs = []
+    signs, is_past = [], shown_as != THIS_HAND
     for square in SQUARES:
         before = paid.get(square.id)
         odds = before.odds if before and not is_past else view.odds[square.id]
         won = None
         if before and before.result is Fate.WIN:
-            won = "Won last hand" if is_past else "Wins"
+            won = WON[shown_as]
             won += f", at {odds_text(before.odds)}" * (before.odds != odds)
         signs.append(SquareSign(square.id, square.name, odds_text(odds).capitalize(), won))
     return signs
