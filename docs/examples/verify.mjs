@@ -20,6 +20,48 @@ function check(holds, problem, event) {
   }
 }
 
+const points = (card) => Math.min("A23456789TJQK".indexOf(card[0]) + 1, 10);
+const totalOf = ([second, third]) => points(second) + points(third);
+const pairOf = (ranks) => ([second, third]) => second[0] === third[0] && ranks.includes(second[0]);
+const totalIn = (...totals) => (burns) => totals.includes(totalOf(burns));
+const redsIn = (...counts) => (burns) => counts.includes(burns.filter((card) => "dh".includes(card[1])).length);
+
+// Each square, in layout order, with the test of whether two burns win it.
+const SQUARES = Object.entries({
+  pair_2: pairOf("2"),
+  pair_a_k: pairOf("AK"),
+  pair_9_10_j_q: pairOf("9TJQ"),
+  total_8_9: totalIn(8, 9),
+  total_4_5_6_8_10: totalIn(4, 5, 6, 8, 10),
+  total_3_7_9_16: totalIn(3, 7, 9, 16),
+  both_red: redsIn(2),
+  both_black: redsIn(0),
+  total_15_16_18_19_20: totalIn(15, 16, 18, 19, 20),
+  total_11_12_13_14_15_17: totalIn(11, 12, 13, 14, 15, 17),
+  same_colour: redsIn(0, 2),
+});
+
+// Works out a result or a correction again, from its burns and the odds at which its hand opened.
+function checkSquares(event, odds) {
+  const { outcome, burns, total, squares } = event.data;
+  const isResolved = outcome === "resolved";
+  const areTwoCards = burns.length === 2 && burns[0] !== burns[1] && burns.every((card) => /^[A2-9TJQK][cdhs]$/.test(card));
+  check(isResolved ? areTwoCards : ["returned", "void"].includes(outcome) && !burns.length, "the burns do not fit the outcome", event);
+  check(total === (isResolved ? totalOf(burns) : null), "wrong total", event);
+  check(squares.length === SQUARES.length, "wrong number of squares", event);
+  SQUARES.forEach(([id, winsOn], at) => {
+    const result = !isResolved ? "return" : winsOn(burns) ? "win" : "lose";
+    const stated = squares[at];
+    check(stated.id === id && stated.odds === odds[id] && stated.result === result, `${id} should be a ${result} at ${odds[id]} to 1`, event);
+  });
+}
+
+// A restored table counts on from its backup, so only revisions in one epoch can be compared.
+function isRevisionInOrder({ type, epoch, data: { revision } }, hand) {
+  const isNext = epoch !== hand.epoch || revision === hand.revision + 1;
+  return Number.isSafeInteger(revision) && isNext && (type === "zotak.hand.result" ? revision === 1 : revision > 1);
+}
+
 const [keysFile, eventsFile] = process.argv.slice(2);
 const keys = new Map();
 for (const [table, x, retired, ...limits] of lines(keysFile).filter((line) => line[0] !== "#").map((line) => line.split(/\s+/))) {
@@ -31,6 +73,7 @@ for (const [table, x, retired, ...limits] of lines(keysFile).filter((line) => li
 const chains = new Map();
 const commitments = new Map();
 const seals = new Map();
+const hands = new Map();
 for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
   const { signature, ...signed } = event;
   const { key, ends } = keys.get(`${event.source} ${event.keyid}`) ?? {};
@@ -46,6 +89,12 @@ for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
   chains.set(event.epoch, { sequence: last.sequence + 1, hash: sha256(canonical(event)) });
 
   const { type, subject, data } = event;
+  const handKey = `${event.source} ${subject}`;
+  if (type === "zotak.hand.opened") {
+    check(subject && !hands.has(handKey), "its hand is not a new one", event);
+    check(SQUARES.every(([id]) => Number.isInteger(data.odds[id]) && data.odds[id] >= 1), "a square has no odds", event);
+    hands.set(handKey, { odds: data.odds, epoch: event.epoch, revision: 0 });
+  }
   if (type === "zotak.hand.laid") seals.set(`${subject}:${data.box}`, data.seal);
   if (type === "zotak.hand.burn") commitments.set(`${subject}:${data.box}`, data.commitment);
   if (type === "zotak.hand.result" || type === "zotak.hand.corrected") {
@@ -61,6 +110,13 @@ for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
     check(data.supervisor || !data.burns.length || ![2, 3].some(isShut), "a seal is not opened", event);
     const locked = data.openings.map(({ card }) => card).join();
     check(data.supervisor || data.burns.join() === locked, "burns differ from those that locked", event);
+
+    const hand = hands.get(handKey);
+    check(hand, "its hand was never opened", event);
+    checkSquares(event, hand.odds);
+    check(isRevisionInOrder(event, hand), "wrong revision", event);
+    check(type === "zotak.hand.result" || data.supervisor, "no supervisor made this correction", event);
+    Object.assign(hand, { epoch: event.epoch, revision: data.revision });
     console.log([event.simulated ? "SIMULATED" : "real", subject, data.revision, data.outcome, ...data.burns].join(" "));
   }
 }

@@ -1,6 +1,9 @@
 """Proves that a journal or an export is what the table signed, whole and in order."""
 
 import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
@@ -10,7 +13,7 @@ from zotak_pi.audit.exports import exported
 from zotak_pi.audit.history import all_events
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.chain import BrokenChainError, follow
-from zotak_pi.feed.cursors import Cursor
+from zotak_pi.feed.cursors import Cursor, Cursors, KnownHands
 from zotak_pi.feed.keys import Keys
 from zotak_pi.feed.messages import Event
 from zotak_pi.feed.payloads import (
@@ -41,6 +44,7 @@ class Chain:
 
     table: str
     keys: Keys
+    hands: KnownHands
     is_a_copy: bool = False
     """A subscriber's copy may hold more of an epoch than the restore after it knew of."""
     cursor: Cursor | None = None
@@ -59,14 +63,27 @@ class Chain:
             event = verified.message
             if not self.cursor or event.epoch != self.cursor.epoch:
                 self.cursor = self._next_epoch(event)
-            follow(self.cursor, event)
+            self._follow(self.cursor, event)
         except (BadMessageError, BrokenChainError) as error:
             raise TamperedError(
                 f"{place} fails: {error}. Compare it with a subscriber's copy"
             ) from error
+        except sqlite3.Error as error:
+            raise ZotakError(
+                f"the hands' odds cannot be kept in a temporary file ({error}): "
+                "free some space, or set TMPDIR to another folder"
+            ) from None
         self.cursor.sequence, self.cursor.hash = event.number, verified.hash
         self.count, self.simulated = self.count + 1, event.simulated
         return event
+
+    def _follow(self, cursor: Cursor, event: Event) -> None:
+        follow(cursor, event, self.hands)
+        # A subscriber may have missed a hand's opening, but this chain runs from the first event.
+        if isinstance(event.payload, HandResult):
+            known = self.hands.find(self.table, event.subject or "")
+            if not (known and known.was_opened):
+                raise BrokenChainError(f"event {event.number} is for a hand that was never opened")
 
     def _next_epoch(self, event: Event) -> Cursor:
         continues = event.payload.continues if isinstance(event.payload, Started) else None
@@ -84,17 +101,18 @@ def verify_export(path: Path, keys: Keys) -> list[Chain]:
     """A copy may hold events that a restore went on to disown. They are counted, and no more."""
     chains: dict[str, Chain] = {}
     unexplained: dict[str, tuple[str | None, TamperedError]] = {}
-    for place, table, body in exported(path):
-        chain = chains.setdefault(table, Chain(table, keys, is_a_copy=True))
-        try:
-            chain.add(body, place)
-        except TamperedError as error:
-            if not isinstance(error.__cause__, DisownedError):
-                raise
-            chain.disowned += 1
-            unexplained.setdefault(table, (chain.epoch, error))
-        if table in unexplained and unexplained[table][0] != chain.epoch:
-            del unexplained[table]
+    with _temporary_hands() as hands:
+        for place, table, body in exported(path):
+            chain = chains.setdefault(table, Chain(table, keys, hands, is_a_copy=True))
+            try:
+                chain.add(body, place)
+            except TamperedError as error:
+                if not isinstance(error.__cause__, DisownedError):
+                    raise
+                chain.disowned += 1
+                unexplained.setdefault(table, (chain.epoch, error))
+            if table in unexplained and unexplained[table][0] != chain.epoch:
+                del unexplained[table]
     for _, first in unexplained.values():
         raise first
     if not chains:
@@ -105,9 +123,10 @@ def verify_export(path: Path, keys: Keys) -> list[Chain]:
 def verify_journal(state: Path, table: str, keys: Keys) -> Chain:
     # A running table raises its watermark after each commit, so this one is never too new.
     watermark = read_watermark(state)
-    with read_journal(state) as journal:
+    with read_journal(state) as journal, _temporary_hands() as hands:
         journal.check_soundness()
-        head, chain, evidence = journal.read_head(), Chain(table, keys), _EvidenceCheck(journal)
+        head = journal.read_head()
+        chain, evidence = Chain(table, keys, hands), _EvidenceCheck(journal)
         check_watermark(state, watermark, head)
         copied = _copied_positions(journal)
         for row in takewhile(lambda row: row.position <= head.position, all_events(journal)):
@@ -121,6 +140,13 @@ def verify_journal(state: Path, table: str, keys: Keys) -> Chain:
         read_snapshot(journal.database)
     evidence.finish()
     return chain
+
+
+@contextmanager
+def _temporary_hands() -> Iterator[KnownHands]:
+    """SQLite moves an unnamed database to a temporary file as it grows, so memory stays flat."""
+    with closing(sqlite3.connect("")) as database:
+        yield Cursors(database).hands
 
 
 class _EvidenceCheck:

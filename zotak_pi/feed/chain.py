@@ -1,22 +1,30 @@
 """What must hold from one event of a table to the next."""
 
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.cursors import Cursor
+from zotak_pi.feed.cursors import Cursor, KnownHand, KnownHands
 from zotak_pi.feed.messages import Event, commitment, seal
-from zotak_pi.feed.payloads import BurnLaid, BurnLocked, HandOpened, HandResult
+from zotak_pi.feed.payloads import BurnLaid, BurnLocked, Corrected, HandOpened, HandResult
+from zotak_pi.feed.settlement import mistake_in, odds_in, square_without_odds
 from zotak_pi.game.results import Outcome
+
+LARGEST_REVISION = 2**53 - 1
+"""JSON cannot be relied on to carry a larger whole number."""
 
 
 class BrokenChainError(ZotakError):
     pass
 
 
-def follow(cursor: Cursor, event: Event) -> None:
-    """Check that the event comes next, and note what it does to the open hand."""
+def follow(cursor: Cursor, event: Event, hands: KnownHands) -> None:
+    """Check that the event comes next and is true to its hand, and note what it does to that hand.
+
+    If the event fails, neither the cursor nor the known hands have changed.
+    """
     if event.number != cursor.sequence + 1 or event.previous != cursor.hash:
         raise BrokenChainError(f"event {event.number} does not follow from event {cursor.sequence}")
     match event.payload:
-        case HandOpened():
+        case HandOpened() as opened:
+            _note_opening(cursor, event, opened, hands)
             cursor.open_hand, cursor.commitment_2, cursor.commitment_3 = event.subject, None, None
             cursor.seal_2 = cursor.seal_3 = None
         case BurnLaid(box=2, seal=sealed):
@@ -27,14 +35,62 @@ def follow(cursor: Cursor, event: Event) -> None:
             cursor.commitment_2 = committed
         case BurnLocked(box=3, commitment=committed):
             cursor.commitment_3 = committed
-        case HandResult() as result if event.type == HandResult.TYPE:
-            if event.subject == cursor.open_hand:
-                if result.outcome is Outcome.RESOLVED:
-                    _check_commitments(cursor, event, result)
-                    _check_seals(cursor, event, result)
-                cursor.open_hand = None
+        case Corrected() as correction:
+            if not correction.supervisor:
+                raise BrokenChainError(f"event {event.number} is a correction by no supervisor")
+            if _hand_of(event) == cursor.open_hand:
+                raise BrokenChainError(f"event {event.number} corrects a hand that has no result")
+            _note_result(cursor, event, correction, hands)
+        case HandResult() as result:
+            is_open = _hand_of(event) == cursor.open_hand
+            if result.outcome is Outcome.RESOLVED and is_open:
+                _check_commitments(cursor, event, result)
+                _check_seals(cursor, event, result)
             elif result.outcome is Outcome.RESOLVED and cursor.standing == "current":
                 raise BrokenChainError(f"event {event.number} resolves a hand that is not open")
+            _note_result(cursor, event, result, hands)
+            if is_open:
+                cursor.open_hand = None
+
+
+def _hand_of(event: Event) -> str:
+    if not event.subject:
+        raise BrokenChainError(f"event {event.number} does not name its hand")
+    return event.subject
+
+
+def _note_opening(cursor: Cursor, event: Event, opened: HandOpened, hands: KnownHands) -> None:
+    if square := square_without_odds(opened.odds):
+        raise BrokenChainError(f"event {event.number} opens a hand without odds on {square}")
+    # After a late start, a restored table's result can be heard before the old table's opening.
+    if (known := hands.find(cursor.table, _hand_of(event))) and known.was_opened:
+        raise BrokenChainError(f"event {event.number} opens a hand that was opened before")
+    hands.save(cursor.table, _hand_of(event), KnownHand(opened.odds, event.epoch))
+
+
+def _note_result(cursor: Cursor, event: Event, result: HandResult, hands: KnownHands) -> None:
+    """If the hand's opening was not seen, the odds in the first result that is seen must stay."""
+    known = hands.find(cursor.table, _hand_of(event))
+    odds = known.odds if known else odds_in(result)
+    if mistake := mistake_in(result, odds) or _mistake_in_revision(result, event.epoch, known):
+        raise BrokenChainError(f"event {event.number} cannot be paid, because {mistake}")
+    was_opened = bool(known and known.was_opened)
+    hands.save(
+        cursor.table, _hand_of(event), KnownHand(odds, event.epoch, result.revision, was_opened)
+    )
+
+
+def _mistake_in_revision(result: HandResult, epoch: str, known: KnownHand | None) -> str | None:
+    if not isinstance(result, Corrected) and result.revision != 1:
+        return f"it is a first result, and yet its revision is {result.revision}"
+    if isinstance(result, Corrected) and result.revision == 1:
+        return "it is a correction, and yet its revision is 1"
+    if result.revision > LARGEST_REVISION:
+        return "its revision is impossibly large"
+    # A restored table counts on from its backup, so only revisions in one epoch can be compared.
+    if known and known.epoch == epoch and result.revision != known.revision + 1:
+        return f"its revision is {result.revision}, when it should be {known.revision + 1}"
+    return None
 
 
 def _check_seals(cursor: Cursor, event: Event, result: HandResult) -> None:

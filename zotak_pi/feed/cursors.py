@@ -1,11 +1,13 @@
 """How far a subscriber has got with each table. It lives in the subscriber's own database."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
 from typing import Literal
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.messages import NO_PREVIOUS
+from zotak_pi.game.paytable import Odds
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS zotak_format AS SELECT 1 AS version;
@@ -25,6 +27,13 @@ MIGRATIONS = (
     ALTER TABLE zotak_cursors ADD COLUMN seal_3 TEXT;
     """,
     "ALTER TABLE zotak_cursors ADD COLUMN joined_late INTEGER NOT NULL DEFAULT 0;",
+    """
+    CREATE TABLE zotak_odds (id INTEGER PRIMARY KEY, odds TEXT NOT NULL UNIQUE);
+    CREATE TABLE zotak_hands (
+        table_id TEXT, hand BLOB, odds_id INTEGER, epoch BLOB, revision INTEGER, was_opened INTEGER,
+        PRIMARY KEY (table_id, hand)
+    ) WITHOUT ROWID;
+    """,
 )
 """Each leads from one version to the next. A new database goes through them all."""
 
@@ -47,6 +56,44 @@ class Cursor:
     """It was not followed from its first event."""
 
 
+@dataclass(frozen=True)
+class KnownHand:
+    """What is kept of every hand, since a correction may come at any time and in any epoch."""
+
+    odds: Odds
+    epoch: str
+    """The epoch in which the hand was last opened, ended or corrected."""
+    revision: int = 0
+    """The revision of its latest result in that epoch, or 0 if it has only been opened."""
+    was_opened: bool = True
+    """False if its `zotak.hand.opened` was not seen. The odds then came from its first result."""
+
+
+class KnownHands:
+    """Odds rarely change, so each set of them is stored once, and hands refer to it by number."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._database.execute("SELECT 1 FROM zotak_hands LIMIT 1").fetchone()
+
+    def find(self, table: str, hand: str) -> KnownHand | None:
+        query = """SELECT odds, epoch, revision, was_opened FROM zotak_hands
+            JOIN zotak_odds ON id = odds_id WHERE table_id = ? AND hand = ?"""
+        row = self._database.execute(query, (table, bytes.fromhex(hand))).fetchone()
+        return KnownHand(json.loads(row[0]), row[1].hex(), row[2], bool(row[3])) if row else None
+
+    def save(self, table: str, hand: str, known: KnownHand) -> None:
+        odds = json.dumps(dict(known.odds), sort_keys=True)
+        self._database.execute("INSERT OR IGNORE INTO zotak_odds (odds) VALUES (?)", (odds,))
+        query = """INSERT OR REPLACE INTO zotak_hands
+            SELECT ?, ?, id, ?, ?, ? FROM zotak_odds WHERE odds = ?"""
+        ids = (table, bytes.fromhex(hand), bytes.fromhex(known.epoch))
+        self._database.execute(query, (*ids, known.revision, known.was_opened, odds))
+
+
 class Cursors:
     """Nothing is cached, so a transaction that is rolled back leaves no trace."""
 
@@ -60,6 +107,7 @@ class Cursors:
             database.executescript(
                 f"BEGIN; {migration} UPDATE zotak_format SET version = version + 1; COMMIT;"
             )
+        self.hands = KnownHands(database)
 
     def of(self, table: str) -> dict[str, Cursor]:
         """By epoch."""

@@ -224,7 +224,7 @@ class Follower:
     def _deliver(self, cursor: Cursor, verified: Verified[Event], others: list[Cursor]) -> None:
         event = verified.message
         was_open = event.subject if cursor.standing == "joining" else cursor.open_hand
-        follow(cursor, event)
+        follow(cursor, event, self._cursors.hands)
         if isinstance(event.payload, HandOpened):
             cursor.standing = "current"
         self._cursors.advance(cursor, verified.hash)

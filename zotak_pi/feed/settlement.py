@@ -7,8 +7,9 @@ from datetime import datetime
 
 from zotak_pi.errors import BadValueError
 from zotak_pi.feed.payloads import HandResult, Limits
-from zotak_pi.game.paytable import USUAL_ODDS
-from zotak_pi.game.results import Fate
+from zotak_pi.game.cards import Card
+from zotak_pi.game.paytable import USUAL_ODDS, Odds
+from zotak_pi.game.results import Fate, Outcome, resolve, return_wagers
 from zotak_pi.game.state import Irregularity
 
 
@@ -55,7 +56,13 @@ def settle(
 
     If the table cannot vouch for its closing time, `closed_at` stands in: the time by your own
     clock at which you stopped taking bets. Without it, every wager stands and needs review.
+
+    Raises `BadValueError` if the result's total or squares do not follow from its own burns.
     """
+    if mistake := mistake_in(result, odds_in(result)):
+        raise BadValueError(
+            f"this result cannot be paid, because {mistake}. Have the table's journal examined"
+        )
     if Irregularity.CLOSING_TIME_IN_DOUBT not in result.irregularities:
         closed_at = result.bets_closed_at
     is_unknown = Irregularity.OUTCOME_UNKNOWN in result.irregularities and result.revision == 1
@@ -87,3 +94,38 @@ def settle(
         needs_review = is_unknown or (bool(in_play) and not closed_at)
         payouts.append(Payout(wager, fate, in_play, wager.stake + gain, needs_review))
     return payouts
+
+
+def odds_in(result: HandResult) -> Odds:
+    """The odds that a result itself states."""
+    return {square.id: square.odds for square in result.squares}
+
+
+def square_without_odds(odds: Odds) -> str | None:
+    """The first square whose odds are missing, or are less than evens."""
+    return next((square for square in USUAL_ODDS if odds.get(square, 0) < 1), None)
+
+
+def mistake_in(result: HandResult, odds: Odds) -> str | None:
+    """Works the result out again from its burns at these odds, and says how it differs."""
+    if [square.id for square in result.squares] != list(USUAL_ODDS):
+        return "it does not list every square once, in layout order"
+    if square := square_without_odds(odds):
+        return f"its odds on {square} are less than evens"
+    if result.outcome is not Outcome.RESOLVED:
+        if result.burns or result.total is not None:
+            return f"it is {result.outcome}, and yet it has burns or a total"
+        expected = return_wagers(result.outcome, odds)
+    elif len(result.burns) == len(set(result.burns)) == 2:
+        expected = resolve(Card.parse(result.burns[0]), Card.parse(result.burns[1]), odds)
+    else:
+        return "it is resolved, but its burns are not two different cards"
+    for stated, due in zip(result.squares, expected.squares, strict=True):
+        if (stated.result, stated.odds) != (due.result, due.odds):
+            return (
+                f"it says that {due.id} is a {stated.result} at {stated.odds} to 1, "
+                f"when it should be a {due.result} at {due.odds} to 1"
+            )
+    if result.total != expected.total:
+        return f"its total is {result.total}, when it should be {expected.total}"
+    return None

@@ -1,12 +1,15 @@
 """The room's copy of every verified event. It shares a database with the subscriber's cursors."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 from zotak_pi.errors import ZotakError
+from zotak_pi.feed.cursors import Cursors, KnownHand
 from zotak_pi.feed.messages import Event
+from zotak_pi.feed.payloads import Corrected, HandOpened, HandResult
 
 FILE_NAME = "room.sqlite"
 VERSION = 1
@@ -26,6 +29,7 @@ class Archive:
         self._database = database
         _check_version(database)
         database.executescript(SCHEMA)
+        _recall_odds(database)
 
     def keep(self, table: str, event: Event, body: bytes) -> None:
         row = (table, event.epoch, event.number, event.type, body)
@@ -52,6 +56,24 @@ def all_events(state: Path, table: str | None = None) -> Iterator[bytes]:
         for epoch in epochs:
             query = "SELECT body FROM events WHERE table_id = ? AND epoch = ? ORDER BY sequence"
             yield from (body for (body,) in database.execute(query, epoch))
+
+
+def _recall_odds(database: sqlite3.Connection) -> None:
+    """The subscriber's tables kept no odds before version 4, but the archive has every hand's."""
+    if not (hands := Cursors(database).hands).is_empty:
+        return
+    query = (
+        "SELECT table_id, epoch, type, body FROM events WHERE type IN (?, ?, ?) ORDER BY position"
+    )
+    types = (HandOpened.TYPE, HandResult.TYPE, Corrected.TYPE)
+    with database:
+        for table, epoch, kind, body in database.execute(query, types):
+            event = json.loads(body)
+            hand, data = event["subject"], event["data"]
+            if hand and kind == HandOpened.TYPE:
+                hands.save(table, hand, KnownHand(data["odds"], epoch))
+            elif hand and (known := hands.find(table, hand)):
+                hands.save(table, hand, KnownHand(known.odds, epoch, data["revision"]))
 
 
 def _check_version(database: sqlite3.Connection) -> None:
