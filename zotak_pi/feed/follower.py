@@ -11,6 +11,7 @@ from zotak_pi.feed.chain import BrokenChainError, follow
 from zotak_pi.feed.cursors import Cursor, Cursors
 from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
 from zotak_pi.feed.gaps import Gap
+from zotak_pi.feed.handlers import checked_handler
 from zotak_pi.feed.heartbeats import Heartbeats
 from zotak_pi.feed.keys import Keys, keyring_of
 from zotak_pi.feed.messages import LARGEST_REPLAY, Event, Status
@@ -35,7 +36,7 @@ class Follower:
         from_now: bool = False,
         now: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
-        self._database, self.keys, self._handle = database, keys, handle
+        self._database, self.keys, self._handle = database, keys, checked_handler(handle)
         self._accepts_simulated = simulated
         self._cursors = Cursors(database)
         self._gaps: dict[str, dict[str, Gap]] = {}

@@ -8,6 +8,7 @@ from functools import reduce
 
 from zotak_pi.feed.broker import Broker
 from zotak_pi.feed.deliveries import Delivered, Delivery, Overruled, Rejected
+from zotak_pi.feed.handlers import checked_handler
 from zotak_pi.feed.keys import Keys
 from zotak_pi.feed.messages import Event
 from zotak_pi.feed.payloads import Corrected, HandResult, Started
@@ -28,7 +29,7 @@ class Room:
         *,
         simulated: bool,
     ) -> None:
-        self._archive, self._tell = Archive(database), tell
+        self._tell, self._archive = checked_handler(tell), Archive(database)
         self._pasts: dict[str, Past] = {}
         self.subscriber = Subscriber(broker, database, keys, self._handle, simulated=simulated)
         self.use_keys(keys)

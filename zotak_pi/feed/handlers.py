@@ -1,0 +1,44 @@
+"""Makes sure that a program's handler has done its work before the cursor moves past an event."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+
+from zotak_pi.errors import ZotakError
+from zotak_pi.feed.deliveries import Delivery
+
+ADVICE = "Use a plain `def` that finishes its work before it returns, with no `await` or `yield`"
+
+
+def checked_handler(handle: Callable[[Delivery], object]) -> Callable[[Delivery], None]:
+    """Refuses a coroutine or generator function, since calling one runs none of its code.
+
+    A plain function may hide one, so the handler that this returns also checks each call.
+    """
+    if _defers_its_work(handle):
+        raise ZotakError(
+            f"the handler is asynchronous or a generator, so its code would never run. {ADVICE}"
+        )
+
+    def handle_and_check(delivery: Delivery) -> None:
+        left = handle(delivery)
+        if inspect.isawaitable(left) or inspect.isgenerator(left) or inspect.isasyncgen(left):
+            if inspect.iscoroutine(left):
+                left.close()  # Otherwise Python would also warn that it was never awaited.
+            raise ZotakError(
+                "the handler returned an awaitable or a generator, which the subscriber cannot "
+                f"run, so the delivery was not counted. {ADVICE}"
+            )
+
+    return handle_and_check
+
+
+def _defers_its_work(handle: Callable[..., object]) -> bool:
+    while isinstance(handle, partial):
+        handle = handle.func
+    return any(
+        inspect.iscoroutinefunction(function)
+        or inspect.isgeneratorfunction(function)
+        or inspect.isasyncgenfunction(function)
+        for function in (handle, type(handle).__call__)
+    )
