@@ -8,7 +8,8 @@ from unittest.mock import Mock
 import pytest
 
 from tests.footage import write_video
-from tests.support import ROOT, data_of, eventually, json_lines, until_view, zotak
+from tests.simulation.network import Wire
+from tests.support import ROOT, data_of, eventually, hand_of, json_lines, until_view, zotak
 from zotak_pi.cli.releases import say_to_whoever_is_left
 from zotak_pi.console.client import Client
 from zotak_pi.errors import ZotakError
@@ -152,6 +153,55 @@ def test_the_hands_that_settlement_lacks_are_named(table):
     unsent = table.steps("deal; noflop").view.recent[0].hand
     assert unsettled_hands(table.state) == [unsent]
     assert unsettled_hands(table.steps("deal").state) == [unsent, table.view.hand]
+
+
+def test_a_hand_whose_correction_is_unsent_is_named(table):
+    table.table.connect(wire := Wire())
+    table.steps(f"{hand_of('9h', 'Kc')}; wait 1")
+    assert not table.view.backlog
+    wire.set_up(False)
+    hand = table.steps("correct 2s 2c").hands[0]
+    table.close()
+    assert unsettled_hands(table.state) == [hand]
+
+
+@pytest.fixture
+def going_back(table, monkeypatch):
+    """A handover that sees this table, and that only notes when it would stop it."""
+    monkeypatch.setattr(handover, "BACKLOG_SECONDS", 0.05)
+    monkeypatch.setattr(handover, "POLL_SECONDS", 0.01)
+    going = Handover(Mock(), Mock())
+    going._view, going._stop, going._return_to = lambda: vars(table.view), Mock(), Mock()
+    return going
+
+
+@pytest.mark.parametrize("is_connected", [True, False])
+def test_going_back_is_refused_while_a_correction_is_unsent(table, going_back, is_connected):
+    table.table.connect(wire := Wire())
+    table.steps(f"{hand_of('9h', 'Kc')}; close; wait 1")
+    assert not table.view.backlog
+    wire.set_up(is_connected)
+    wire.is_up = False
+    table.steps("correct 2s 2c")
+    assert table.view.connected == is_connected
+    with pytest.raises(ZotakError, match="yet to reach the broker"):
+        going_back.go_back()
+    assert not going_back._stop.called
+
+
+def test_going_back_waits_for_a_correction_that_is_on_its_way(table, going_back, monkeypatch):
+    def view_and_then_step():
+        backlogs.append((view := table.view).backlog)
+        table.steps("wait 0")
+        return vars(view)
+
+    monkeypatch.setattr(handover, "BACKLOG_SECONDS", 30)
+    hands = "; ".join([hand_of("9h", "Kc")] * 5)
+    table.steps(f"{hands}; close; correct 2s 2c").table.connect(Wire())
+    assert table.steps("wait 0; wait 0").view.connected
+    backlogs, going_back._view = [], view_and_then_step
+    going_back.go_back()
+    assert backlogs[0] and not backlogs[-1] and going_back._return_to.called
 
 
 def test_a_terminal_that_has_gone_stops_no_handover(monkeypatch):

@@ -18,6 +18,8 @@ POLL_SECONDS = 0.1
 STEADY_SECONDS = 20.0
 """A new release must run well for longer than the watchdog takes to notice a hang."""
 TRIAL_SECONDS = 90.0
+BACKLOG_SECONDS = 15.0
+"""How long a connected table is given to send the events that the broker does not have yet."""
 BETWEEN_HANDS = (Phase.ENDED, Phase.CLOSED)
 """An open hand is left out, since it may have wagers on it."""
 
@@ -59,10 +61,26 @@ class Handover:
             self._pi.zotak(old, "paytable")  # It reads the configuration, and nothing else.
         except ZotakError as error:
             raise ZotakError(f"nothing has changed, since the old release says: {error}") from None
-        view = self._await(BETWEEN_HANDS)
-        if view and view["backlog"] and not view["connected"]:
-            raise ZotakError("some results have yet to reach the broker: mend the feed first")
+        self._await_all_sent()
         self._return_to(old, None, is_wanted_running=self._stop())
+
+    def _await_all_sent(self) -> None:
+        """Waits until the table is between hands and the broker has every event.
+
+        The old release may be unable to read this journal, and would then never send the rest.
+        A connection is not enough, because a broker can refuse events or fail to answer.
+        """
+        polls_left = BACKLOG_SECONDS / POLL_SECONDS
+        while (view := self._await(BETWEEN_HANDS)) and view["backlog"]:
+            if not view["connected"] or polls_left <= 0:
+                raise ZotakError(
+                    "nothing has changed, since some events have yet to reach the broker, and "
+                    "results or corrections may be among them. Mend the feed first. If you cannot, "
+                    "run `sudo systemctl stop zotak` and go back again: any hands that you must "
+                    "settle by hand will then be named"
+                )
+            polls_left -= 1
+            time.sleep(POLL_SECONDS)
 
     def _return_to(self, old: Path, older: Path | None, *, is_wanted_running: bool) -> None:
         pi, new = self._pi, self._pi.release("current")
@@ -81,7 +99,10 @@ class Handover:
                 f"{new}/bin/zotak history --state {kept}"
             )
             if hands := unsettled_hands(kept):
-                self._say(f"Settlement may lack these, so settle them by hand: {', '.join(hands)}")
+                self._say(
+                    "Settlement may lack the result or the latest correction of these hands. "
+                    f"Check what it has paid, and settle the rest by hand: {', '.join(hands)}"
+                )
         if is_wanted_running and not has_started:
             raise ZotakError(
                 "the old release is back, but did not start: see `journalctl -u zotak`"

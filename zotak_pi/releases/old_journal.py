@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.payloads import BetsClosed, HandResult
+from zotak_pi.feed.payloads import BetsClosed, Corrected, HandResult
 from zotak_pi.journal import database, watermark
 from zotak_pi.journal.reader import read_journal
 from zotak_pi.releases.installation import Installation
 
 JOURNAL_FILES = (database.FILE_NAME, watermark.FILE_NAME)
+TYPES_THAT_PAY = (HandResult.TYPE, Corrected.TYPE)
 
 
 def bring_back_journal(pi: Installation, old: Path, state: Path) -> Path:
@@ -36,9 +37,9 @@ def bring_back_journal(pi: Installation, old: Path, state: Path) -> Path:
 
 
 def unsettled_hands(state: Path) -> list[str]:
-    """Those that were dealt, and whose newest result the broker is not known to have."""
+    """The hand in play, and those with a result or a correction that the broker may lack."""
     with read_journal(state) as journal:
-        unsent = (each.hand for each in journal.undelivered() if each.type == HandResult.TYPE)
+        unsent = (each.hand for each in journal.undelivered() if each.type in TYPES_THAT_PAY)
         live = journal.live_hand()
         in_play = [live] if live and journal.bodies_of(live, BetsClosed.TYPE) else []
         return [hand for hand in dict.fromkeys([*unsent, *in_play]) if hand]
