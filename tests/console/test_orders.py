@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.console.browser import begin_order, confirm, give_order
-from tests.support import data_of, hand_of, zotak
+from tests.console.browser import begin_order, confirm, give_order, log_in
+from tests.support import data_of, eventually, hand_of, zotak
 from zotak_pi.console.accounts import remove_account
 
 
@@ -69,6 +69,134 @@ def test_the_page_always_says_whether_an_order_was_done(pit, visit):
     expect(outcome).to_contain_text("not done")
     expect(page.get_by_role("button", name="Log in")).to_be_visible()
     assert pit.view.phase == "closed"
+
+
+def hold(page, path):
+    """Keeps every request to this path waiting. Returns a function that gives the next one."""
+
+    def next_request():
+        eventually(lambda: held, meanwhile=lambda: page.wait_for_timeout(10))
+        return held.pop(0)
+
+    held = []
+    page.route(f"**/api/{path}", lambda route: held.append(route))
+    return next_request
+
+
+def reply(page, route, response=None):
+    """Lets a held request have its answer, and waits until the page has dealt with it."""
+    with page.expect_event("requestfinished", lambda request: request == route.request):
+        route.fulfill(response=response or route.fetch())
+    page.evaluate("fetch('/api/view').then((response) => response.text())")
+
+
+def escape_twice(page):
+    """The page may refuse the first, but the browser closes the dialog at the second."""
+    page.keyboard.press("Escape")
+    page.keyboard.press("Escape")
+    expect(page.locator("#dialog")).to_be_hidden()
+
+
+def test_a_late_reply_belongs_to_its_own_order(pit, visit):
+    page = visit("supervisor", pit.demo.secret)
+    outcome, next_order = page.locator("#outcome"), hold(page, "order")
+    next_withdrawal = hold(page, "withdraw")
+    pit.play("deal; flop; box2 6c; box2 7d 2c; box2 6c")
+
+    give_order(page, "Resume", "a slip")
+    resume = next_order()
+    done = resume.fetch()
+    assert done.ok
+    escape_twice(page)
+    expect(page.locator("#holds li")).to_have_count(0)
+    begin_order(page, "Void", "never confirmed")
+    reply(page, resume, done)
+    assert "Resume the hand: done" in outcome.inner_text() and "Void" not in outcome.inner_text()
+    reply(page, next_withdrawal())
+    assert page.get_by_role("heading", name="Void the hand").is_visible()
+    assert page.get_by_label("Reason").input_value() == "never confirmed"
+
+    # This Void is withdrawn, and its refusal comes while a second one waits for its own reply.
+    confirm(page)
+    first = next_order()
+    assert page.get_by_label("Reason").is_disabled()
+    escape_twice(page)
+    withdrawal = next_withdrawal()
+    withdrawn = withdrawal.fetch()
+    give_order(page, "Void", "meant this time")
+    second = next_order()
+    reply(page, first)
+    reply(page, withdrawal, withdrawn)
+    assert page.locator("#order-error").inner_text() == "Waiting for the table…"
+    reply(page, second)
+    expect(outcome.locator("p")).to_contain_text(["Void the hand: not done", "Void the hand: done"])
+    assert data_of(pit.events)[-1]["reason"] == "meant this time"
+
+
+def test_one_dialog_never_turns_into_another(pit, visit):
+    page = visit("supervisor", pit.demo.secret)
+    title, next_burns = page.locator("#order-title"), hold(page, "burns")
+    enter = page.get_by_role("button", name="Enter burns")
+    pit.play("deal; flop; box2 6c; box3 unreadable; end")
+
+    enter.click()
+    begin_order(page, "Void", "fouled")
+    reply(page, next_burns())
+    assert title.inner_text() == "Void the hand"
+    assert page.get_by_label("Reason").input_value() == "fouled"
+    page.get_by_role("button", name="Cancel").click()
+
+    enter.click()
+    begin_order(page, "Void", "fouled")
+    page.get_by_role("button", name="Cancel").click()
+    reply(page, next_burns())
+    assert title.is_hidden()
+
+    enter.click()
+    burns = next_burns()
+    read = burns.fetch()
+    page.get_by_role("button", name="Log out").click()
+    log_in(page, pit.demo.secret)
+    expect(enter).to_be_visible()
+    reply(page, burns, read)
+    assert title.is_hidden()
+    expect(page.locator("#outcome")).to_contain_text("Enter the burns: not done")
+
+    # Both taps are taken before the browser has drawn the first dialog.
+    pit.play("box2 7d 2c; box2 6c")
+    expect(page.get_by_role("button", name="Resume")).to_be_enabled()
+    page.evaluate(
+        "for (const name of ['resume', 'void']) document.querySelector(`[value=${name}]`).click()"
+    )
+    assert title.inner_text() == "Resume the hand"
+
+
+def test_a_reply_that_comes_after_a_logout_is_told_and_leaves_the_next_login_alone(pit, visit):
+    def log_out_and_in():
+        with page.expect_response("**/api/logout"):
+            page.locator("#logout").dispatch_event("click")
+        assert page.locator("#dialog").is_hidden()
+        expect(outcome).to_contain_text("not known yet")
+        log_in(page, pit.demo.secret)
+        expect(page.locator("#desk")).to_be_visible()
+
+    page = visit("supervisor", pit.demo.secret)
+    outcome, next_order = page.locator("#outcome"), hold(page, "order")
+
+    give_order(page, "Close table", "arrives too late")
+    order = next_order()
+    log_out_and_in()
+    reply(page, order)
+    assert "Close the table: not done" in outcome.inner_text()
+    assert page.locator("#desk").is_visible()
+
+    give_order(page, "Close table", "its reply is slow")
+    done = (order := next_order()).fetch()
+    log_out_and_in()
+    begin_order(page, "Open table", "never confirmed")
+    reply(page, order, done)
+    assert outcome.inner_text().startswith("Close the table: done")
+    assert page.get_by_role("heading", name="Open the table").is_visible()
 
 
 def test_an_order_that_is_delivered_or_confirmed_twice_acts_once(pit):

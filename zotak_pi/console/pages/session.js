@@ -4,11 +4,6 @@ import { $, post } from "./table.js";
 let token = "";
 export const isLoggedIn = () => Boolean(token);
 
-// What came of the last order. It stays on the page through a logout.
-export function tell(outcome, wasDone = false) {
-  Object.assign($("outcome"), { textContent: outcome, hidden: !outcome, className: wasDone ? "done" : "" });
-}
-
 function show(name) {
   $("login").hidden = isLoggedIn();
   $("desk").hidden = $("logout").hidden = !isLoggedIn();
@@ -16,17 +11,24 @@ function show(name) {
   document.dispatchEvent(new Event("session"));
 }
 
-export async function ask(path, body) {
-  try {
-    return await post(path, body, token);
-  } catch (error) {
-    if (error.status === 401) {
-      token = "";
-      show("");
+// Gives a function that always asks under the present login, even after that login has ended.
+export function askUnderThisLogin() {
+  const ownToken = token;
+  return async (path, body) => {
+    try {
+      return await post(path, body, ownToken);
+    } catch (error) {
+      // A slow refusal of an earlier login must not end a later one.
+      if (error.status === 401 && token === ownToken) {
+        token = "";
+        show("");
+      }
+      throw error;
     }
-    throw error;
-  }
+  };
 }
+
+export const ask = (path, body) => askUnderThisLogin()(path, body);
 
 $("login").onsubmit = async (event) => {
   event.preventDefault();
