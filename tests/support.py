@@ -11,6 +11,7 @@ from pathlib import Path
 from zotak_pi.audit.hands import hand_detail
 from zotak_pi.audit.scenarios import scenario_of
 from zotak_pi.console.client import Client, NotRunningError
+from zotak_pi.console.screens.prompts import prompt_in_words
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.writer import Journal
@@ -172,6 +173,11 @@ class Played(Player):
     @property
     def view(self):
         return self.table.view
+
+    @property
+    def words(self):
+        """The prompt's headline and advice."""
+        return prompt_in_words(self.view)
 
     @property
     def keys(self):

@@ -2,10 +2,10 @@
 
 from docs.generate.markdown import table
 from zotak_pi.game.inputs import Button
+from zotak_pi.game.irregularities import Irregularity
 from zotak_pi.game.paytable import SQUARES
 from zotak_pi.game.phases import MOVES, Phase, reaction
-from zotak_pi.game.prompts import HOLDS, IRREGULARITIES
-from zotak_pi.game.state import Irregularity
+from zotak_pi.table.words import CAUSES, IRREGULARITIES
 
 
 def squares() -> str:
@@ -46,7 +46,7 @@ def cues() -> str:
 
 def holds() -> str:
     return table(
-        ("Cause", "The dealer reads"), ((f"`{hold}`", words) for hold, words in HOLDS.items())
+        ("Cause", "The dealer reads"), ((f"`{hold}`", words) for hold, words in CAUSES.items())
     )
 
 

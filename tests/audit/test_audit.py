@@ -21,7 +21,7 @@ def played(table, tmp_path):
     for card in ("9h", "Kc"):
         save(tmp_path / f"{card}.png", picture_of(card))
     table.steps(f"{hand_of('9h.png', 'Kc.png')}; deal; noflop")
-    table.steps(f"deal; flop; box2 9h.png; box2 7d 2c; void =SUM(A1)\x1b[2J; {CLEAR}; end").close()
+    table.steps(f"deal; flop; box2 9h.png; box3 7d 2c; void =SUM(A1)\x1b[2J; {CLEAR}; end").close()
     return table
 
 
@@ -109,7 +109,7 @@ def test_the_report_flags_a_table_that_reads_every_3_as_a_5(table, tmp_path, thr
     for _ in range(150):
         burns = [card.replace("3", three) for card in rng.sample(CARDS, 2)]
         table.steps(hand_of(*burns) if burns[0] != burns[1] else "deal; noflop")
-    table.steps("flop; resume; flop; box2 unreadable; void torn; end")
+    table.steps("deal; flop; deal; resume; box2 unreadable; void torn; end")
     page = tmp_path / "report.html"
     report = json.loads(
         zotak("report", "--state", table.state, "--json", "--html", page, status=status).stdout
@@ -129,7 +129,7 @@ def test_fair_decks_pass_and_one_that_lacks_a_card_does_not():
     def report(seed, deck, hands):
         rng = Random(seed)
         plain = {"outcome": "resolved", "revision": 1, "holds": [], "unsure_reads": 0}
-        plain |= {"hand": "", "was_entered": False, "was_dealt": True}
+        plain |= {"hand": "", "was_entered": False, "was_played": True}
         return summarise(SimpleNamespace(**plain, burns=rng.sample(deck, 2)) for _ in range(hands))
 
     assert not any(report(seed, CARDS, 500).flagged for seed in range(12))

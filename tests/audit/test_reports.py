@@ -65,7 +65,7 @@ def test_a_card_that_one_of_two_decks_lacks_is_flagged_in_330_of_its_hands(is_kn
     def report(seed, second_deck):
         rng, decks = Random(seed), {"red": CARDS, "blue": second_deck}
         plain = {"outcome": "resolved", "revision": 1, "holds": [], "unsure_reads": 0}
-        plain |= {"was_entered": False, "was_dealt": True}
+        plain |= {"was_entered": False, "was_played": True}
         order = rng.sample([*decks] * 330, 660) if is_known else [*decks] * 330
         hands = (
             SimpleNamespace(**plain, hand=deck, burns=rng.sample(decks[deck], 2)) for deck in order

@@ -70,7 +70,8 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
 
     def sweep():
         hand = pit.demo.daemon.table.recorder.state.hand
-        secrets.update(each for burn in hand.burns.values() for each in (burn.salt, burn.evidence))
+        burns = [burn for burn in hand.burns.values() if burn.salt]
+        secrets.update(each for burn in burns for each in (burn.salt, burn.read.evidence))
         for text in every_answer(pit, token):
             assert not any(secret in text for secret in secrets)
             assert not re.search(r'[ "](9h|7d)["\\ ]', text)

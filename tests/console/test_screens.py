@@ -36,11 +36,16 @@ STATES = {
     "deal; noflop": ("return, then press Deal", "returned; bet"),
     "deal; void fouled": ("return, then hold End", "void; poker goes on"),
     "deal; void fouled; end": ("return, then press Deal", "returned; bet"),
-    "deal; flop; noflop": ("call", "pending"),
+    "deal; flop; deal": ("call", "pending"),
+    "deal; flop; noflop": ("lay burn 2, or call if there was no flop", "stands"),
+    f"{RIVER}; deal": ("hold End for the last hand", "stands"),
+    f"{RIVER}; pace 1; {CLEAR}; end": ("pay, then press Deal", "won or lost; bet"),
+    f"{RIVER}; pace 1; {CLEAR}; deal": ("pay at once, and sit out", "won or lost; no side bet"),
+    "deal; wait 60; deal": ("return, and sit out", "returned; no side bet"),
     "close": ("return, and stop", "returned; closed"),
     "close; open": ("press Deal", "returned; bet"),
     "box2 fault": ("call", "do not bet"),
-    "box2 5d": ("lift the card", "do not bet"),
+    "box2 5d": ("clear the table", "do not bet"),
 }
 BEFORE = ["close; open", f"{hand_of('9h', 'Kc')}", "deal; noflop; wait 9", "deal; void x; end"]
 

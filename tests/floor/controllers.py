@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import asdict, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from types import SimpleNamespace
 
 from tests.floor.room import ACT_SECONDS
-from tests.support import Played
+from tests.support import RESULT_FIELDS, Played
 from zotak_pi.game.hand import advance
 from zotak_pi.game.inputs import Input, Moment, Order, Report, Restart, Tick
 from zotak_pi.game.paytable import USUAL_ODDS
@@ -15,21 +15,23 @@ from zotak_pi.game.play import House
 from zotak_pi.game.records import Decided, Opened
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.game.state import State
+from zotak_pi.journal.snapshot import Duties
 from zotak_pi.sim.scenario import parse_step
-from zotak_pi.sim.steps import Wait
+from zotak_pi.sim.steps import Draw, Wait
 from zotak_pi.table.announcements import announce
+from zotak_pi.table.results import PastHand, duties_after
 from zotak_pi.table.settings import Settings
 from zotak_pi.table.view import public_part
 
 CARD = re.compile(r"(?<![\w-])[2-9TJQKA][cdhs](?![\w-])")
-step_of = cache(lambda text: parse_step(text, None))
+step_of = lru_cache(10_000)(lambda text: parse_step(text, None))
 
 
 class WholeTable:
     """The loop, the journal, the signed events and the history."""
 
-    def __init__(self, state, has_board=False):
-        self.table = Played(state, has_board=has_board).steps(f"pace {ACT_SECONDS}")
+    def __init__(self, state, kind):
+        self.table = Played(state, **kind._asdict()).steps(f"pace {ACT_SECONDS}")
         self._position = 0
         self._events = []
 
@@ -59,25 +61,45 @@ class WholeTable:
         texts.append((view.hand, repr(vars(view) | of_past_hands)))
         return [(hand, card) for hand, text in texts for card in CARD.findall(text)]
 
+    def check_replay(self, replay):
+        """Each hand's scenario must give the same result on a fresh table."""
+        table = self.table
+        played = table.results
+        for hand in table.hands[: len(played)]:
+            replay.scenario_lines(table.scenario(hand))
+        table.close()
+        assert replay.refusals == []
+        assert [[each[field] for field in RESULT_FIELDS] for each in replay.results] == [
+            [each[field] for field in RESULT_FIELDS] for each in played
+        ]
+
 
 class GameAlone:
     """The rules, the screen and the results, without the journal. It is twenty times quicker."""
 
-    def __init__(self, has_board=False):
-        mint, self._settings = (f"{n:032}" for n in count()).__next__, Settings(has_board=has_board)
-        self._house = House(USUAL_ODDS, mint, lambda _: None, has_board=has_board)
-        self._state, self._seconds = State(), 0
+    def __init__(self, kind):
+        mint, self._settings = (f"{n:032}" for n in count()).__next__, Settings(**kind._asdict())
+        self._house = House(USUAL_ODDS, mint, lambda _: None, **kind._asdict())
+        self._state, self._duties, self._recent, self._seconds = State(), Duties(), (), 0
         self._reports, self._events, self._shown = {}, [], []
-        self.restart(0, dict.fromkeys(("box2", "box3", *["board"] * has_board), "empty"))
+        self.restart(0, dict.fromkeys(("box2", "box3", *["board"] * kind.has_board), "empty"))
 
     @cached_property
     def view(self):
-        return SimpleNamespace(**public_part(self._state, self._settings, {}, self._seconds))
+        to_settle = [past for past in self._recent[::-1] if past.hand in self._duties.to_settle]
+        return SimpleNamespace(
+            **public_part(self._state, self._duties, self._settings, {}, self._seconds),
+            **{"recent": self._recent, "to_settle": to_settle, "corrections": ()},
+            **{"refusal": None, "clock_synchronised": True},
+        )
 
     def play(self, text):
         match step := step_of(text):
             case Wait(seconds):
                 self._seconds += seconds
+            case Draw(reports):
+                for report in reports:
+                    self._take(report)
             case Order():
                 self._take(replace(step, hand=self._state.hand.id))
             case _:
@@ -102,13 +124,14 @@ class GameAlone:
         return shown
 
     def _take(self, what):
-        if isinstance(what, Report):
+        if isinstance(what, Report) and what.place != "shoe":
             self._reports[what.place] = what
         at = Moment(self._seconds, self._seconds, is_synchronised=True)
         try:
             play = advance(self._state, Input(at, "supervisor", what), self._house)
         except RefusedError:
             return
+        self._duties = duties_after(self._duties, self._state, play, None)
         self._state = play.state
         vars(self).pop("view", None)
         for record in play.records:
@@ -117,6 +140,7 @@ class GameAlone:
             elif isinstance(record, Decided):
                 *_, (hand, result) = announce(record, None, None)
                 self._events.append((result.TYPE, hand, vars(result)))
+                self._recent = (PastHand(hand, result), *self._recent[:3])
                 named = [*result.burns, *(each.card for each in result.openings + result.seals)]
                 named += result.board or []
                 self._shown += [(hand, card) for card in named if card]

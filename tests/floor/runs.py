@@ -7,7 +7,7 @@ from random import Random
 
 from tests.floor.controllers import GameAlone
 from tests.floor.judge import faults_of, is_regular, looks_harmless
-from tests.floor.room import Room
+from tests.floor.room import Kind, Poker, Room
 from tests.floor.script import acts_of, has_board, slips_in, with_slips
 from tests.floor.staff import heed_screen, supervise
 
@@ -18,17 +18,26 @@ DEALERS = ("obeys", "looks between hands", "plays on")
 RANDOM_HANDS = 8
 
 
-def run(hands, slips, dealer, controller=None, rng=None):
-    """One more hand follows the given ones, for the slips to run into."""
-    rng, hands = rng or Random(1), _and_one_more(hands)
-    room = Room(controller or GameAlone(has_board(hands)), hands, rng)
+def run(hands, slips, dealer, *, has_shoe=False, second_burn=None, **options):
+    """One more hand follows the given ones, for the slips to run into.
+
+    Every hand is shuffled afresh, but with `second_burn` that card comes again in each.
+    """
+    rng, hands = options.get("rng") or Random(1), _and_one_more(hands)
+    kind = Kind(has_board(hands), has_shoe)
+    pokers = [
+        Poker.shuffled(rng, hand, f"@{1 + at % 2}" * has_shoe, players=2, second_burn=second_burn)
+        for at, hand in enumerate((*hands, False))
+    ]
+    controller = options.get("controller") or GameAlone(kind)
+    room = Room(controller, pokers, kind, options.get("cashier"))
     for act in with_slips(acts_of(hands), slips):
         room.act(*act)
         if _looks(dealer, act, room, rng):
             heed_screen(room)
         elif dealer == "plays on" and act[:2] == ("lay", "box2") and room.has_power:
             _supervise_old_hand(room)
-    _tidy_up(room)
+    tidy_up(room)
     return room
 
 
@@ -51,16 +60,21 @@ def pairs_of_slips(games=THREE_HANDS):
                 yield hands, slips, dealer
 
 
-def random_run(seed, controller=None):
+def random_run(seed, **options):
     """About one slip in two hands, under a dealer who looks at the screen now and then."""
     rng = Random(seed)
     hands = tuple(rng.random() < 0.6 for _ in range(RANDOM_HANDS - 1))
     slips = rng.sample(slips_of(hands), rng.randint(0, RANDOM_HANDS))
-    return run(hands, slips, rng.choice((0.05, 0.3, 0.8)), controller, rng), slips
+    return run(hands, slips, rng.choice((0.05, 0.3, 0.8)), rng=rng, **options), slips
 
 
 def verdict(room, slips):
-    """`clean`, `unseen` or `unseen but for a harmless slip`. Any other fault raises."""
+    """How a run came out. Harm that the table could have seen raises.
+
+    `returned`: wagers went back after a burn was dealt, but the table had been told of no flop.
+    `unseen`: there was harm, with exactly the inputs of a regular hand.
+    `hidden`: the same, but for a slip that the rules forgive.
+    """
     faults = faults_of(room)
     for fault, side_bet in faults:
         if not side_bet or not looks_harmless(side_bet):
@@ -70,14 +84,14 @@ def verdict(room, slips):
             raise AssertionError(
                 f"the table {fault} after {[slip[:2] for slip in slips]}: {inputs}"
             )
-    if not faults:
-        return "clean"
-    is_unseen = all(is_regular(side_bet) for _, side_bet in faults)
-    return "unseen" if is_unseen else "unseen but for a harmless slip"
+    harmed = [side_bet for _, side_bet in faults if side_bet.result["burns"]]
+    if not harmed:
+        return "returned" if faults else "clean"
+    return "unseen" if all(map(is_regular, harmed)) else "hidden"
 
 
-def tally(runs):
-    return Counter(verdict(run(*each), each[1]) for each in runs)
+def tally(runs, **options):
+    return Counter(verdict(run(*each, **options), each[1]) for each in runs)
 
 
 def _and_one_more(hands):
@@ -94,13 +108,12 @@ def _looks(dealer, act, room, rng):
 
 def _supervise_old_hand(room):
     """The supervisor comes at the worst time, with the next hand's burn in its box."""
-    view = room.controller.view
-    side_bet = room.side_bets.get(view.hand)
+    view, side_bet = room.controller.view, room.side_bet
     if side_bet and side_bet.poker is not room.poker and view.needs_attention:
         supervise(room)
 
 
-def _tidy_up(room):
+def tidy_up(room):
     while not room.has_power:
         room.act("on")
     for box in sorted(room.down):

@@ -53,6 +53,11 @@ class Slip(NamedTuple):
     also_skips: tuple = ()
 
 
+def is_a_dealers(slip_name):
+    """The rest are faults of the table itself."""
+    return not slip_name.startswith(("power", "sensor"))
+
+
 def acts_of(hands):
     return [act for hand in hands for act in ACTS[hand]]
 
@@ -162,10 +167,12 @@ def _slips_at_any_time(acts, at):
         yield _lasting(f"sensor down {name}", at, ("down", each), until, ("up", each))
     yield _before("power off for 3 s", at, ("off",), ("wait", 3), ("on",))
     yield _before("power off for 40 s", at, ("off",), ("wait", 40), ("on",))
-    for name, until in (("for some acts", at + 3), ("into the next hand", in_next_hand)):
+    next_burn = _next(acts, in_next_hand, ("lay", "box2", "second burn")) + 1
+    ends = {"for some acts": at + 3, "into the next hand": in_next_hand, "until a burn": next_burn}
+    for name, until in ends.items():
         yield _lasting(f"power off {name}", at, ("off",), until, ("on",))
     if acts[at - 1] == ("stage", "dealt"):
-        yield _before("misdeal", at, ("wait", 30), ("press", "deal"))
+        yield _before("misdeal", at, ("wait", 30), ("press", "deal"), ("deal afresh",))
     if acts[at - 1] == ("press", "flop"):
         yield _before("flop dealt again", at, ("wait", 30), ("press", "flop"))
 

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from tests.floor.controllers import WholeTable
+from tests.floor.room import Kind
 from tests.floor.runs import (
     DEALERS,
     THREE_HANDS,
@@ -18,52 +19,55 @@ from tests.floor.runs import (
     tally,
     verdict,
 )
-from tests.support import RESULT_FIELDS
-from zotak_pi.game import board, boxes, hand, outages, presses
+from tests.floor.script import is_a_dealers
+from tests.floor.staff import Cashier
+from zotak_pi.game import board, boxes, outages, poker, presses, shoe, state
 from zotak_pi.game.play import Play
+from zotak_pi.game.poker import Sign
+from zotak_pi.game.state import Custody
 
-CANNOT_BE_SEEN = {
-    "deal pressed late",
-    "end pressed early",
-    "stray press of end",
-    "noflop pressed early",
-    "noflop pressed for flop",
-    "stray press of noflop",
-    "first burn laid for the second burn",
-    "turn laid for the third burn",
+ALWAYS_UNSEEN = {"end pressed early", "stray press of end", "noflop pressed early"}
+WRONG_CARDS = {"first burn laid for the second burn", "turn laid for the third burn"}
+TABLES = {
+    "boxes only": (THREE_HANDS, {}, ALWAYS_UNSEEN | WRONG_CARDS | {"deal pressed late"}),
+    "a board": (
+        THREE_HANDS_WITH_A_BOARD,
+        {},
+        ALWAYS_UNSEEN | {"deal pressed late", "turn laid for the third burn"},
+    ),
+    "a shoe": (THREE_HANDS, {"has_shoe": True}, ALWAYS_UNSEEN),
 }
-CANNOT_BE_SEEN_WITH_A_BOARD = CANNOT_BE_SEEN - {
-    "noflop pressed for flop",
-    "first burn laid for the second burn",
-}
+"""For each kind of table: its hands, its options, and the slips that it cannot see."""
 NEED_NO_SUPERVISOR = {
-    *(f"{button} pressed twice" for button in ("deal", "flop", "noflop", "end")),
-    *("flop forgotten", "flop dealt again", "end forgotten", "noflop forgotten"),
+    *(f"{button} pressed twice" for button in ("deal", "noflop", "end")),
+    *(f"{button} forgotten" for button in ("deal", "noflop", "end")),
+    *("stray press of noflop", "stray press of end", "misdeal", "noflop pressed for end"),
     *("burn lifted", "burn lifted and laid back", "power off for 3 s"),
     *("second burn under glare", "third burn under glare", "second burn in the wrong box"),
     *("box not cleared", "box cleared after the next Deal"),
 }
 
 
-def test_no_single_slip_does_harm_unless_the_table_is_told_of_a_regular_hand():
-    verdicts, supervised = defaultdict(set), set()
-    for hands, slips, dealer in single_slips():
-        room = run(hands, slips, dealer)
-        verdicts[verdict(room, slips)].add(slips[0].name)
-        supervised |= {slips[0].name} if room.orders and dealer == "obeys" else set()
-    assert verdicts.keys() == {"clean", "unseen"} and verdicts["unseen"] == CANNOT_BE_SEEN
-    assert verdicts["clean"] - supervised >= NEED_NO_SUPERVISOR
+@pytest.mark.parametrize(("games", "options", "cannot_be_seen"), TABLES.values(), ids=TABLES)
+def test_no_single_slip_does_harm_unless_the_table_is_told_of_a_regular_hand(
+    games, options, cannot_be_seen
+):
+    verdicts, calls = defaultdict(set), defaultdict(list)
+    for hands, (slip,), dealer in single_slips(games):
+        # Reading the money off the screen is slow, and the other dealer's runs are much the same.
+        cashier = Cashier() if dealer == "plays on" else None
+        room = run(hands, [slip], dealer, cashier=cashier, **options)
+        verdicts[verdict(room, [slip])].add(slip.name)
+        calls[slip.name] += [bool(room.calls)] * (dealer == "obeys")
+        if cashier:
+            cashier.check(room)
+    assert verdicts["unseen"] == cannot_be_seen and not verdicts["hidden"]
+    assert {name for name, each in calls.items() if not any(each)} >= NEED_NO_SUPERVISOR
+    dealers = [call for name, each in calls.items() if is_a_dealers(name) for call in each]
+    assert sum(dealers) / len(dealers) < 0.2
 
 
-def test_a_board_sees_more_slips():
-    verdicts = defaultdict(set)
-    for hands, slips, dealer in single_slips(THREE_HANDS_WITH_A_BOARD):
-        verdicts[verdict(run(hands, slips, dealer), slips)].add(slips[0].name)
-    assert verdicts.keys() == {"clean", "unseen"}
-    assert verdicts["unseen"] == CANNOT_BE_SEEN_WITH_A_BOARD
-
-
-def near_pairs(count, games=THREE_HANDS):
+def near_pairs(count, games):
     rng = Random(1)
     for _ in range(count):
         slips = slips_of(hands := rng.choice(games))
@@ -72,112 +76,120 @@ def near_pairs(count, games=THREE_HANDS):
         yield hands, pair, rng.choice(("obeys", "plays on"))
 
 
-def test_a_sample_of_the_pairs_of_slips():
-    assert tally(near_pairs(4000))["clean"] > 3700
-    assert tally(near_pairs(1000, THREE_HANDS_WITH_A_BOARD))["clean"] > 950
+@pytest.mark.parametrize(("games", "options", "_"), TABLES.values(), ids=TABLES)
+def test_a_sample_of_the_pairs_of_slips_when_the_second_burn_keeps_coming_again(games, options, _):
+    verdicts = tally(near_pairs(1000, games), second_burn="9h", **options)
+    assert verdicts["clean"] + verdicts["returned"] > 950
 
 
-@pytest.mark.parametrize("seeds", [range(0, 15), range(15, 30)])
+@pytest.mark.parametrize(("has_shoe", "seeds"), [(False, range(0, 15)), (True, range(15, 25))])
 def test_random_hands_through_the_whole_table_replay_from_their_scenarios(
-    new_table, tmp_path, seeds
+    new_table, tmp_path, has_shoe, seeds
 ):
     for seed in seeds:
-        controller = WholeTable(tmp_path / f"table{seed}")
-        verdict(*random_run(seed, controller))
-        table, replay = controller.table, new_table(f"replay{seed}")
-        for each in table.hands[: len(table.results)]:
-            replay.scenario_lines(table.scenario(each))
-        played = table.results
-        table.close()
-        assert replay.refusals == []
-        assert [[each[field] for field in RESULT_FIELDS] for each in replay.results] == [
-            [each[field] for field in RESULT_FIELDS] for each in played
-        ]
+        controller = WholeTable(tmp_path / f"table{seed}", Kind(has_shoe=has_shoe))
+        verdict(*random_run(seed, controller=controller, has_shoe=has_shoe))
+        controller.check_replay(new_table(f"replay{seed}", has_shoe=has_shoe))
 
 
 def without_custody(monkeypatch):
-    follow = hand._follow_hand
+    lift = boxes._lift
 
-    def trusting(play):
-        for box, burn in play.hand.burns.items():
-            play.change_burn(box, showing=burn.card)
-        follow(play)
+    def trusting(play, box):
+        if play.hand.burns[box].custody is not Custody.READ:
+            lift(play, box)
 
-    monkeypatch.setattr(hand, "_follow_hand", trusting)
+    monkeypatch.setattr(boxes, "_lift", trusting)
+
+
+def without_a_limit_on_a_sweep(monkeypatch):
+    monkeypatch.setattr(state, "SWEEP_SECONDS", 1000)
 
 
 def without_care_for_unread_burns(monkeypatch):
+    lift = boxes._lift
     monkeypatch.setattr(
-        boxes, "lose_sight", lambda play, box, **_: play.change_burn(box, showing=None)
+        boxes, "_lift", lambda play, box: play.hand.burns[box].card and lift(play, box)
     )
 
 
 def without_sitting_out(monkeypatch):
-    follow = hand._follow_table
-
-    def forgetful(play):
-        play.state.poker_is_live &= play.state.phase == "voided"
-        follow(play)
-
-    monkeypatch.setattr(hand, "_follow_table", forgetful)
+    monkeypatch.setitem(poker.CHANGES, Sign.OTHER_DEAL, {})
 
 
 def without_care_for_outages(monkeypatch):
-    monkeypatch.setattr(outages, "_outage", lambda _: None)
+    monkeypatch.setattr(outages, "_interrupt_hand", lambda _: None)
+
+
+def with_one_card_enough_after_any_outage(monkeypatch):
+    monkeypatch.setattr(outages, "_cards_needed", lambda _: 1)
 
 
 def without_doubting_a_second_deal(monkeypatch):
     monkeypatch.setattr(presses, "_second_deal", lambda _: None)
 
 
-def without_closing_on_a_missed_deal(monkeypatch):
-    monkeypatch.setattr(presses, "_deal_missed", lambda *_: None)
+def with_flop_closing_the_bets(monkeypatch):
+    monkeypatch.setattr(
+        presses, "give_back_wagers", lambda play, *_: play.close_bets(presses.Button.DEAL)
+    )
+
+
+def with_four_draws_always_a_deal(monkeypatch):
+    monkeypatch.setattr(shoe, "DRAWS_TO_A_FLOP", 0)
+    monkeypatch.setitem(poker.CHANGES, Sign.FOUR_DRAWS, poker.CHANGES[Sign.RESUMED])
+
+
+def without_the_order_of_the_streets(monkeypatch):
+    monkeypatch.setattr(board, "_is_turn_after_third_burn", lambda _: False)
 
 
 def without_withholding_overruled_cards(monkeypatch):
     decide = Play.decide
 
     def open_handed(play, *arguments):
-        burns = dict(play.hand.burns)
+        burns = play.state.burns
         decide(play, *arguments)
         play.records[-1].released.update(burns)
 
     monkeypatch.setattr(Play, "decide", open_handed)
 
 
+WRONG_AND_LIFTED = "turn laid for the third burn, and lifted"
+OUTAGE, WHOLE_HAND_OFF = "power off into the next hand", "power off until a burn"
+
+
 @pytest.mark.parametrize(
-    ("remove", "names", "finding"),
+    ("remove", "names", "options", "finding"),
     [
-        (without_custody, ["turn laid for the third burn, and lifted"], "wrong result"),
-        (without_care_for_unread_burns, ["third burn under glare", "burn swapped"], "wrong result"),
-        (without_sitting_out, ["box cleared after the next Deal"], "invited a late bet"),
-        (without_care_for_outages, ["power off into the next hand"], "wrong result|late bet"),
-        (without_doubting_a_second_deal, ["noflop forgotten"], "wrong result"),
-        (without_closing_on_a_missed_deal, ["deal forgotten"], "late bet"),
+        (without_custody, [WRONG_AND_LIFTED], {}, "wrong result"),
+        (without_a_limit_on_a_sweep, [WRONG_AND_LIFTED], {}, "wrong result"),
+        (without_care_for_unread_burns, ["third burn under glare", "burn swapped"], {}, "wrong"),
+        (without_sitting_out, ["box cleared after the next Deal"], {}, "invited a late bet"),
+        (without_care_for_outages, [OUTAGE], {}, "wrong result|late bet"),
+        (with_one_card_enough_after_any_outage, [WHOLE_HAND_OFF], {"second_burn": "9h"}, "wrong"),
+        (without_doubting_a_second_deal, ["noflop forgotten"], {}, "wrong result"),
+        (with_flop_closing_the_bets, ["deal forgotten"], {}, "late bet"),
+        (with_four_draws_always_a_deal, ["stray press of noflop"], {"has_shoe": True}, "late bet"),
+        (without_the_order_of_the_streets, ["turn laid for the third burn"], {}, "wrong result"),
         (
             without_withholding_overruled_cards,
             ["first burn laid for the second burn, and lifted"],
+            {},
             "not a published",
         ),
     ],
 )
-def test_the_simulation_fails_without_each_rule(monkeypatch, remove, names, finding):
+def test_the_simulation_fails_without_each_rule(monkeypatch, remove, names, options, finding):
+    games = THREE_HANDS_WITH_A_BOARD if remove is without_the_order_of_the_streets else THREE_HANDS
     runs = [
         (hands, slips, dealer)
-        for hands, dealer in product(THREE_HANDS, DEALERS)
+        for hands, dealer in product(games, DEALERS)
         for slips in product(
             *([each for each in slips_of(hands) if each.name == name] for name in names)
         )
     ]
-    tally(runs)
+    tally(runs, **options)
     remove(monkeypatch)
     with pytest.raises(AssertionError, match=finding):
-        tally(runs)
-
-
-def test_the_simulation_fails_if_the_turn_may_follow_the_third_burn(monkeypatch):
-    name = "turn laid for the third burn"
-    runs = [each for each in single_slips(THREE_HANDS_WITH_A_BOARD) if each[1][0].name == name]
-    monkeypatch.setattr(board, "_is_turn_after_third_burn", lambda _: False)
-    with pytest.raises(AssertionError, match="wrong result"):
-        tally(runs)
+        tally(runs, **options)

@@ -54,12 +54,9 @@ def test_a_regular_hand_needs_no_flop_press_and_carries_its_board(table, steps, 
         (f"deal; {FLOP}; board empty; board As 7c ?; box2 9h; box3 Kc", "board_dealt_again"),
         (f"deal; {FLOP}; box2 7c; box3 Kc", "burn_on_board"),
         (f"deal; {FLOP}; box2 9h; {TURN}; box3 Js; {RIVER}", "burn_on_board"),
-        (f"deal; {FLOP}; noflop; box2 9h; box3 Kc", "button_out_of_turn"),
         (f"deal; {FLOP}; board empty; board 2s 3s 5s; box2 9h; box3 Kc", "board_dealt_again"),
         (f"deal; {FLOP}; box2 9h; board 2s 3s 5s; box3 Kc", "board_dealt_again"),
         ("deal; board ? ? ?; board empty; board ? ? ?; box2 9h; box3 Kc", "board_dealt_again"),
-        (f"{FLOP}; box2 9h; box3 Kc", "board_before_deal"),
-        ("deal; flop; noflop", "button_out_of_turn"),
         (f"pace 1; deal; {FLOP}; deal; box2 9h; box3 Kc", "button_out_of_turn"),
     ],
 )
@@ -67,6 +64,10 @@ def test_a_board_that_contradicts_the_burns_holds_the_hand(table, steps, cause):
     table.steps(f"{steps}; end")
     assert (table.results, table.holds[0]) == ([], cause)
     assert not table.view.betting_open
+
+
+def test_no_flop_cannot_return_the_wagers_of_a_hand_with_a_flop_on_the_board(table):
+    assert table.steps(f"deal; {FLOP}; noflop; board empty; wait 9; noflop").results == []
 
 
 def test_a_burn_that_is_on_the_board_is_a_secret_until_end_and_cannot_be_resumed(table):
@@ -77,7 +78,7 @@ def test_a_burn_that_is_on_the_board_is_a_secret_until_end_and_cannot_be_resumed
 
 def test_the_mucked_turn_is_never_published(new_table):
     table = new_table(has_board=True, has_shoe=True)
-    table.steps(f"shoe ok; draw 3s; {FLOP}; draw 9h; box2 9h; draw 2d Kc; box3 Kc; {TURN}")
+    table.steps(f"deal; draw 3s; {FLOP}; draw 9h; box2 9h; draw 2d Kc; box3 Kc; {TURN}")
     table.steps("end; enter 9h Kc")
     assert table.results[0]["board"] == ["As", "7c", "4h"]
     hand = table.hands[0]
@@ -107,7 +108,7 @@ def test_the_next_hands_board_is_no_part_of_this_one(table):
 
 
 def test_with_the_camera_down_the_button_is_used_and_the_result_says_so(table):
-    assert "Press Flop" in table.steps("board fault; deal").view.prompt
+    assert "Press Flop" in table.steps("board fault; deal").words[0]
     (result,) = table.steps("flop; box2 9h; box3 Kc; end").results
     assert (result["flop_known_by"], result["board"]) == ("button", [])
     assert result["irregularities"] == ["board_down"]
@@ -120,21 +121,21 @@ def test_a_camera_that_comes_back_catches_up(table):
 
 
 def test_a_flop_that_the_camera_cannot_see_can_be_entered(table):
-    assert table.steps("deal; board As 7c; flop").view.prompt == "The camera sees no flop"
+    assert table.steps("deal; board As 7c; flop").words[0] == "The camera sees no flop"
     assert table.steps("end; enter 9h Kc").outcomes == RESOLVED
 
 
 def test_betting_does_not_open_while_cards_lie_on_the_board(table):
     view = table.steps(f"{WHOLE}; end; {CLEAR}; restart").view
-    assert (view.phase, view.prompt) == ("ended", "Clear the board")
+    assert (view.phase, view.prompt) == ("ended", "clear_board")
     assert table.steps("board empty").view.betting_open
     assert not table.steps("board 5d").view.betting_open
     assert table.steps("board empty").view.betting_open and not table.holds
 
 
 def test_a_flop_with_no_hand_open_is_poker_without_the_side_bet(table):
-    table.steps(f"{WHOLE}; end; board empty; board 2s 3s 5s; {CLEAR}; board empty")
-    assert table.view.phase == "sitting_out" and table.steps("end").view.betting_open
+    table.steps(f"{WHOLE}; end; board empty; board 2s 3s 5s; {CLEAR}")
+    assert table.view.phase == "sitting_out" and table.steps("board empty").view.betting_open
 
 
 def test_cards_can_be_laid_on_a_closed_table_to_calibrate_it(table):

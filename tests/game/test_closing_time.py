@@ -41,11 +41,11 @@ def test_a_clock_that_went_back_stays_in_doubt_in_later_hands_until_it_is_set(ta
     assert [each["irregularities"] for each in table.results] == [[], IN_DOUBT, IN_DOUBT, []]
 
 
-def test_a_winner_is_not_handed_back_because_the_table_rebooted_with_its_clock_behind(table):
+def test_a_winner_is_not_handed_back_because_the_table_restarted_with_its_clock_behind(table):
     wager = Wager("w", 1, "pair_2", 100, table.steps("wait 10").clock.now())
     table.clock.date -= timedelta(hours=1)
     table.clock.is_set = False
-    result = table.steps(f"restart 40; resume; {hand_of('2s', '2c')}").view.recent[0].result
+    result = table.steps(f"restart; {hand_of('2s', '2c')}").view.recent[0].result
     assert result.bets_closed_at < wager.placed_at
 
     def settled(**options):

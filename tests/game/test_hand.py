@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import CLEAR, RIVER, data_of, hand_of
+from zotak_pi.console.screens.prompts import PROMPTS
 from zotak_pi.game import records
 from zotak_pi.game.cards import Card
 from zotak_pi.game.hand import advance
@@ -14,7 +15,7 @@ from zotak_pi.game.paytable import USUAL_ODDS
 from zotak_pi.game.phases import Phase
 from zotak_pi.game.places import BOXES
 from zotak_pi.game.play import House
-from zotak_pi.game.prompts import hold_reasons, prompt
+from zotak_pi.game.prompts import next_step
 from zotak_pi.game.refusals import RefusedError, allowed_actions
 from zotak_pi.game.state import State
 
@@ -96,32 +97,19 @@ def test_a_swap_that_was_undone_before_end_still_holds_the_hand(table):
 @pytest.mark.parametrize(
     ("steps", "button"),
     [
-        ("flop", "Flop"),
-        ("noflop", "No flop"),
-        ("box2 9h; box2 empty; end", "End"),
         ("deal; flop; deal", "Deal"),
-        ("deal; flop; noflop", "No flop"),
+        ("deal; flop; box2 9h; deal", "Deal"),
         ("deal; flop; end; flop", "Flop"),
-        ("deal; flop; box2 9h; flop", "Flop"),
-        ("deal; end; deal", "Deal"),
-        ("deal; end; wait 40; flop", "End"),
-        (f"{RIVER}; deal", "Deal"),
+        ("deal; flop; box2 9h; wait 30; flop", "Flop"),
+        ("deal; flop; box2 9h; box2 empty; flop", "Flop"),
+        (f"{RIVER}; box2 empty; deal", "Deal"),
     ],
 )
-def test_a_button_out_of_turn_holds_the_hand_and_is_named(table, steps, button):
+def test_a_button_that_leaves_a_burn_in_doubt_holds_the_hand_and_is_named(table, steps, button):
     table.steps(steps)
     assert (table.holds, table.results) == (["button_out_of_turn"], [])
     assert table.view.holds[0] == f"{button} was pressed out of turn."
     assert not table.view.betting_open
-
-
-@pytest.mark.parametrize(
-    "doubt", ["box2 9h; noflop", "box3 9h; box3 empty; noflop", "box2 fault; noflop"]
-)
-def test_no_flop_in_doubt_needs_a_supervisor(table, doubt):
-    table.steps(f"deal; {doubt}; {CLEAR}; noflop")
-    assert (table.holds, table.results) == (["no_flop_in_doubt"], [])
-    assert table.steps("resume; noflop").outcomes == [("returned",)]
 
 
 @pytest.mark.parametrize(
@@ -130,10 +118,9 @@ def test_no_flop_in_doubt_needs_a_supervisor(table, doubt):
         ("close", "end"),
         (f"{RIVER}; end", "noflop"),
         ("deal", "close"),
-        ("restart 40", "close"),
         ("deal", "open"),
         ("deal", "resume"),
-        ("flop", "noflop"),
+        ("deal; box2 4s", "noflop"),
         (RIVER, "enter 9h Kc"),
         (f"{RIVER}; deal", "enter 9h Kc"),
         ("deal; flop; box2 9h; end", "enter 9h Kc"),
@@ -144,7 +131,7 @@ def test_no_flop_in_doubt_needs_a_supervisor(table, doubt):
         ("deal; flop; box2 9h; box3 unreadable; end", "enter 9h 9h"),
         ("deal; flop; box2 9h 5d", "resume"),
         (f"{RIVER}; box2 9d; box2 fault; end", "resume"),
-        ("deal; box2 4s; noflop", "resume"),
+        (f"{RIVER}; deal", "resume"),
         ("deal; flop; box2 9h; box3 unreadable; box3 empty; end", "resume"),
         (f"{RIVER}; end", "void late"),
         (f"{RIVER}; void x", "close"),
@@ -214,11 +201,12 @@ def test_no_run_of_inputs_breaks_the_games_promises(begun, happenings):
             continue
         state = play.state
         assert before == untouched and is_offered == isinstance(what, Order)
-        assert prompt(state, at * 4).text and bool(hold_reasons(state)) == bool(state.holds)
+        assert next_step(state, at * 4).prompt in PROMPTS
         opened += [record.hand for record in play.records if isinstance(record, records.Opened)]
         for record in (each for each in play.records if isinstance(each, records.Decided)):
             decided.append(record.hand)
             if record.result.burns and not record.sign_off:
-                assert before.phase is Phase.PAID or (before.phase, what) == ("river", Button.END)
+                is_over = what is Button.END or before.are_burns_swept
+                assert before.phase is Phase.PAID or (before.phase is Phase.RIVER and is_over)
                 assert not before.holds or what.action is Action.RESUME
         assert decided in (opened, opened[:-1])

@@ -19,7 +19,7 @@ def show(table, name, evidence):
 
 
 def test_each_event_names_its_hand_and_each_order_its_supervisor(table):
-    table.steps("deal; flop; noflop; resume a slip; void fouled; end; close break; open back")
+    table.steps("deal; flop; deal; resume a slip; void fouled; end; close break; open back")
     first, second, third = table.hands
     told = [
         (each["type"].removeprefix("zotak."), each["subject"], each["data"].get("reason"))
@@ -36,15 +36,15 @@ def test_each_event_names_its_hand_and_each_order_its_supervisor(table):
         ("hand.opened", third, None),
     ]
     assert data_of(table.events, "hand.held") == [
-        {"cause": "button_out_of_turn", "button": "noflop"}
+        {"cause": "button_out_of_turn", "box": None, "button": "deal"}
     ]
 
 
 def test_every_cause_of_a_hold_is_shown(table):
-    assert table.steps("deal; flop; noflop; box2 9h 5d; deal").view.holds == (
-        "No flop was pressed out of turn.",
+    assert table.steps("deal; flop; box2 9h 5d; flop; deal").view.holds == (
+        "Box 2: More than one card was laid as a burn.",
+        "Flop was pressed out of turn.",
         "Deal was pressed out of turn.",
-        "A box holds more than one card.",
     )
 
 

@@ -11,16 +11,11 @@ def table(new_table):
     return new_table(has_shoe=True)
 
 
-def test_the_first_card_closes_betting_and_one_deal_after_it_is_no_slip(table):
+def test_the_hole_cards_close_betting_and_one_deal_after_them_is_no_slip(table):
     table.steps(f"{HOLE_CARDS}; deal")
     assert data_of(table.events, "hand.bets_closed") == [{"by": "shoe"}]
     assert not table.view.needs_attention
-    assert table.steps("wait 9; deal; flop").holds == ["button_out_of_turn"]
-
-
-def test_a_deal_long_after_the_first_card_may_be_the_next_hands(table):
-    table.steps(f"{HOLE_CARDS}; wait 120; deal; flop; draw 2c 5d 2d; box2 2c; box3 2d; end")
-    assert (table.holds, table.results) == (["button_out_of_turn"], [])
+    assert table.steps("wait 9; deal").outcomes == [("returned",)]
 
 
 @pytest.mark.parametrize(
@@ -44,9 +39,10 @@ def test_the_shoe_witnesses_the_burns_and_speaks_at_end(table, draws, holds):
 @pytest.mark.parametrize(
     ("steps", "cause"),
     [
-        (f"{HOLE_CARDS}; deal; draw 2c As", "drawn_twice"),
-        ("draw As@1 Ah@1; draw 2c@2", "mixed_decks"),
-        (f"{TO_THE_RIVER}; box3 empty; end; draw 2c", "drawn_after_end"),
+        (f"{HOLE_CARDS}; deal; flop; draw 2c As", "drawn_twice"),
+        ("deal; draw As@1 Ah@1; flop; draw 2c@2", "mixed_decks"),
+        (f"{TO_THE_RIVER}; box3 empty; draw As 2c 3c 4c", "drawn_twice"),
+        (f"{TO_THE_RIVER}; box3 empty; end; draw 2c 3c 4c 5c", "drawn_after_end"),
     ],
 )
 def test_the_shoe_sees_the_next_hand_begin(table, steps, cause):
@@ -55,8 +51,8 @@ def test_the_shoe_sees_the_next_hand_begin(table, steps, cause):
     assert table.table.recorder.state.is_left_behind
 
 
-def test_a_card_drawn_between_hands_sits_the_hand_out(table):
-    table.steps(f"{TO_THE_RIVER}; end; draw 2c; {CLEAR}")
+def test_a_deal_before_the_boxes_are_clear_sits_the_hand_out(table):
+    table.steps(f"{TO_THE_RIVER}; end; draw 2c 3c 4c 5c; {CLEAR}")
     assert table.view.phase == "sitting_out"
     assert table.steps("noflop").view.betting_open
 
@@ -72,10 +68,9 @@ def test_a_shoe_that_was_down_is_listed_and_holds_nothing(table, gap):
     assert table.results[0]["irregularities"] == ["shoe_down"]
 
 
-def test_a_misdeal_that_is_resumed_is_not_held_for_cards_that_the_shoe_ignored(table):
-    table.steps(f"deal; {HOLE_CARDS}; wait 60; deal; draw 9h 5d Kc As; resume")
-    table.steps("flop; box2 9h; box3 Kc; end")
-    assert (table.holds, table.results[0]["irregularities"]) == ([], ["shoe_down"])
+def test_a_hand_that_is_resumed_is_not_held_again_for_cards_that_the_shoe_ignored(table):
+    table.steps(f"deal; {HOLE_CARDS}; flop; deal; draw 9h 5d Kc; resume; box2 9h; box3 Kc; end")
+    assert table.results[0]["irregularities"] == ["button_out_of_turn", "shoe_down"]
 
 
 def test_hole_cards_are_gone_from_the_disk_after_the_hand(table):

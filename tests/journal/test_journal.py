@@ -67,12 +67,12 @@ def test_a_lost_key_is_never_replaced_by_a_new_one(table):
     ("old", "new"),
     [
         (b'"holds"', b'"stops"'),
-        (b'"holds":["button_out_of_turn"],', b""),
+        (b'"doubts":[],', b""),
         (b'"holds"', b'"x":1,"holds"'),
     ],
 )
 def test_a_snapshot_is_loaded_strictly(table, old, new):
-    database = table.steps("flop").table.journal.database
+    database = table.steps("deal").table.journal.database
     snapshot = database.execute("SELECT snapshot FROM head").fetchone()[0].replace(old, new)
     database.execute("UPDATE head SET snapshot = ?, checksum = ?", (snapshot, digest(snapshot)))
     with pytest.raises(ZotakError, match="hand is damaged"):

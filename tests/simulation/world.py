@@ -8,6 +8,7 @@ from random import Random
 
 from docs.examples.ledger import Ledger
 from tests.simulation.network import Wire
+from zotak_pi.console.screens.prompts import prompt_in_words
 from zotak_pi.feed.deliveries import Delivered
 from zotak_pi.feed.follower import Follower
 from zotak_pi.feed.news import Received
@@ -111,7 +112,9 @@ class World:
         except PowerCutError:
             self._power_on()
         view = self.view
-        self._check_secrecy(f"{view.prompt} {view.refusal} {view.holds} {view.boxes} {view.faults}")
+        self._check_secrecy(
+            f"{prompt_in_words(view)} {view.refusal} {view.holds} {view.boxes} {view.faults}"
+        )
         self._carry_messages()
 
     def close(self):

@@ -27,7 +27,7 @@ def test_low_disk_stops_new_hands_but_not_the_one_in_play(table, monkeypatch):
         patch.setattr(table.table.journal, "free_bytes", lambda: 10**6)
         table.steps(f"box2 9h; box3 Kc; end; {CLEAR}")
         assert (len(table.results), table.view.phase) == (1, "ended")
-        assert "disk" in table.view.prompt
+        assert "disk" in table.words[0]
         assert "disk" in table.steps("close; open").refusals[0]
     assert table.steps("wait 10; open").view.phase == "open"
 
@@ -66,14 +66,17 @@ def test_an_order_is_refused_at_once_while_the_journal_fails_and_is_not_done_lat
 
 
 def test_every_input_is_journalled_with_its_time_and_source(new_table):
-    table = new_table(has_shoe=True).steps("draw As; box2 fault; restart 5; close; void x; end")
+    table = new_table(has_shoe=True).steps(
+        "draw As 2s 3s 4s; box2 fault; restart 5; close; void x; end"
+    )
     query = "SELECT source, what, substr(time, 18, 2) FROM inputs"
     rows = table.table.journal.database.execute(query).fetchall()
     assert [row for row in rows if row[1] not in ("empty", "tick")] == [
         ("table", "restart", "00"),
-        ("shoe", "card", "00"),
+        *[("shoe", "card", "00")] * 4,
         ("box2", "fault", "03"),
         ("table", "restart", "08"),
+        ("box2", "fault", "08"),
         ("scenario", "close", "11"),
         ("scenario", "void", "14"),
         ("dealer", "end", "17"),
@@ -137,7 +140,7 @@ def test_pictures_expire_but_never_by_a_clock_that_is_not_set(new_table, tmp_pat
         ("deal; flop", {Lamp.HAND}, {Lamp.BOX2}),
         ("deal; flop; box2 9h", {Lamp.HAND, Lamp.BOX2}, {Lamp.BOX3}),
         ("deal; box3 9h", {Lamp.HAND}, {Lamp.ATTENTION, Lamp.BOX3}),
-        ("flop", {Lamp.HAND, Lamp.ATTENTION}, set()),
+        ("deal; flop; deal", {Lamp.HAND, Lamp.ATTENTION}, {Lamp.BOX2}),
         ("deal; void x", set(), {Lamp.HAND}),
         ("close; deal; open", set(), {Lamp.HAND, Lamp.ATTENTION}),
         ("close", set(), set()),

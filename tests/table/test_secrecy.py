@@ -60,15 +60,22 @@ class Outside:
         "deal; flop; box2 {0}; restart 40; box3 {1}; box2 empty; restart; noflop; resume",
         "deal; flop; box2 {0}; box2 fault; restart 40; box2 {1}; box3 {1}; box2 {0}",
         "deal; flop; box2 {0}; deal; box2 {1}; resume; box3 {1}; box3 several; resume",
-        "draw As 2s; flop; draw 2d 4c; box2 {0}; box3 {1}",
+        "draw As 2s 3s 4s; flop; draw 2d 4c; box2 {0}; box3 {1}",
         "deal; flop; box2 {0}; box3 {1}; void misdeal; " + CLEAR,
+        "deal; flop; box2 {0}; box3 {1}; pace 1; " + CLEAR + "; noflop; box2 {0}; box3 {1}",
+        "deal; flop; box2 {0}; box2 several; box2 {0}; box3 {1}; deal; box3 empty; box3 {1}",
+        "deal; flop; box2 {0}; box3 {1}; restart 120; box3 empty; restart 20; box3 {1}; flop",
+        "deal; board 9c Qs 5h; box2 {0}; restart 120; box3 {1}; board 9c Qs 5h 2d Kh; board 2s ? ?",
+        "deal; board ? ? 5h; box2 {0}; box2 empty; restart 20; box2 {0}; board ? ? 5h ?; box3 {1}",
         "deal; flop; box2 9h; box3 Ah; box3 empty; end; deal; box2 {0}; box3 {1}; resume; void x",
     ],
 )
 def test_burns_make_no_difference_until_end(new_table, caplog, steps):
     pairs = [("2s", "2d"), ("Kh", "9c"), ("unreadable", "Qs"), ("unreadable", "unreadable")]
+    pairs += [("unenrolled", "9c")]
+    sensors = {"has_shoe": "draw" in steps, "has_board": "board" in steps}
     outsides = [
-        Outside(new_table(f"t{at}", has_shoe="draw" in steps), caplog).steps(steps.format(*burns))
+        Outside(new_table(f"t{at}", **sensors), caplog).steps(steps.format(*burns))
         for at, burns in enumerate(pairs)
     ]
     assert sum("zotak.hand.laid" in line for line in outsides[0]) >= 2

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from zotak_pi.audit.timeline import BETS_CLOSED, CORRECTED, HELD, RESULT, Line, timeline
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import PICTURE, Sight
+from zotak_pi.game.irregularities import Irregularity
 from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.reader import EventRow, JournalReader
 
@@ -35,6 +36,11 @@ class HandSummary:
     unsure_reads: int
     was_entered: bool
     board: list[str | None] | None
+
+    @property
+    def was_played(self) -> bool:
+        """Whether there was poker for it, even if the dealer forgot to press Deal."""
+        return self.was_dealt or Irregularity.DEAL_MISSED in self.irregularities
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,7 @@ def _summary(
     result = _data(results[-1]) if results else {}
     first = _data(results[0]) if len(results) > 1 else result
     closings = [event for event in events if event.type == BETS_CLOSED]
+    counts_none = hand == live or _were_turned_up(first)
     return HandSummary(
         position=events[0].position,
         hand=hand,
@@ -116,10 +123,16 @@ def _summary(
         winners=[each["id"] for each in result.get("squares", []) if each["result"] == "win"],
         holds=[_data(event)["cause"] for event in events if event.type == HELD],
         irregularities=result.get("irregularities", []),
-        unsure_reads=0 if hand == live else journal.count_reports(hand, Sight.UNIDENTIFIED),
+        unsure_reads=0 if counts_none else journal.count_reports(hand, Sight.UNIDENTIFIED),
         was_entered=bool(first.get("burns") and first["supervisor"]),
         board=result.get("board"),
     )
+
+
+def _were_turned_up(result: dict[str, Any]) -> bool:
+    """Whether both burns were laid unread and then read, as always under an overhead camera."""
+    unread = [seal for seal in result.get("seals", []) if not seal["card"]]
+    return len(unread) == len(result.get("openings", [])) == 2
 
 
 def _exhibits(journal: JournalReader, hand: str, result: dict[str, Any]) -> list[Exhibit]:

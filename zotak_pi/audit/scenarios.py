@@ -2,24 +2,28 @@
 
 import json
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from zotak_pi.audit.timeline import board_words, published_cards
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK
 from zotak_pi.game.inputs import Action, Button, Sight
+from zotak_pi.game.irregularities import Cause
 from zotak_pi.game.paytable import USUAL_ODDS
 from zotak_pi.game.phases import Phase
 from zotak_pi.game.places import Place
+from zotak_pi.game.presses import REPEAT_SECONDS
 from zotak_pi.game.results import Outcome
-from zotak_pi.game.state import Hold
+from zotak_pi.game.shoe import ECHO_DRAWS
 from zotak_pi.journal.entries import Entry, Passage
 from zotak_pi.journal.reader import JournalReader
 
 UNKNOWN_OUTAGE_SECONDS = 3600
-ANY_CARD = "x52"
+UNNAMED_DRAWS = ("x52", "x51", "x50", "x49")
+"""They take turns, so that the shoe does not take one for an echo of the last."""
 _NO_STEP = (Passage.TICK, Passage.CORRECTION_SEEN)
-_TO_NEXT_HAND = {Phase.VOIDED: "end", Phase.SITTING_OUT: "end", Phase.CLOSED: "open"}
+_END_AGAIN = (f"wait {REPEAT_SECONDS}", "end")
+_TO_NEXT_HAND = {Phase.VOIDED: _END_AGAIN, Phase.SITTING_OUT: _END_AGAIN, Phase.CLOSED: ("open",)}
 
 
 def scenario_of(journal: JournalReader, hand: str) -> list[str]:
@@ -42,7 +46,7 @@ def scenario_of(journal: JournalReader, hand: str) -> list[str]:
         "",
         "# Ready for another hand",
         "pace 3",
-        *(step for phase, step in _TO_NEXT_HAND.items() if phase in leaves),
+        *(step for phase, steps in _TO_NEXT_HAND.items() if phase in leaves for step in steps),
         *(_step(entry, names) for entry in corrections),
         "box2 empty",
         "box3 empty",
@@ -63,6 +67,7 @@ def _card_names(entries: list[Entry]) -> dict[int, str]:
 
 def _timed_steps(entries: list[Entry], names: dict[int, str]) -> Iterator[str]:
     entries = [entry for entry in entries if entry.what not in _NO_STEP]
+    unnamed, drawn = cycle(UNNAMED_DRAWS), list[str]()
     for before, entry in pairwise(entries[:1] + entries):
         gap = entry.seconds - before.seconds
         if entry.what is Passage.RESTART:
@@ -71,10 +76,22 @@ def _timed_steps(entries: list[Entry], names: dict[int, str]) -> Iterator[str]:
             gap = 0 if off_seconds is None else gap - off_seconds
         if round(gap, 3) > 0:
             yield f"wait {_seconds(gap)}"
-        if entry.what is Passage.RESTART:
-            # Otherwise the replay's sensors would report at once, and the table's did not.
-            yield from ("box2 fault", "box3 fault")
-        yield _step(entry, names)
+        is_draw = entry.source == Place.SHOE and entry.what is Sight.CARD
+        if is_draw and not entry.details.keys() & {"stand_in", "ignored"}:
+            yield _unnamed_draw(entry, drawn, next(unnamed))
+        else:
+            yield (step := _step(entry, names))
+            drawn += [step] * (is_draw and "stand_in" in entry.details)
+
+
+def _unnamed_draw(entry: Entry, drawn: list[str], spare: str) -> str:
+    """A card that may be another hand's is not kept, so one with the same effect stands in."""
+    match entry.details.get("holds"):
+        case Cause.DRAWN_TWICE:
+            return drawn[-ECHO_DRAWS - 1]
+        case Cause.MIXED_DECKS:
+            return f"draw {spare}@0"
+    return f"draw {spare}"
 
 
 def _step(entry: Entry, names: dict[int, str]) -> str:
@@ -92,9 +109,10 @@ def _step(entry: Entry, names: dict[int, str]) -> str:
             return " ".join([entry.what, *details["burns"]])
         case Action():
             return " ".join([entry.what, *(details["reason"].replace("#", " ").split() or ["-"])])
+    # The sensors' first reports are entries of their own, with their own times.
     if (off_seconds := details["off_seconds"]) is None:
-        return f"restart {UNKNOWN_OUTAGE_SECONDS}  # in truth, for an unknown time"
-    return f"restart {_seconds(off_seconds)}"
+        return f"restart {UNKNOWN_OUTAGE_SECONDS} silent  # in truth, for an unknown time"
+    return f"restart {_seconds(off_seconds)} silent"
 
 
 def _report_step(entry: Entry, names: dict[int, str]) -> str:
@@ -103,13 +121,13 @@ def _report_step(entry: Entry, names: dict[int, str]) -> str:
     card = names.get(entry.details.get("stand_in", 0))
     if card and "deck" in entry.details:
         card += f"@{entry.details['deck']}"
+    if "unknown_tag" in entry.details:
+        return f"{entry.source} unenrolled"
     if entry.source != Place.SHOE:
         is_unnamed = entry.what in (Sight.CARD, Sight.UNIDENTIFIED)
         return f"{entry.source} {card or ('unreadable' if is_unnamed else entry.what)}"
     if entry.what is Sight.CARD:
-        # Once the next hand may have begun no card is kept, so one with the same effect stands in.
-        alike = {Hold.DRAWN_TWICE.value: names.get(1), Hold.MIXED_DECKS.value: f"{ANY_CARD}@0"}
-        return f"draw {card or alike.get(entry.details.get('holds', ''), ANY_CARD)}"
+        return f"draw {card}"
     return "shoe fault" if entry.what is Sight.FAULT else "shoe ok"
 
 

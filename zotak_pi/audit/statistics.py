@@ -70,14 +70,14 @@ def summarise(
     by_deck: dict[str, Pairs] = defaultdict(Counter)
     for hand in (hand for hand in hands if hand.outcome):
         # Closing the table returns the wagers on a hand that nobody played.
-        if hand.outcome == "returned" and not hand.was_dealt and hand.revision == 1:
+        if hand.outcome == "returned" and not hand.was_played and hand.revision == 1:
             continue
         outcomes[hand.outcome or ""] += 1
         holds.update(hand.holds)
         counts["unsure"] += hand.unsure_reads
         counts["corrected"] += hand.revision != 1
         counts["entered"] += hand.was_entered
-        counts["dealt"] += hand.was_dealt
+        counts["dealt"] += hand.was_played
         if hand.burns:
             # Where the decks are not known, they are taken to be two that are dealt in turn.
             deck = deck_of(hand.hand)

@@ -71,7 +71,8 @@ def _event_words(event: EventRow) -> str:
         "flop": "flop dealt",
         "laid": f"burn laid in box {data.get('box')}",
         "burn": f"burn identified in box {data.get('box')}",
-        "held": f"held: {data.get('cause', '').replace('_', ' ')}",
+        "held": f"held: {data.get('cause', '').replace('_', ' ')}"
+        + f" in box {data.get('box')}" * bool(data.get("box")),
         "result": " ".join([data.get("outcome", ""), *data.get("burns", [])]),
         "corrected": " ".join(["corrected to", data.get("outcome", ""), *data.get("burns", [])]),
     }.get(kind, kind)

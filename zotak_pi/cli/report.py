@@ -14,9 +14,9 @@ from zotak_pi.audit.periods import Period, in_words
 from zotak_pi.audit.statistics import Frequency, Statistics, summarise
 from zotak_pi.cli.options import DEFAULT_STATE, AsJson, State
 from zotak_pi.cli.output import say, say_json, say_table
-from zotak_pi.game.prompts import IRREGULARITIES
 from zotak_pi.journal.identity import read_identity
 from zotak_pi.journal.reader import read_journal
+from zotak_pi.table.words import IRREGULARITIES
 from zotak_pi.templates import check_page, write_page
 
 app = Typer()

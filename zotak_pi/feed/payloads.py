@@ -77,6 +77,7 @@ class Held(Payload):
 
     TYPE = "zotak.hand.held"
     cause: str
+    box: Literal[2, 3] | None = Field(default=None, description="The box, if it is about one.")
     button: str | None = Field(default=None, description="The button, if one was out of turn.")
 
 

@@ -8,9 +8,9 @@ from datetime import datetime
 from zotak_pi.errors import BadValueError
 from zotak_pi.feed.payloads import HandResult, Limits
 from zotak_pi.game.cards import Card
+from zotak_pi.game.irregularities import Irregularity
 from zotak_pi.game.paytable import USUAL_ODDS, Odds
 from zotak_pi.game.results import Fate, Outcome, resolve, return_wagers
-from zotak_pi.game.state import Irregularity
 
 
 @dataclass(frozen=True)

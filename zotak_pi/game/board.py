@@ -1,116 +1,185 @@
 """What the community cards say: that the flop is dealt, and that each burn came in its turn."""
 
-from zotak_pi.game import presses
-from zotak_pi.game.boxes import doubts_in_boxes
+from dataclasses import replace
+from typing import Any
+
+from zotak_pi.game import records
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import FLOP_CARDS, Board, Report, Sight
-from zotak_pi.game.phases import DEALT, Phase
+from zotak_pi.game.inputs import FLOP_CARDS, MOST_BOARD_CARDS, Board, Button, Report, Sight
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
+from zotak_pi.game.phases import DEALT, Cue, Phase
+from zotak_pi.game.places import Place
 from zotak_pi.game.play import Play
-from zotak_pi.game.state import BoardCamera, FlopWitness, Hold, Irregularity
+from zotak_pi.game.poker import NEXT_HAND_SECONDS, SAID_OVER, Poker, Sign
+from zotak_pi.game.rulings import give_back_wagers, suspect_next_hand
+from zotak_pi.game.state import BoardStatus, Custody, FlopWitness, State
 
 RACE_SECONDS = 2
 """A burn may be reported this long after the card that follows it, if a hand was over its box."""
 CARDS_TO_KNOW_AGAIN = 2
-"""A board that was swept is the same one only if this many of its cards are named again."""
+"""A board that was swept is the same one only if this many of its cards are recognised again."""
 
 
 def watch(play: Play, report: Report) -> None:
     state = play.state
-    was_blind = state.board_camera is BoardCamera.DOWN
-    was_bare = state.board_camera is BoardCamera.UP and not state.shows_flop
-    state.board_camera = BoardCamera.DOWN if report.sight is Sight.FAULT else BoardCamera.UP
-    state.board = report.board
+    was_bare = state.sees(Place.BOARD) and not state.shows_flop
+    was_blind = play.see(report) is Sight.FAULT
     if state.shows_flop and state.phase is Phase.OPEN:
-        presses.close_for_missed_deal(play)
-        play.hold(Hold.BOARD_BEFORE_DEAL)
-    if state.shows_flop and state.phase is Phase.PREFLOP:
-        presses.take_flop(play, FlopWitness.BOARD)
-        state.last_press = None  # A Deal after the flop is no repeat of the one before it.
-    if state.phase in DEALT and not state.is_left_behind:
+        give_back_wagers(play, Irregularity.BOARD_BEFORE_DEAL, Sign.FLOP_ON_BOARD)
+    elif state.shows_flop and state.phase is Phase.PREFLOP:
+        take_flop(play, FlopWitness.BOARD)
+    if state.phase in DEALT and not (state.is_left_behind and state.holds):
         _follow(play, report, was_blind=was_blind)
     elif was_bare and state.shows_flop and state.phase is not Phase.CLOSED:
-        state.poker_is_live = True
+        play.signal(Sign.FLOP_ON_BOARD)
 
 
-def hold_if_astray(play: Play) -> None:
-    """Before each input, since it is time that raises this doubt."""
-    hand = play.state.hand
-    if not hand or hand.board_ahead_since is None:
+def take_flop(play: Play, witness: FlopWitness) -> None:
+    """The button or the board says that there is a flop, and the hand has had none yet."""
+    state, is_seen = play.state, witness is FlopWitness.BOARD
+    has_ended = state.poker in SAID_OVER and play.poker_seconds > NEXT_HAND_SECONDS
+    if has_ended or state.poker is Poker.DEAL_IN_DOUBT:
+        why = Irregularity.BOARD_BEFORE_DEAL if is_seen else Irregularity.DEAL_MISSED
+        give_back_wagers(play, why, Sign.FLOP_ON_BOARD if is_seen else Sign.OTHER_FLOP)
+    elif state.sees(Place.BOARD) and not is_seen:
+        # Otherwise a first burn could follow an early press into box 2.
+        play.signal(Sign.FLOP_NOT_SEEN)
+    else:
+        play.move(Cue.FLOP_SEEN if is_seen else Button.FLOP)
+        _change(play, flop_known_by=witness)
+        play.records.append(records.FlopDealt(play.hand.id))
+
+
+def shows_this_hands_flop(state: State) -> bool:
+    is_followed = state.hand is not None and state.hand.board.status is not BoardStatus.FINAL
+    return state.shows_flop and state.phase in DEALT and is_followed and not state.is_left_behind
+
+
+def cards_seen_again(state: State) -> int:
+    """How many of the hand's community cards lie there now, if the board may be the same one."""
+    known = state.hand.board.cards if state.hand else ()
+    if not state.shows_flop or _has_other_flop(known, state.board):
+        return 0
+    return len(_named(known) & _named(state.board))
+
+
+def hold_if_burn_is_missing(play: Play) -> None:
+    state = play.state
+    if not state.hand or (since := state.hand.board.ahead_since) is None:
         return
-    # After a reboot the seconds count afresh.
-    if not 0 <= play.at.since(hand.board_ahead_since) <= RACE_SECONDS:
-        hand.board_ahead_since, hand.board_excused = None, len(hand.board)
-        play.hold(Hold.BURN_ASTRAY)
+    if state.is_next_burn_unseen:
+        _change(play, ahead_since=play.at.seconds)
+    elif play.at.since(since) > RACE_SECONDS:
+        _change(play, ahead_since=None)
+        play.hold(Hold(Cause.BURN_ASTRAY, state.awaited_box))
 
 
-def keep_count(play: Play) -> None:
-    """After each input: the turn needs one burn before it, and the river two."""
-    state, hand = play.state, play.hand
-    if state.board_camera is BoardCamera.DOWN:
+def follow_hand(play: Play) -> None:
+    """After each input of a hand that has been dealt."""
+    state = play.state
+    if state.sights.get(Place.BOARD) is Sight.FAULT:
         play.note(Irregularity.BOARD_DOWN)
-    box = state.awaited_box
-    is_ahead = len(hand.board) > max(FLOP_CARDS + len(hand.burns), hand.board_excused)
-    if not is_ahead or not box or state.is_down(box) or hand.is_left_behind:
-        hand.board_ahead_since = None
-    elif hand.board_ahead_since is None:
-        hand.board_ahead_since = play.at.seconds
+    if play.hand.board.ahead_since is not None and (state.is_left_behind or not _is_ahead(play)):
+        _change(play, ahead_since=None)
+
+
+def notice_swept_table(play: Play) -> None:
+    state = play.state
+    if state.poker is Poker.OTHER_BOARD and state.is_cleared and state.sees(Place.BOARD):
+        play.signal(Sign.TABLE_SWEPT)
+
+
+def accept(play: Play) -> None:
+    """A supervisor says that what lies there now is this hand's board."""
+    state, board = play.state, play.hand.board
+    causes = {hold.cause for hold in state.holds}
+    if causes & {Cause.BOARD_DEALT_AGAIN, Cause.TURN_AFTER_THIRD_BURN}:
+        # The camera's next report names the cards, and brings their picture.
+        kept = () if Cause.BOARD_DEALT_AGAIN in causes else board.cards
+        unnamed = (None,) * (len(state.board) * state.shows_flop - len(kept))
+        _change(play, cards=kept + unnamed, evidence=board.evidence if kept else None)
+    if board.status is BoardStatus.SWEPT:
+        _change(play, status=BoardStatus.ON_TABLE)
 
 
 def _follow(play: Play, report: Report, *, was_blind: bool) -> None:
-    state, hand = play.state, play.hand
+    state, board = play.state, play.hand.board
     if not state.shows_flop:
-        hand.is_swept |= report.sight is not Sight.FAULT and state.phase is not Phase.PREFLOP
+        is_gone = report.sight is not Sight.FAULT and state.phase is not Phase.PREFLOP
+        if is_gone and board.status is BoardStatus.ON_TABLE:
+            _change(play, status=BoardStatus.SWEPT)
         return
     play.took_face = True
-    if _is_another_board(hand.board, report.board, is_swept=hand.is_swept):
-        play.hold(Hold.BOARD_DEALT_AGAIN)
-        play.leave_behind()
-        state.poker_is_live = True
-        return
-    hand.is_swept = False
-    if state.phase is Phase.PAID:
-        return  # The poker is over, so any new card was only shown.
+    if state.poker is Poker.RESTARTED:
+        return  # It may be another hand's board. If it is this one's, it is reported again.
+    is_other_board = _has_other_flop(board.cards, state.board) or (
+        board.status is BoardStatus.SWEPT and not _is_known_again(board.cards, state.board)
+    )
+    if is_other_board and state.awaited_box:
+        suspect_next_hand(play, Hold(Cause.BOARD_DEALT_AGAIN))
+    elif is_other_board or board.status is BoardStatus.FINAL or _is_shown_after_play(play):
+        _change(play, status=BoardStatus.FINAL)
+        play.note(Irregularity.BOARD_CHANGED)
+        _doubt_burns_among(play, state.board, only_in_their_boxes=True)
     # A camera that has just come back cannot tell which of the two came first.
-    if not was_blind and _is_turn_after_third_burn(play):
-        play.hold(Hold.TURN_AFTER_THIRD_BURN)
+    elif not was_blind and _is_turn_after_third_burn(play):
+        play.hold(Hold(Cause.TURN_AFTER_THIRD_BURN, Place.BOX_3))
     else:
         _take(play, report)
 
 
-def _is_another_board(known: Board, seen: Board, *, is_swept: bool) -> bool:
-    if is_swept and not _is_known_again(known, seen):
-        return True
+def _has_other_flop(known: Board, seen: Board) -> bool:
     has_strangers = bool(_named(seen) - _named(known))
     return has_strangers and len(_named(known[:FLOP_CARDS] + seen)) > len(seen)
 
 
 def _is_known_again(known: Board, seen: Board) -> bool:
-    """A card of the flop that has lost its name may be another card."""
+    """A card of the flop that is no longer recognised may be another card."""
     shared = _named(known) & _named(seen)
     return len(shared) >= CARDS_TO_KNOW_AGAIN and _named(known[:FLOP_CARDS]) <= shared
 
 
+def _is_shown_after_play(play: Play) -> bool:
+    """Whether a new card shows that is no street: a hole card, a rabbit card or a second run."""
+    state, known = play.state, play.hand.board.cards
+    is_replaced = len(_named(known + state.board)) > max(len(known), len(state.board))
+    if state.phase is Phase.PAID or state.are_burns_swept:
+        return is_replaced or len(state.board) > len(known)
+    return state.phase is Phase.RIVER and len(known) == MOST_BOARD_CARDS and is_replaced
+
+
 def _is_turn_after_third_burn(play: Play) -> bool:
     """Either box 3 holds some other card, or this is the mucked turn, which is never published."""
-    hand, count = play.hand, len(play.state.board)
-    return len(hand.burns) == 2 and count == FLOP_CARDS + 1 > max(
-        len(hand.board), hand.board_excused
-    )
+    state = play.state
+    return len(state.burns) == 2 and len(state.board) == FLOP_CARDS + 1 > len(play.hand.board.cards)
+
+
+def _is_ahead(play: Play) -> bool:
+    """The turn needs one burn before it, and the river two."""
+    return len(play.hand.board.cards) > FLOP_CARDS + len(play.state.burns)
 
 
 def _take(play: Play, report: Report) -> None:
-    hand, before = play.hand, play.hand.board
+    before = play.hand.board.cards
     if len(_named(before + report.board)) > max(len(before), len(report.board)):
         play.note(Irregularity.BOARD_CARD_DEALT_AGAIN)
-        hand.board = report.board
+        cards = report.board
     else:
-        hand.board = _merged(before, report.board)
-    if hand.board != before and report.evidence and len(report.board) == len(hand.board):
-        hand.board_evidence, play.took_evidence = report.evidence.digest, True
-    if any(burn.card in _named(hand.board) for burn in hand.burns.values()):
-        play.doubt(Hold.BURN_ON_BOARD)
-    for cause in doubts_in_boxes(hand):
-        play.doubt(cause)
+        cards = _merged(before, report.board)
+    _change(play, cards=cards, status=BoardStatus.ON_TABLE)
+    if cards != before and report.evidence and len(report.board) == len(cards):
+        _change(play, evidence=report.evidence.digest)
+        play.took_evidence = True
+    if len(cards) > len(before) and _is_ahead(play) and play.hand.board.ahead_since is None:
+        _change(play, ahead_since=play.at.seconds)
+    _doubt_burns_among(play, cards, only_in_their_boxes=False)
+
+
+def _doubt_burns_among(play: Play, cards: Board, *, only_in_their_boxes: bool) -> None:
+    """After the play, a burn that has left its box may be turned up anywhere, or dealt anew."""
+    for box, burn in play.state.burns.items():
+        if burn.card in _named(cards) and (burn.custody is Custody.READ or not only_in_their_boxes):
+            play.doubt(Hold(Cause.BURN_ON_BOARD, box))
 
 
 def _merged(known: Board, seen: Board) -> Board:
@@ -125,3 +194,7 @@ def _merged(known: Board, seen: Board) -> Board:
 
 def _named(board: Board) -> set[Card]:
     return {card for card in board if card}
+
+
+def _change(play: Play, **changes: Any) -> None:
+    play.hand.board = replace(play.hand.board, **changes)

@@ -1,15 +1,22 @@
 """What the boxes show: burns that are laid, read and lifted, and strays."""
 
+from dataclasses import replace
+from typing import Any
+
 from zotak_pi.game import records
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Button, Report, Sight
-from zotak_pi.game.phases import UNDECIDED, Cue, Phase
-from zotak_pi.game.places import Place
+from zotak_pi.game.inputs import Report, Sight
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
+from zotak_pi.game.phases import DEALT, Cue, Phase
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.play import Play
+from zotak_pi.game.poker import Poker, Sign
 from zotak_pi.game.shoe import shoe_doubt
-from zotak_pi.game.state import Burn, Face, Hand, Hold, Irregularity
+from zotak_pi.game.state import Burn, Custody, Face
 
-RELAY_SECONDS = 10
+CLEAR_SECONDS = 5
+"""After a card has rested in a box, betting resumes once the table has been clear for this long."""
+TURNING_UP_SECONDS = 10
 """How long after End an unread burn may be out of sight, while it is turned up or laid again."""
 
 STRAYS = {Place.BOX_2: Irregularity.STRAY_IN_BOX_2, Place.BOX_3: Irregularity.STRAY_IN_BOX_3}
@@ -21,110 +28,157 @@ READ_LATE = {
 
 def look(play: Play, report: Report) -> None:
     state, box = play.state, report.place
-    state.boxes[box] = report.sight.public
-    if state.phase not in UNDECIDED:
+    was_occupied = state.is_occupied(box)
+    play.see(report)
+    if state.phase is Phase.OPEN and (report.sight.is_occupied or state.poker is Poker.BOX_COVERED):
+        play.signal(Sign.CARD_IN_BOX)
+    if state.phase not in DEALT:
         return
-    hand = play.hand
-    if box is state.awaited_box and report.sight is not Sight.FAULT and not hand.is_left_behind:
-        hand.ended_blind = False
-    if box in hand.burns:
-        _follow_burn(play, report)
-    elif report.sight is Sight.EMPTY:
-        hand.box_ready |= box is state.awaited_box
+    if box is state.awaited_box and state.sees(box):
+        play.signal(Sign.SENSOR_BACK)
+    if report.sight.is_occupied and not was_occupied:
+        _forget_sweep(play)
+    if box not in state.burns:
+        if report.sight.is_occupied and box in play.hand.burns:
+            _lay(play, report)
     elif report.sight.is_occupied:
-        is_burn = box is state.awaited_box and hand.box_ready and not hand.is_left_behind
-        _lay(play, report) if is_burn else _stray(play, box)
-    if report.sight is Sight.SEVERAL and state.phase is not Phase.OPEN and not hand.is_left_behind:
-        play.hold(Hold.SEVERAL_CARDS)
+        _change(play, box, custody=_judge(play, report), left_at=None)
+    elif report.sight is Sight.FAULT:
+        lose_sight(play, box)
+    elif was_occupied:
+        _lift(play, box)
 
 
-def lose_sight(play: Play, box: Place, *, is_lifted: bool) -> None:
-    """A burn that has locked can be laid back at any time, since it will be known again."""
-    burn = play.hand.burns[box]
-    play.change_burn(box, showing=None)
-    if burn.card:
-        return
-    if play.state.phase is not Phase.PAID or not is_lifted:
-        play.change_burn(box, lifted_at=None, is_lost=True)
-    elif burn.lifted_at is None:
-        play.change_burn(box, lifted_at=play.at.seconds)
+def follow_hand(play: Play) -> None:
+    """After each input of a hand that has been dealt."""
+    state = play.state
+    if (box := state.awaited_box) and state.sights[box] is Sight.EMPTY:
+        play.hand.burns[box] = Burn(Custody.DUE)
+    for box in BOXES:
+        if state.has_stray(box) and not state.is_left_behind:
+            play.note(STRAYS[box])
+
+
+def resume_betting(play: Play) -> None:
+    if play.state.boxes_empty and play.poker_seconds >= CLEAR_SECONDS:
+        play.signal(Sign.BOXES_STAYED_CLEAR)
 
 
 def give_up_lifted_burns(play: Play) -> None:
     for box, burn in play.state.burns.items():
-        if burn.lifted_at is not None and play.at.since(burn.lifted_at) > RELAY_SECONDS:
-            play.change_burn(box, lifted_at=None, is_lost=True)
+        is_away = burn.custody is Custody.LIFTED and not burn.card
+        if is_away and play.at.since(burn.left_at or 0) > TURNING_UP_SECONDS:
+            _change(play, box, custody=Custody.LOST)
 
 
-def doubts_in_boxes(hand: Hand) -> list[Hold]:
-    """What the cards that the boxes show now have against the burns that locked."""
-    causes = []
-    for box, burn in hand.burns.items():
-        if burn.showing:
-            if burn.card and not burn.card.matches(burn.showing):
-                causes.append(Hold.CARD_CHANGED)
-            causes += _conflicts(hand, box, burn.showing)
-    return causes
+def lose_sight(play: Play, box: Place) -> None:
+    """A burn that was read will be known when it is seen again. One that was not never can be."""
+    custody = Custody.DISTURBED if play.hand.burns[box].card else Custody.LOST
+    _change(play, box, custody=custody, left_at=None)
 
 
-def _conflicts(hand: Hand, box: Place, card: Card) -> list[Hold]:
-    """Why one deck could not hold this card as well as the other burn and the board."""
-    others = [burn.card for each, burn in hand.burns.items() if each is not box and burn.card]
-    found = {
-        Hold.SAME_CARD: any(card == other for other in others),
-        Hold.MIXED_DECKS: any(not card.shares_deck(other) for other in others),
-        Hold.BURN_ON_BOARD: card in hand.board,
-    }
-    return [cause for cause, is_found in found.items() if is_found]
-
-
-def _stray(play: Play, box: Place) -> None:
-    hand = play.hand
-    hand.boxes_disturbed = True
-    hand.box_ready &= box is not play.state.awaited_box
-    if not hand.is_left_behind:
-        play.note(STRAYS[box])
+def forgive(play: Play, box: Place) -> None:
+    """A supervisor says that the card in this box is its burn."""
+    if play.hand.burns[box].custody is Custody.LOST and play.state.is_occupied(box):
+        _change(play, box, custody=Custody.LAID)
 
 
 def _lay(play: Play, report: Report) -> None:
+    """A card has come into a box whose burn is due."""
     hand, box = play.hand, report.place
-    hand.burns[box] = Burn(play.house.mint(), sealed=None)
-    _follow_burn(play, report)
+    if play.state.is_left_behind:
+        del hand.burns[box]  # It is a stray, so the box must be seen empty again.
+        return
+    hand.burns[box] = Burn(Custody.LAID, play.house.mint())
+    if report.sight is Sight.SEVERAL:
+        play.hold(Hold(Cause.SEVERAL_CARDS, box))
+        play.took_face = not hand.cards_to_match
+    else:
+        _change(play, box, custody=_judge(play, report))
     # The seal is opened with the result, so it covers no card that cannot be this burn.
     card = hand.burns[box].card
     is_its_picture = play.took_face and card == report.card
     evidence = report.evidence.digest if report.evidence and is_its_picture else None
-    play.change_burn(box, sealed=Face(card, evidence))
+    _change(play, box, sealed=Face(card, evidence))
     play.took_evidence = evidence is not None
     play.move(Cue.BURN_LAID)
     play.records.append(records.BurnLaid(hand.id, box, hand.burns[box]))
-    # An End that follows is a new press, however soon it comes after an early one.
-    if (last := play.state.last_press) and last[0] is Button.END:
-        play.state.last_press = None
 
 
-def _follow_burn(play: Play, report: Report) -> None:
-    hand, box = play.hand, report.place
-    if not report.sight.is_occupied:
-        lose_sight(play, box, is_lifted=report.sight is Sight.EMPTY)
-        return
-    burn = hand.burns[box]
-    if hand.is_unproven and burn.card and burn.card.matches(report.card):
-        hand.is_unproven, play.asks_again = False, True
-    play.took_face = not (hand.is_left_behind or hand.is_unproven or burn.is_lost)
-    card = report.card if play.took_face else None
-    play.change_burn(box, showing=card, lifted_at=None)
-    if card and not burn.card and not _conflicts(hand, box, card):
+def _lift(play: Play, box: Place) -> None:
+    burn = play.hand.burns[box]
+    if burn.card:
+        custody = Custody.LIFTED if burn.custody is Custody.READ else Custody.DISTURBED
+    else:
+        may_be_turned_up = play.state.phase is Phase.PAID and burn.custody is not Custody.LOST
+        custody = Custody.LIFTED if may_be_turned_up else Custody.LOST
+    _change(play, box, custody=custody, left_at=play.at.seconds)
+
+
+def _forget_sweep(play: Play) -> None:
+    """A card has been laid, so a burn that left before it was not swept up with the other."""
+    for box, burn in play.state.burns.items():
+        # An unread burn that is being turned up needs its time for its own limit.
+        if burn.card or burn.custody is not Custody.LIFTED:
+            _change(play, box, left_at=None)
+
+
+def _judge(play: Play, report: Report) -> Custody:
+    """What has become of a burn whose box holds what this report says."""
+    burn, is_left_behind = play.hand.burns[report.place], play.state.is_left_behind
+    if burn.card and burn.card.matches(report.card):
+        # Once the next hand may have begun, a card that is laid may be that hand's own.
+        play.took_face = burn.custody is Custody.READ or not is_left_behind
+        return Custody.READ if play.took_face else Custody.DISTURBED
+    if not burn.card:
+        may_be_next_hands = is_left_behind and burn.custody is Custody.LIFTED
+        if burn.custody is Custody.LOST or report.sight is Sight.SEVERAL or may_be_next_hands:
+            return Custody.LOST
+    play.took_face = not (is_left_behind or play.hand.cards_to_match)
+    if play.took_face and (causes := _causes_against(play, report)):
+        for cause in causes:
+            play.doubt(Hold(cause, report.place))
+        return Custody.CONTRADICTED
+    if burn.card:
+        return Custody.DISTURBED
+    if play.took_face and report.card:
         _lock(play, report)
-    for cause in doubts_in_boxes(hand):
-        play.doubt(cause)
+        return Custody.READ
+    if play.took_face and report.is_unknown_tag:
+        _change(play, report.place, read=Face())
+    return Custody.LAID
+
+
+def _causes_against(play: Play, report: Report) -> list[Cause]:
+    """Why the card in a box cannot be its burn, given that it is not the card that was read."""
+    burn, card = play.hand.burns[report.place], report.card
+    if not card:
+        return [Cause.CARD_CHANGED] if burn.card and report.is_unknown_tag else []
+    others = _other_burn(play, report.place)
+    found = {
+        Cause.CARD_CHANGED: burn.read is not None,
+        Cause.SAME_CARD: card in others,
+        Cause.MIXED_DECKS: not all(map(card.shares_deck, others)),
+        Cause.BURN_ON_BOARD: card in play.hand.board.cards,
+    }
+    return [cause for cause, is_found in found.items() if is_found]
+
+
+def _other_burn(play: Play, box: Place) -> list[Card]:
+    return [burn.card for each, burn in play.hand.burns.items() if each is not box and burn.card]
 
 
 def _lock(play: Play, report: Report) -> None:
-    box = report.place
-    play.change_burn(box, card=report.card, evidence=report.evidence and report.evidence.digest)
-    play.took_evidence = report.evidence is not None
-    if play.state.phase is Phase.PAID:
+    box, burns = report.place, play.hand.burns
+    evidence = report.evidence.digest if report.evidence else None
+    _change(play, box, read=Face(report.card, evidence))
+    play.took_evidence = evidence is not None
+    # An overhead camera reads neither burn until they are turned up, and that is regular play.
+    if play.state.phase is Phase.PAID and any(burn.sealed.card for burn in burns.values()):
         play.note(READ_LATE[box])
-    if play.house.has_shoe and (cause := shoe_doubt(play.hand, box)):
-        play.doubt(cause)
+    if play.house.has_shoe and (hold := shoe_doubt(play.hand, box)):
+        play.doubt(hold)
+
+
+def _change(play: Play, box: Place, **changes: Any) -> None:
+    play.hand.burns[box] = replace(play.hand.burns[box], **changes)

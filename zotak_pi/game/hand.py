@@ -1,19 +1,17 @@
 """Plays one input against the hand. The game is this function."""
 
-from zotak_pi.game import board, boxes, orders, outages, presses, records, shoe
-from zotak_pi.game.inputs import Button, Input, Order, Report, Restart, Sight
+from zotak_pi.game import board, boxes, orders, outages, presses, records, rulings, shoe
+from zotak_pi.game.inputs import Button, Input, Order, Report, Restart
 from zotak_pi.game.phases import DEALT, UNDECIDED, Cue, Phase
 from zotak_pi.game.places import Place
 from zotak_pi.game.play import House, Play
-from zotak_pi.game.results import resolve
-from zotak_pi.game.state import Hold, Irregularity, State
+from zotak_pi.game.state import State
 
 
 def advance(state: State, happened: Input, house: House) -> Play:
     """Raises `RefusedError` if the input is not allowed. The given state is never changed."""
     play = Play(state.copy(), house, happened.at)
-    boxes.give_up_lifted_burns(play)
-    board.hold_if_astray(play)
+    _pass_time(play)
     match what := happened.what:
         case Button():
             presses.press(play, what)
@@ -27,32 +25,31 @@ def advance(state: State, happened: Input, house: House) -> Play:
             orders.obey(play, what, supervisor=happened.source)
         case Restart():
             outages.restart(play, what)
-    if play.state.phase in UNDECIDED:
+    if play.state.phase in DEALT:
         _follow_hand(play)
+    board.notice_swept_table(play)
     if play.state.phase not in UNDECIDED:
         _follow_table(play)
+    presses.remember(play, what, has_moved_on=play.state.phase is not state.phase)
+    outages.remember(play, what)
     return play
 
 
+def _pass_time(play: Play) -> None:
+    """It comes before the input, so that a replay gives the same result whenever its ticks fall."""
+    shoe.forget_stub(play)
+    boxes.resume_betting(play)
+    boxes.give_up_lifted_burns(play)
+    board.hold_if_burn_is_missing(play)
+
+
 def _follow_hand(play: Play) -> None:
-    state, hand = play.state, play.hand
-    if hand.awaits_boxes or hand.is_unproven:
-        outages.judge_outage(play)
-    if state.phase in DEALT and play.house.has_shoe and not state.shoe_up:
-        play.note(Irregularity.SHOE_DOWN)
-    if state.phase in DEALT:
-        board.keep_count(play)
-    if state.phase is not Phase.PAID:
-        return
-    if any(burn.is_lost for burn in hand.burns.values()):
-        play.doubt(Hold.BURN_OUT_OF_SIGHT)
-    for cause in hand.doubts:
-        play.hold(cause)
-    hand.doubts = ()
-    # Custody: a card that was lifted may have been the turn, laid there by mistake.
-    shown = [burn.card for burn in hand.burns.values() if burn.card and burn.is_shown]
-    if len(shown) == 2 and not hand.holds:
-        play.decide(Cue.BURNS_SHOWN, resolve(shown[0], shown[1], hand.odds))
+    outages.judge_outage(play)
+    boxes.follow_hand(play)
+    board.follow_hand(play)
+    shoe.follow_hand(play)
+    if play.state.phase is Phase.PAID:
+        rulings.resolve_if_burns_stand(play)
 
 
 def _follow_table(play: Play) -> None:
@@ -62,9 +59,6 @@ def _follow_table(play: Play) -> None:
     if state.phase is Phase.ENDED and state.poker_is_live:
         play.move(Cue.POKER_LIVE)
         play.records.append(records.SatOut())
-    if state.void_cards_in and state.phase is not Phase.VOIDED:
-        state.void_cards_in = tuple(
-            box for box in state.void_cards_in if state.boxes[box] is not Sight.EMPTY
-        )
+    orders.notice_void_cards_gone(play)
     if state.phase is Phase.ENDED and state.is_cleared and play.house.allows_new_hands:
         play.open_hand()

@@ -76,6 +76,8 @@ class Report:
     evidence: Evidence | None = field(default=None, repr=False)
     fault: str | None = None
     board: Board = ()
+    is_unknown_tag: bool = field(default=False, repr=False)
+    """The card's tag is not enrolled. Unlike a blurred card, it cannot be read by trying again."""
 
     @classmethod
     def of(cls, place: Place, card: Card, evidence: Evidence | None = None) -> "Report":
@@ -148,6 +150,8 @@ class Restart:
 
     off_seconds: float | None
     """None if it cannot tell, as after a reboot."""
+    void_follows: bool = False
+    """The hand comes from a backup and is about to be voided, so it must get no other result."""
 
 
 @dataclass(frozen=True)

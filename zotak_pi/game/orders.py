@@ -1,22 +1,20 @@
 """What a supervisor's orders do."""
 
-from zotak_pi.game import records
-from zotak_pi.game.inputs import Action, Order
+from zotak_pi.game import board, boxes, records
+from zotak_pi.game.inputs import Action, Order, Sight
+from zotak_pi.game.irregularities import Cause, Irregularity
 from zotak_pi.game.phases import Phase
 from zotak_pi.game.places import BOXES
 from zotak_pi.game.play import Play
+from zotak_pi.game.poker import SAID_OVER, Sign
 from zotak_pi.game.records import SignOff
 from zotak_pi.game.refusals import RefusedError, check_order, contradiction
 from zotak_pi.game.results import Outcome, resolve, return_wagers
-from zotak_pi.game.state import Hold, Irregularity
 
 
 def obey(play: Play, order: Order, supervisor: str) -> None:
     check_order(play.state, order)
     sign_off = SignOff(supervisor, order.reason)
-    if order.action is not Action.CORRECT:
-        # The dealer may be told to press a button again at once.
-        play.state.last_press, play.state.off_seconds = None, 0
     match order.action:
         case Action.RESUME:
             _resume(play, sign_off)
@@ -31,13 +29,13 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
         case Action.CLOSE:
             if play.state.phase is Phase.OPEN:
                 play.decide(Action.CLOSE, return_wagers(Outcome.RETURNED, play.hand.odds), sign_off)
+                play.signal(Sign.EARLY_END)
             else:
                 play.move(Action.CLOSE)
             play.records.append(records.TableClosed(sign_off))
         case Action.OPEN:
             if not play.house.allows_new_hands:
                 raise RefusedError("the disk is nearly full: free some space, then open")
-            play.state.deck_in_doubt = False
             play.move(Action.OPEN)
             play.records.append(records.TableOpened(sign_off))
         case Action.VOUCH:
@@ -45,37 +43,34 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
             play.records.append(records.Vouched(sign_off))
 
 
+def notice_void_cards_gone(play: Play) -> None:
+    state = play.state
+    if state.void_cards_in and state.phase is not Phase.VOIDED:
+        state.void_cards_in = tuple(
+            box for box in state.void_cards_in if state.sights[box] is not Sight.EMPTY
+        )
+
+
 def _resume(play: Play, sign_off: SignOff) -> None:
     """The supervisor says that the poker stands where the table does."""
-    state, hand = play.state, play.hand
-    if Hold.NO_FLOP_IN_DOUBT in hand.holds or state.phase is Phase.OPEN:
-        hand.boxes_disturbed = False
-    # These are the holds for which the supervisor has seen to the cards in the boxes.
-    if Hold.SEVERAL_CARDS in hand.holds or Hold.BURN_OUT_OF_SIGHT in hand.holds:
-        for box in hand.burns:
-            if state.boxes[box].is_occupied:
-                play.change_burn(box, is_lost=False)
-    if hand.is_left_behind:
-        state.poker_is_live = state.phase not in (Phase.OPEN, Phase.PAID)
-    if state.phase is not Phase.PAID:
-        hand.end_pressed_at = None
-    if Hold.BOARD_DEALT_AGAIN in hand.holds:
-        hand.board, hand.board_evidence = (), None
-    hand.is_swept = hand.is_flop_unseen = False
-    hand.board_excused = max(len(state.board), len(hand.board))
-    hand.holds, hand.out_of_turn, hand.is_left_behind = (), (), False
+    for hold in play.state.holds:
+        # For these holds, the supervisor has seen to the cards in the box that the hold names.
+        if hold.box and hold.cause in (Cause.SEVERAL_CARDS, Cause.BURN_OUT_OF_SIGHT):
+            boxes.forgive(play, hold.box)
+    board.accept(play)
+    play.signal(Sign.RESUMED)
+    play.lift_holds(sign_off)
     play.asks_again = True
-    play.records.append(records.Resumed(hand.id, sign_off))
 
 
 def _void(play: Play, sign_off: SignOff) -> None:
     state = play.state
     _doubt_deck(play)
     state.void_cards_in = BOXES
-    state.void_had_flop = (
-        state.phase in (Phase.FLOP, Phase.TURN, Phase.RIVER) and not state.is_left_behind
-    )
-    state.poker_is_live |= state.phase is Phase.OPEN
+    if state.phase in (Phase.OPEN, Phase.PREFLOP):
+        play.signal(Sign.OTHER_DEAL)
+    elif state.phase is not Phase.PAID:
+        play.signal(Sign.VOIDED_AFTER_FLOP)
     play.decide(Action.VOID, return_wagers(Outcome.VOID, play.hand.odds), sign_off)
 
 
@@ -84,8 +79,8 @@ def _enter(play: Play, order: Order, sign_off: SignOff) -> None:
     _doubt_deck(play)
     if contradiction(play.state, order.burns):
         play.note(Irregularity.ENTERED_AGAINST_SENSOR)
-    # The burns are turned up, so their poker is over. The next hand's may not be.
-    play.state.poker_is_live &= hand.is_left_behind or hand.is_unproven
+    # The burns are turned up, so their poker is over. After an outage, the next hand's may not be.
+    play.signal(Sign.OTHER_DEAL if hand.cards_to_match else Sign.MOVED_IN_TURN)
     second, third = order.burns
     play.decide(Action.ENTER, resolve(second, third, hand.odds), sign_off)
 
@@ -105,10 +100,9 @@ def _doubt_deck(play: Play) -> None:
 
     A dead tag looks like an empty box. That a burn is unread may be said only after End.
     """
-    state, hand = play.state, play.hand
+    state = play.state
     box = state.awaited_box
-    is_unseen = box is not None and not state.is_down(box) and not hand.is_left_behind
-    is_unread = state.phase is Phase.PAID and any(not burn.card for burn in hand.burns.values())
-    if is_unread or (is_unseen and (play.house.reads_tags or hand.end_pressed_at is not None)):
+    is_unseen = box is not None and state.sees(box) and not state.is_left_behind
+    is_unread = state.phase is Phase.PAID and any(not burn.card for burn in state.burns.values())
+    if is_unread or (is_unseen and (play.house.reads_tags or state.poker in SAID_OVER)):
         play.note(Irregularity.DECK_IN_DOUBT)
-        state.deck_in_doubt = True

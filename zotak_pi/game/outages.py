@@ -1,59 +1,96 @@
 """What the table makes of the time for which it was not running."""
 
-from zotak_pi.game.boxes import lose_sight
-from zotak_pi.game.inputs import Restart, Sight
+from zotak_pi.game import board, boxes, shoe
+from zotak_pi.game.inputs import Action, Button, Happening, Order, Restart
+from zotak_pi.game.irregularities import Cause, Hold
 from zotak_pi.game.phases import UNDECIDED, Phase
-from zotak_pi.game.places import BOXES
 from zotak_pi.game.play import Play
-from zotak_pi.game.state import BoardCamera, Hold, Irregularity
+from zotak_pi.game.poker import Poker, Sign
+from zotak_pi.game.rulings import give_back_wagers
+from zotak_pi.game.state import Custody, State
 
 OUTAGE_SECONDS = 10
 """In any longer time, one hand may have ended and another begun."""
 OUTAGES_SECONDS = 30
 """The same for brief outages added up, if no button is heard between them."""
+LONG_OUTAGE_SECONDS = 60
+"""In this time the next hand can reach its burns, and one of them may be the same card again."""
 
 
 def restart(play: Play, gap: Restart) -> None:
     state = play.state
-    state.boxes = dict.fromkeys(BOXES, Sight.FAULT)
-    state.board = ()
-    state.board_camera = BoardCamera.STARTING if play.house.has_board else BoardCamera.NONE
+    play.await_sensors()
     for box in state.burns:
-        lose_sight(play, box, is_lifted=False)
-    state.off_seconds += gap.off_seconds or 0
-    is_brief = gap.off_seconds is not None and gap.off_seconds <= OUTAGE_SECONDS
-    is_brief &= state.off_seconds <= OUTAGES_SECONDS
-    # A table that has never dealt has no poker to fall out of step with.
-    if not is_brief and (state.hand or state.poker_is_live):
-        _outage(play)
+        boxes.lose_sight(play, box)
+    off_seconds = LONG_OUTAGE_SECONDS if gap.off_seconds is None else gap.off_seconds
+    state.off_seconds += off_seconds
+    if off_seconds <= OUTAGE_SECONDS and state.off_seconds <= OUTAGES_SECONDS:
+        return
+    if state.phase in UNDECIDED and not gap.void_follows:
+        _interrupt_hand(play)
+    # A supervisor who opens a closed table can see whether a hand is being played, and a table
+    # that has never dealt has no poker to fall out of step with.
+    elif state.hand and state.phase is not Phase.CLOSED:
+        play.signal(Sign.OTHER_FLOP)
+    if state.poker is not Poker.RESTARTED:
+        state.off_seconds = 0
+
+
+def remember(play: Play, what: Happening) -> None:
+    """Whoever presses a button or rules on the hand can see where the table stands."""
+    is_ruling = isinstance(what, Order) and what.action is not Action.CORRECT
+    if is_ruling or isinstance(what, Button):
+        play.state.off_seconds = 0
 
 
 def judge_outage(play: Play) -> None:
-    """Hold the hand if the boxes show that it is not the one that was being played.
-
-    Until End, only empty boxes can show that. Which card lies there is a secret.
-    """
+    """Go on with the hand if cards that it knew are seen again, and otherwise hold it."""
     state, hand = play.state, play.hand
-    sights = [state.boxes[box] for box in hand.burns]
-    hand.awaits_boxes &= not any(sight.is_occupied for sight in sights)
-    are_cleared = hand.awaits_boxes and Sight.FAULT not in sights
-    is_disproved = hand.is_unproven and state.phase is Phase.PAID and Sight.FAULT not in sights
-    if are_cleared or is_disproved:
-        play.hold(Hold.OUTAGE)
-        play.leave_behind()
-
-
-def _outage(play: Play) -> None:
-    state = play.state
-    state.last_press, state.off_seconds = None, 0
-    # The supervisor who opens a closed table can see whether a hand is being played.
-    state.poker_is_live |= state.phase is not Phase.CLOSED
-    if state.phase not in UNDECIDED:
+    if state.poker is Poker.RESTARTED:
+        _judge_in_public(play)
+    if not hand.cards_to_match or state.poker is Poker.RESTARTED:
         return
-    hand = play.hand
-    if play.house.has_shoe and state.phase is not Phase.OPEN:
-        play.note(Irregularity.SHOE_DOWN)
-    if hand.is_left_behind:
-        play.hold(Hold.OUTAGE)
+    if sum(burn.custody is Custody.READ for burn in hand.burns.values()) >= hand.cards_to_match:
+        hand.cards_to_match, play.asks_again = 0, True
+    elif state.is_left_behind:
+        hand.cards_to_match = 0
+        play.doubt(Hold(Cause.OUTAGE))
+    elif state.phase is Phase.PAID and all(map(state.sees, state.burns)):
+        _hold(play)
+
+
+def _interrupt_hand(play: Play) -> None:
+    state, hand = play.state, play.hand
+    if state.phase in (Phase.OPEN, Phase.PREFLOP):
+        give_back_wagers(play, Cause.OUTAGE, Sign.OTHER_DEAL)
+        return
+    shoe.miss_cards(play)
+    play.signal(Sign.OUTAGE)
+    if state.poker is Poker.RESTARTED and state.phase is not Phase.PAID:
+        hand.cards_to_match = max(hand.cards_to_match, _cards_needed(state))
     else:
-        hand.awaits_boxes = hand.is_unproven = True
+        _hold(play)
+
+
+def _judge_in_public(play: Play) -> None:
+    """Whether enough cards are left to match. Which cards lie in the boxes is secret until End."""
+    state, hand = play.state, play.hand
+    if state.awaits_board_camera:
+        return
+    on_board = board.cards_seen_again(state)
+    in_boxes = len(state.burns) if any(map(state.is_occupied, state.burns)) else 0
+    if on_board + in_boxes >= _cards_needed(state):
+        play.signal(Sign.SAME_HAND_POSSIBLE)
+        hand.cards_to_match, play.asks_again = max(hand.cards_to_match - on_board, 0), True
+    elif all(map(state.sees, state.burns)):
+        _hold(play)
+
+
+def _cards_needed(state: State) -> int:
+    return 1 if state.off_seconds < LONG_OUTAGE_SECONDS else 2
+
+
+def _hold(play: Play) -> None:
+    play.hand.cards_to_match = 0
+    play.hold(Hold(Cause.OUTAGE))
+    play.signal(Sign.OTHER_DEAL)

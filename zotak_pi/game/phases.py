@@ -22,7 +22,8 @@ class Phase(StrEnum):
     CLOSED = "closed"
 
 
-DEALT = (Phase.PREFLOP, Phase.FLOP, Phase.TURN, Phase.RIVER, Phase.PAID)
+IN_PLAY = (Phase.PREFLOP, Phase.FLOP, Phase.TURN, Phase.RIVER)
+DEALT = (*IN_PLAY, Phase.PAID)
 UNDECIDED = (Phase.OPEN, *DEALT)
 """The phases in which the hand still awaits its result."""
 
@@ -30,11 +31,12 @@ UNDECIDED = (Phase.OPEN, *DEALT)
 class Cue(StrEnum):
     """What the table notices for itself."""
 
-    DRAW = "card drawn"
-    DEAL_MISSED = "Deal missed"
+    DRAWS = "four cards drawn"
+    DOUBT = "doubt, wagers returned"
     FLOP_SEEN = "flop seen"
     BURN_LAID = "burn laid"
-    BURNS_SHOWN = "both burns shown"
+    SWEPT = "burns swept, next deal"
+    BURNS_STAND = "both burns stand"
     POKER_LIVE = "poker going on"
     POKER_OVER = "poker over"
     CLEARED = "cleared"
@@ -44,16 +46,18 @@ Move: TypeAlias = Button | Action | Cue
 
 MOVES: dict[tuple[Phase, Move], Phase] = {
     (Phase.OPEN, Button.DEAL): Phase.PREFLOP,
-    (Phase.OPEN, Cue.DRAW): Phase.PREFLOP,
-    (Phase.OPEN, Cue.DEAL_MISSED): Phase.PREFLOP,
+    (Phase.OPEN, Cue.DRAWS): Phase.PREFLOP,
+    (Phase.OPEN, Cue.DOUBT): Phase.ENDED,
     (Phase.OPEN, Action.CLOSE): Phase.CLOSED,
+    (Phase.PREFLOP, Cue.DOUBT): Phase.ENDED,
     (Phase.PREFLOP, Button.NO_FLOP): Phase.ENDED,
     (Phase.PREFLOP, Button.FLOP): Phase.FLOP,
     (Phase.PREFLOP, Cue.FLOP_SEEN): Phase.FLOP,
     (Phase.FLOP, Cue.BURN_LAID): Phase.TURN,
     (Phase.TURN, Cue.BURN_LAID): Phase.RIVER,
     (Phase.RIVER, Button.END): Phase.PAID,
-    (Phase.PAID, Cue.BURNS_SHOWN): Phase.ENDED,
+    (Phase.RIVER, Cue.SWEPT): Phase.PAID,
+    (Phase.PAID, Cue.BURNS_STAND): Phase.ENDED,
     **{(phase, Action.ENTER): Phase.ENDED for phase in DEALT},
     **{(phase, Action.VOID): Phase.VOIDED for phase in UNDECIDED if phase is not Phase.PAID},
     (Phase.PAID, Action.VOID): Phase.ENDED,
@@ -70,31 +74,31 @@ MOVES: dict[tuple[Phase, Move], Phase] = {
 class Reaction(StrEnum):
     """What a button does when it does not move the hand on."""
 
-    DEAL_MISSED = "close betting, hold"
-    SECOND_DEAL = "second Deal"
-    SECOND_FLOP = "flop dealt again"
-    EARLY_END = "prompt"
-    HOLD = "hold"
-    LEAVE_BEHIND = "hold, leave behind"
-    POKER_LIVE = "sit out"
+    RETURN = "return the wagers"
+    RETURN_AND_SIT_OUT = "return the wagers, sit out"
+    RETURN_IF_COVERED = "return the wagers, if a card has been in a box"
+    FLOP_AGAIN = "list it, or hold"
+    NEXT_HAND = "hold"
+    SIT_OUT_AFTERWARDS = "list it, sit out afterwards"
+    PROMPT = "prompt"
+    SIT_OUT = "sit out"
     POKER_OVER = "poker over"
 
 
 def reaction(phase: Phase, button: Button) -> Reaction:
     """For a button that has no move from this phase."""
+    begins_poker = button in (Button.DEAL, Button.FLOP)
     match phase, button:
-        case _, Button.DEAL | Button.FLOP if phase not in UNDECIDED:
-            return Reaction.POKER_LIVE
-        case _ if phase not in UNDECIDED or (phase, button) == (Phase.PAID, Button.END):
-            return Reaction.POKER_OVER
-        case _, Button.END:
-            return Reaction.EARLY_END
-        case Phase.OPEN, _:
-            return Reaction.DEAL_MISSED
-        case Phase.PREFLOP, Button.DEAL:
-            return Reaction.SECOND_DEAL
-        case Phase.FLOP, Button.FLOP:
-            return Reaction.SECOND_FLOP
-        case _, Button.NO_FLOP:
-            return Reaction.HOLD
-    return Reaction.LEAVE_BEHIND
+        case _ if phase not in UNDECIDED:
+            return Reaction.SIT_OUT if begins_poker else Reaction.POKER_OVER
+        case (Phase.OPEN, Button.FLOP) | (Phase.PREFLOP, Button.DEAL):
+            return Reaction.RETURN_AND_SIT_OUT
+        case Phase.OPEN, Button.NO_FLOP:
+            return Reaction.RETURN
+        case Phase.OPEN, Button.END:
+            return Reaction.RETURN_IF_COVERED
+        case _ if not begins_poker:
+            return Reaction.POKER_OVER if phase is Phase.PAID else Reaction.PROMPT
+        case Phase.FLOP | Phase.TURN, Button.FLOP:
+            return Reaction.FLOP_AGAIN
+    return Reaction.SIT_OUT_AFTERWARDS if phase is Phase.RIVER else Reaction.NEXT_HAND

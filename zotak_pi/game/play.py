@@ -1,17 +1,18 @@
 """One input being played: the state that it changes, and the steps that all the rules share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from zotak_pi.game import records
-from zotak_pi.game.inputs import Button, Moment, Sight
+from zotak_pi.game.inputs import Moment, Report, Sight
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
 from zotak_pi.game.paytable import Odds
-from zotak_pi.game.phases import MOVES, Cue, Move
+from zotak_pi.game.phases import DEALT, MOVES, Cue, Move
 from zotak_pi.game.places import BOXES, Place
+from zotak_pi.game.poker import CHANGES, Sign
 from zotak_pi.game.records import Record, SignOff
 from zotak_pi.game.results import Result
-from zotak_pi.game.state import Hand, Hold, Irregularity, State
+from zotak_pi.game.state import Hand, State
 
 CLOCK_STEP_SECONDS = 2
 """The date has been set if it has gained or lost this much on the count of seconds."""
@@ -40,11 +41,13 @@ class Play:
     at: Moment
     records: list[Record] = field(default_factory=list)
     is_repeat: bool = False
-    """The input was a press that counts as one with the press before."""
+    """The input was a press or a draw that counts as one with the one before."""
     took_face: bool = False
     """The hand took account of which card was reported. If not, nothing may store that."""
     took_evidence: bool = False
     """The hand now names the report's evidence, so it must be kept."""
+    draw_doubt: Cause | None = None
+    """Why the card that left the shoe cannot be this hand's. The card itself is not kept."""
     asks_again: bool = False
     """The hand ignored which cards were reported, and now needs the sensors' last reports again."""
 
@@ -53,16 +56,34 @@ class Play:
         assert self.state.hand
         return self.state.hand
 
-    def move(self, move: Move) -> None:
-        state = self.state
-        state.phase = MOVES[state.phase, move]
-        if hand := state.hand:
-            box = state.awaited_box
-            hand.box_ready = box is not None and state.boxes[box] is Sight.EMPTY
-            hand.end_pressed_at, hand.ended_blind = None, False
+    @property
+    def poker_seconds(self) -> float:
+        """How long ago the last sign told the table where the poker stands."""
+        return self.at.since(self.state.poker_since)
 
-    def change_burn(self, box: Place, **changes: Any) -> None:
-        self.hand.burns[box] = replace(self.hand.burns[box], **changes)
+    def see(self, report: Report) -> Sight | None:
+        """Take note of what a sensor says. Returns what it said before."""
+        state, place = self.state, report.place
+        before, state.sights[place] = state.sights.get(place), report.sight.public
+        if place is Place.BOARD:
+            state.board = report.board
+        return before
+
+    def await_sensors(self) -> None:
+        """After a restart. The shoe speaks only of draws and faults, so nothing waits for it."""
+        state, house = self.state, self.house
+        shoe = {Place.SHOE: state.sights.get(Place.SHOE, Sight.EMPTY)} if house.has_shoe else {}
+        state.sights = dict.fromkeys((*BOXES, Place.BOARD) if house.has_board else BOXES) | shoe
+        state.board = ()
+
+    def move(self, move: Move) -> None:
+        self.state.phase = MOVES[self.state.phase, move]
+        if self.state.phase in DEALT and move is not Cue.DRAWS:
+            self.signal(Sign.MOVED_IN_TURN)
+
+    def signal(self, sign: Sign) -> None:
+        if poker := CHANGES[sign].get(self.state.poker):
+            self.state.poker, self.state.poker_since = poker, self.at.seconds
 
     def open_hand(self) -> None:
         self.state.hand = Hand(self.house.mint(), dict(self.house.odds))
@@ -70,24 +91,25 @@ class Play:
         if not reference or self.at.is_synchronised or self.at.time >= reference.time:
             self.state.clock_reference = self.at
         self.move(Cue.CLEARED)
+        self.signal(Sign.OPENED)
         self.records.append(records.Opened(self.hand.id, self.hand.odds))
 
     def close_bets(self, move: Move) -> None:
+        """If cards have just left the shoe, betting closes as of the first of them."""
         self.move(move)
-        self._note_closing_time()
-        self.state.poker_is_live, self.state.deck_in_doubt = True, False
-        self.hand.deal_owed_since = None if move is Button.DEAL else self.at.seconds
-        self.hand.boxes_disturbed = any(self.state.has_stray(box) for box in BOXES)
-        self.records.append(records.BetsClosed(self.hand.id, by_shoe=move is Cue.DRAW))
+        closed_at = self._note_closing_time()
+        self.records.append(
+            records.BetsClosed(self.hand.id, bool(self.state.early_draws), closed_at)
+        )
 
     def decide(self, move: Move, result: Result, sign_off: SignOff | None = None) -> None:
-        hand = self.hand
+        hand, burns = self.hand, self.state.burns
         closed_at = self._note_closing_time() if hand.closed_at is None else hand.closed_at
-        # A card that a supervisor overrules is never shown, unless a commitment to it is out.
+        # A card that a supervisor overrules is never shown.
         released = {
-            box: burn
+            box: burns[box]
             for box, card in zip(BOXES, result.burns, strict=False)
-            if (burn := hand.burns.get(box)) and (burn.card in (card, None) or not burn.sealed)
+            if box in burns and burns[box].card in (card, None)
         }
         self.records.append(
             records.Decided(
@@ -97,43 +119,45 @@ class Play:
                 closed_at,
                 hand.irregularities,
                 sign_off,
-                board=hand.board if self.house.has_board else None,
-                board_evidence=hand.board_evidence,
-                flop_known_by=hand.flop_known_by,
+                board=hand.board.cards if self.house.has_board else None,
+                board_evidence=hand.board.evidence,
+                flop_known_by=hand.board.flop_known_by,
             )
         )
         self.state.hand = Hand(hand.id, hand.odds)
         self.move(move)
 
-    def hold(self, cause: Hold, button: Button | None = None) -> None:
-        hand = self.hand
-        if button and button not in hand.out_of_turn:
-            hand.out_of_turn += (button,)
-        if cause not in hand.holds:
-            hand.holds += (cause,)
-            self.note(cause)
-            self.records.append(records.Held(hand.id, cause, button))
+    def hold(self, hold: Hold) -> None:
+        if hold not in self.hand.holds:
+            self.hand.holds += (hold,)
+            self.note(hold.cause)
+            self.records.append(records.Held(self.hand.id, hold))
 
-    def doubt(self, cause: Hold) -> None:
-        """Hold the hand for this cause, but only once End has been pressed."""
-        if cause not in self.hand.doubts:
-            self.hand.doubts += (cause,)
+    def doubt(self, hold: Hold) -> None:
+        """Hold the hand, but only once End has been pressed."""
+        if hold not in self.hand.doubts:
+            self.hand.doubts += (hold,)
 
-    def leave_behind(self) -> None:
-        hand = self.hand
-        hand.is_left_behind, hand.awaits_boxes, hand.is_unproven = True, False, False
-        for box in hand.burns:
-            self.change_burn(box, showing=None)
+    def hold_for_doubts(self) -> None:
+        for hold in self.hand.doubts:
+            self.hold(hold)
+        self.hand.doubts = ()
 
-    def note(self, irregularity: Irregularity | Hold) -> None:
+    def lift_holds(self, sign_off: SignOff) -> None:
+        self.hand.holds = ()
+        self.records.append(records.Resumed(self.hand.id, sign_off))
+
+    def note(self, irregularity: Irregularity | Cause) -> None:
         if irregularity not in self.hand.irregularities:
             self.hand.irregularities += (irregularity,)
 
     def _note_closing_time(self) -> float:
         if not self._trusts_clock():
             self.note(Irregularity.CLOSING_TIME_IN_DOUBT)
-        self.hand.closed_at = self.at.time
-        return self.at.time
+        draws = self.state.early_draws
+        seconds_ago = self.at.since(draws[0][1]) if draws else 0
+        self.hand.closed_at = closed_at = round(self.at.time - seconds_ago, 3)
+        return closed_at
 
     def _trusts_clock(self) -> bool:
         now, before = self.at, self.state.clock_reference or self.at

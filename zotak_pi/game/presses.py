@@ -1,146 +1,115 @@
 """What the dealer's buttons do."""
 
-from zotak_pi.game import records
-from zotak_pi.game.inputs import Button
-from zotak_pi.game.phases import DEALT, MOVES, Cue, Phase, Reaction, reaction
+from zotak_pi.game import board, shoe
+from zotak_pi.game.inputs import Button, Happening, Order, Restart
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
+from zotak_pi.game.phases import MOVES, Phase, Reaction, reaction
+from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.play import Play
-from zotak_pi.game.refusals import RefusedError, check_press
+from zotak_pi.game.poker import NEXT_HAND_SECONDS, Poker, Sign
+from zotak_pi.game.refusals import check_press
 from zotak_pi.game.results import Outcome, return_wagers
-from zotak_pi.game.state import FlopWitness, Hold, Irregularity
+from zotak_pi.game.rulings import give_back_wagers, suspect_next_hand
+from zotak_pi.game.state import FlopWitness
 
 REPEAT_SECONDS = 5
-NEXT_HAND_SECONDS = 30
-"""This long after an early End a Flop may be the next hand's, as may a Deal after the shoe's."""
 
 
 def press(play: Play, button: Button) -> None:
-    state = play.state
-    before, state.last_press = state.last_press, (button, play.at.seconds)
+    state, before = play.state, play.state.last_press
     if before and before[0] is button and play.at.since(before[1]) <= REPEAT_SECONDS:
         play.is_repeat = True
         return
     check_press(state, button)
-    state.off_seconds = 0
-    state.void_had_flop &= button is Button.FLOP
-    if state.is_left_behind:
-        # The hand no longer tells where the poker stands, so the last button does.
-        state.poker_is_live = button in (Button.DEAL, Button.FLOP)
     if (state.phase, button) in MOVES:
         _in_turn(play, button)
-    else:
+    elif not (button is Button.FLOP and board.shows_this_hands_flop(state)):
         _out_of_turn(play, button)
+
+
+def remember(play: Play, what: Happening, *, has_moved_on: bool) -> None:
+    """A press is a new one, however soon it comes, if the dealer may have been told to make it."""
+    if isinstance(what, Button):
+        play.state.last_press = (what, play.at.seconds)
+    elif has_moved_on or isinstance(what, Order | Restart):
+        play.state.last_press = None
 
 
 def _in_turn(play: Play, button: Button) -> None:
     match button:
         case Button.DEAL:
-            play.close_bets(button)
-        case Button.FLOP if play.state.sees_board:
-            # Otherwise a first burn could follow an early press into box 2.
-            play.hand.is_flop_unseen = True
+            shoe.close_bets(play, button)
         case Button.FLOP:
-            take_flop(play, FlopWitness.BUTTON)
+            board.take_flop(play, FlopWitness.BUTTON)
         case Button.NO_FLOP:
             _no_flop(play)
         case Button.END:
+            # Otherwise this End is for the hand that was left behind, and the next one goes on.
+            if play.state.holds:
+                play.signal(Sign.OTHER_END)
             play.move(button)
-            play.state.poker_is_live, play.hand.end_pressed_at = False, play.at.seconds
 
 
 def _out_of_turn(play: Play, button: Button) -> None:
-    state = play.state
-    if (
-        button is Button.FLOP
-        and state.shows_flop
-        and state.phase in DEALT
-        and not state.is_left_behind
-    ):
-        return  # The camera shows that it is still this hand's flop.
+    state, hold = play.state, Hold(Cause.BUTTON_OUT_OF_TURN, button=button)
     match reaction(state.phase, button):
-        case Reaction.DEAL_MISSED:
-            _deal_missed(play, button)
-        case Reaction.SECOND_DEAL:
+        case Reaction.RETURN:
+            give_back_wagers(play, hold.cause, Sign.EARLY_END)
+        case Reaction.RETURN_IF_COVERED:
+            if state.poker in (Poker.BOX_COVERED, Poker.BOX_WAS_COVERED):
+                give_back_wagers(play, Irregularity.DEAL_MISSED)
+        case Reaction.RETURN_AND_SIT_OUT if button is Button.FLOP:
+            give_back_wagers(play, Irregularity.DEAL_MISSED, Sign.OTHER_FLOP)
+        case Reaction.RETURN_AND_SIT_OUT:
             _second_deal(play)
-        case Reaction.SECOND_FLOP if play.hand.end_pressed_at is None and not play.hand.holds:
-            play.note(Irregularity.FLOP_DEALT_AGAIN)
-        case Reaction.SECOND_FLOP | Reaction.LEAVE_BEHIND:
-            play.hold(Hold.BUTTON_OUT_OF_TURN, button)
-            play.leave_behind()
-            play.state.poker_is_live = True
-        case Reaction.HOLD:
-            play.hold(Hold.BUTTON_OUT_OF_TURN, button)
-        case Reaction.EARLY_END:
-            _early_end(play)
+        case Reaction.FLOP_AGAIN if _may_be_this_hands_flop(play):
+            play.note(Irregularity.FLOP_DEALT_AGAIN if state.phase is Phase.FLOP else hold.cause)
+        case Reaction.FLOP_AGAIN | Reaction.NEXT_HAND | Reaction.SIT_OUT_AFTERWARDS:
+            suspect_next_hand(play, hold)
+        case Reaction.PROMPT:
+            _early_end(play, button)
+        case Reaction.SIT_OUT:
+            play.signal(Sign.OTHER_DEAL if button is Button.DEAL else Sign.OTHER_FLOP)
         case Reaction.POKER_OVER:
-            play.state.poker_is_live = False
-        case Reaction.POKER_LIVE:
-            play.state.poker_is_live = True
-
-
-def take_flop(play: Play, witness: FlopWitness) -> None:
-    ended_at = play.hand.end_pressed_at
-    if ended_at is not None and play.at.since(ended_at) > NEXT_HAND_SECONDS:
-        play.hold(Hold.BUTTON_OUT_OF_TURN, Button.END)
-        play.leave_behind()
-    _hold_for_second_deal(play)
-    play.move(Button.FLOP if witness is FlopWitness.BUTTON else Cue.FLOP_SEEN)
-    play.hand.flop_known_by, play.hand.is_flop_unseen = witness, False
-    play.state.poker_is_live |= play.hand.is_left_behind
-    play.records.append(records.FlopDealt(play.hand.id))
+            play.signal(Sign.OTHER_END)
 
 
 def _no_flop(play: Play) -> None:
-    state, hand = play.state, play.hand
-    # Otherwise a dealer could hand back the wagers of a hand that had a flop.
-    if hand.boxes_disturbed or not state.boxes_empty:
-        _hold_for_second_deal(play)
-        play.hold(Hold.NO_FLOP_IN_DOUBT)
-    elif hand.is_flop_unseen:
-        play.hold(Hold.BUTTON_OUT_OF_TURN, Button.NO_FLOP)
-    elif not hand.holds:
-        state.poker_is_live = False
-        play.decide(Button.NO_FLOP, return_wagers(Outcome.RETURNED, hand.odds))
-    elif not hand.is_left_behind:
-        raise RefusedError("the hand is held: press No flop after a supervisor resumes it")
-
-
-def close_for_missed_deal(play: Play) -> None:
-    """Players may have bet on their hole cards, so betting never opens again for this hand."""
-    play.close_bets(Cue.DEAL_MISSED)
-    play.note(Irregularity.DEAL_MISSED)
-
-
-def _deal_missed(play: Play, button: Button) -> None:
-    close_for_missed_deal(play)
-    play.hold(Hold.BUTTON_OUT_OF_TURN, button)
+    state = play.state
+    is_flop_unseen = state.poker in (Poker.FLOP_UNSEEN, Poker.OVER_UNSEEN)
+    if is_flop_unseen or not all(map(state.sees, BOXES)):
+        play.note(Irregularity.NO_FLOP_IN_DOUBT)
+    play.decide(Button.NO_FLOP, return_wagers(Outcome.RETURNED, play.hand.odds))
+    play.signal(Sign.EARLY_END)
 
 
 def _second_deal(play: Play) -> None:
-    """A misdeal, or a forgotten No flop. If this deal has no flop either, it makes no odds."""
-    hand = play.hand
-    since = hand.deal_owed_since
-    is_owed = since is not None and (
-        hand.owes_missed_deal or play.at.since(since) <= NEXT_HAND_SECONDS
-    )
-    hand.deal_owed_since = None
-    if hand.end_pressed_at is not None or hand.holds:
-        play.hold(Hold.BUTTON_OUT_OF_TURN, Button.DEAL)
-    elif is_owed:
-        return
-    play.leave_behind()
+    """A misdeal or a forgotten No flop, unless it is the press that goes with the shoe's draws."""
+    is_owed = play.state.poker in (Poker.DEAL_OWED, Poker.DEAL_IN_DOUBT)
+    if is_owed and play.poker_seconds <= NEXT_HAND_SECONDS:
+        play.signal(Sign.MOVED_IN_TURN)
+    else:
+        give_back_wagers(play, Irregularity.SECOND_DEAL, Sign.OTHER_DEAL)
 
 
-def _hold_for_second_deal(play: Play) -> None:
-    if play.hand.is_left_behind and not play.hand.holds:
-        play.hold(Hold.BUTTON_OUT_OF_TURN, Button.DEAL)
+def _may_be_this_hands_flop(play: Play) -> bool:
+    """Before any burn it may be dealt again. Just after one, it is too soon for another hand's."""
+    state = play.state
+    if state.poker is not Poker.IN_STEP or state.holds:
+        return False
+    is_soon = play.poker_seconds <= NEXT_HAND_SECONDS
+    return state.phase is Phase.FLOP or (is_soon and state.is_occupied(Place.BOX_2))
 
 
-def _early_end(play: Play) -> None:
+def _early_end(play: Play, button: Button) -> None:
     """It releases nothing, because the poker may be going on."""
-    state, hand = play.state, play.hand
-    if state.phase is Phase.OPEN and hand.boxes_disturbed:
-        _deal_missed(play, Button.END)
-    _hold_for_second_deal(play)
-    hand.end_pressed_at = play.at.seconds
-    hand.ended_blind |= (box := state.awaited_box) is not None and state.is_down(box)
-    hand.ended_blind |= hand.is_flop_unseen
+    state = play.state
+    if button is Button.NO_FLOP:
+        play.note(Cause.BUTTON_OUT_OF_TURN)
+    was_unseen = state.poker in (Poker.FLOP_UNSEEN, Poker.OVER_UNSEEN)
+    if state.is_left_behind:
+        play.signal(Sign.OTHER_END)
+    elif was_unseen or (state.is_next_burn_unseen and button is Button.END):
+        play.signal(Sign.EARLY_END_UNSEEN)
+    else:
+        play.signal(Sign.EARLY_END)

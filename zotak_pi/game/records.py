@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Board, Button
+from zotak_pi.game.inputs import Board
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
 from zotak_pi.game.paytable import Odds
 from zotak_pi.game.places import Place
 from zotak_pi.game.results import Result
-from zotak_pi.game.state import Burn, FlopWitness, Hold, Irregularity
+from zotak_pi.game.state import Burn, FlopWitness
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Opened:
 class BetsClosed:
     hand: str
     by_shoe: bool
+    time: float
+    """As Unix time. The shoe closes betting as of its first draw, which was before this input."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,7 @@ class BurnLaid:
 @dataclass(frozen=True)
 class Held:
     hand: str
-    cause: Hold
-    button: Button | None
+    hold: Hold
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Decided:
     released: dict[Place, Burn]
     """The burns that may now be shown. Empty unless the hand is resolved."""
     closed_at: float
-    irregularities: tuple[Irregularity | Hold, ...]
+    irregularities: tuple[Irregularity | Cause, ...]
     sign_off: SignOff | None
     board: Board | None
     board_evidence: str | None

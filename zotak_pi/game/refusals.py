@@ -1,13 +1,14 @@
 """What is allowed now, and why the rest is not. Until End, no answer depends on a burn's face."""
 
 from zotak_pi.errors import ZotakError
-from zotak_pi.game.boxes import doubts_in_boxes
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Action, Button, Order, Sight
-from zotak_pi.game.phases import DEALT, MOVES, Phase
+from zotak_pi.game.irregularities import Cause
+from zotak_pi.game.phases import MOVES, Phase
 from zotak_pi.game.places import BOXES
+from zotak_pi.game.poker import Poker
 from zotak_pi.game.results import Outcome
-from zotak_pi.game.state import Hand, Hold, State
+from zotak_pi.game.state import Custody, Hand, State
 
 
 class RefusedError(ZotakError):
@@ -29,7 +30,8 @@ _WRONG_PHASE = {
     Action.OPEN: "the table is not closed",
     Action.VOUCH: "that is only for a closed table whose boxes may hold a void hand's cards",
 }
-_SEEN_IN_THE_BOXES = {Hold.CARD_CHANGED, Hold.SAME_CARD, Hold.SEVERAL_CARDS, Hold.MIXED_DECKS}
+_SEEN_IN_THE_BOXES = {Cause.CARD_CHANGED, Cause.SAME_CARD, Cause.SEVERAL_CARDS, Cause.MIXED_DECKS}
+_STILL_THERE = "the cause is still in the boxes: put it right, or void the hand"
 _CURRENT_HANDS_ACTIONS = tuple(action for action in Action if action is not Action.CORRECT)
 
 
@@ -42,8 +44,12 @@ def check_press(state: State, button: Button) -> None:
     ends_poker = button in (Button.END, Button.NO_FLOP)
     if ends_poker and state.phase in _NOTHING_TO_END and not state.poker_is_live:
         raise RefusedError(_NOTHING_TO_END[state.phase])
-    if button is Button.NO_FLOP and state.void_had_flop:
+    if button is Button.NO_FLOP and state.poker is Poker.VOID_AFTER_FLOP:
         raise RefusedError("the void hand had a flop: hold End once the pot is paid")
+    if button is Button.NO_FLOP and state.phase is Phase.PREFLOP:
+        # It may be a burn, laid after a flop whose press was forgotten.
+        for box in filter(state.is_occupied, BOXES):
+            raise RefusedError(f"a card lies in {box.label}: lift it, and hold No flop again")
 
 
 def check_order(state: State, order: Order) -> None:
@@ -74,7 +80,7 @@ def contradiction(state: State, burns: tuple[Card, ...]) -> str | None:
     for box, card in zip(BOXES, burns, strict=True):
         if box in state.burns and state.burns[box].card not in (card, None):
             return f"the sensor read a different card in box {box.number}"
-        if state.hand and card in state.hand.board:
+        if state.hand and card in state.hand.board.cards:
             return f"the camera saw the card entered for box {box.number} on the board"
     return None
 
@@ -101,7 +107,7 @@ def check_look(state: State) -> None:
 def _objection(state: State, action: Action) -> str | None:
     hand = state.hand
     if action is Action.RESUME:
-        if not hand or not (hand.holds or hand.is_left_behind):
+        if not hand or not hand.holds:
             return "the hand is not held, so there is nothing to resume"
         return _objection_to_resume(state, hand)
     if action is Action.VOUCH:
@@ -109,46 +115,44 @@ def _objection(state: State, action: Action) -> str | None:
         return None if is_due else _WRONG_PHASE[action]
     if (state.phase, action) not in MOVES:
         return _WRONG_PHASE[action]
-    if hand and action is Action.ENTER:
-        return _objection_to_enter(state, hand)
-    if state.holds and action is Action.CLOSE:
-        return "the hand is held: resume or void it first"
-    return None
+    return _objection_to_enter(state) if action is Action.ENTER else None
 
 
 def _objection_to_resume(state: State, hand: Hand) -> str | None:
     if state.phase is Phase.PAID and (objection := _objection_after_end(state, hand)):
         return objection
-    if state.phase in DEALT and Sight.SEVERAL in state.boxes.values():
-        return "the cause is still in the boxes: put it right, or void the hand"
-    if _SEEN_IN_THE_BOXES.intersection(hand.holds) and any(map(state.is_down, BOXES)):
+    if any(hold.box and state.sights[hold.box] is Sight.SEVERAL for hold in hand.holds):
+        return _STILL_THERE
+    is_in_boxes = any(hold.cause in _SEEN_IN_THE_BOXES for hold in hand.holds)
+    if is_in_boxes and not all(map(state.sees, BOXES)):
         return "a sensor is down, so the table cannot see that the cause is gone"
-    awaits_no_flop = Hold.NO_FLOP_IN_DOUBT in hand.holds and state.phase is Phase.PREFLOP
-    if awaits_no_flop and not state.boxes_empty:
-        return "both boxes must be seen empty first; if they cannot be, void"
     return None
 
 
 def _objection_after_end(state: State, hand: Hand) -> str | None:
-    unread = [box for box, burn in hand.burns.items() if not burn.card]
-    if hand.is_left_behind and (unread or state.poker_is_live):
+    burns = hand.burns.values()
+    if state.is_left_behind and (state.poker_is_live or not all(burn.card for burn in burns)):
         return "the next hand may have begun: enter this hand's burns, or void it"
-    doubts = doubts_in_boxes(hand)
-    if Hold.BURN_ON_BOARD in doubts:
+    is_contradicted = any(burn.custody is Custody.CONTRADICTED for burn in burns)
+    is_on_board = any(hold.cause is Cause.BURN_ON_BOARD for hold in hand.holds)
+    if any(burn.card and burn.card in hand.board.cards for burn in burns) or (
+        is_contradicted and is_on_board
+    ):
         return "a card in a box is also on the board: enter the true burns, or void the hand"
-    if doubts:
-        return "the cause is still in the boxes: put it right, or void the hand"
-    if any(hand.burns[box].is_lost and not state.boxes[box].is_occupied for box in unread):
-        return "a burn that was never read is not in its box: lay it back, or enter the burns"
+    if is_contradicted:
+        return _STILL_THERE
+    for box, burn in hand.burns.items():
+        if burn.custody is Custody.LOST and not state.is_occupied(box):
+            return "a burn that was never read is not in its box: lay it back, or enter the burns"
     return None
 
 
-def _objection_to_enter(state: State, hand: Hand) -> str | None:
-    has_ended = hand.ended_blind or (hand.is_left_behind and not state.poker_is_live)
+def _objection_to_enter(state: State) -> str | None:
+    has_ended = state.poker in (Poker.OVER_UNSEEN, Poker.OTHER_HAND_OVER)
     if state.phase is Phase.PAID or has_ended:
         return None
     box = state.awaited_box
-    if box and not state.is_down(box) and not hand.is_left_behind:
+    if box and state.sees(box) and not state.is_left_behind:
         return (
             f"no burn has been seen in box {box.number}: lay it again, "
             "or else void the hand and correct it after End"

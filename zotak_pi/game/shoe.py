@@ -1,61 +1,130 @@
-"""The shoe, which witnesses the first card of the deal and the order of the burns."""
+"""The shoe, which witnesses the start of the deal and the order of the burns."""
 
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import Report, Sight
-from zotak_pi.game.phases import DEALT, Cue, Phase
+from zotak_pi.game.inputs import Button, Report, Sight
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
+from zotak_pi.game.phases import DEALT, IN_PLAY, Cue, Phase
 from zotak_pi.game.places import Place
 from zotak_pi.game.play import Play
-from zotak_pi.game.state import Hand, Hold, Irregularity
+from zotak_pi.game.poker import Poker, Sign
+from zotak_pi.game.rulings import suspect_next_hand
+from zotak_pi.game.state import Hand
+
+DRAWS_OF_A_DEAL = 4
+"""Two players' hole cards. Fewer draws are the stub coming out of the shoe, or a deck going in."""
+DRAWS_TO_A_FLOP = DRAWS_OF_A_DEAL + 4
+QUIET_SECONDS = 10
+"""A dealer never pauses for this long between hole cards."""
+ECHO_DRAWS = 2
+"""A card can be heard again as it leaves the shoe, until this many have left."""
 
 
 def listen(play: Play, report: Report) -> None:
-    play.state.shoe_up = report.sight is not Sight.FAULT
-    if report.card:
-        _draw(play, report.card)
+    state = play.state
+    play.see(report)
+    if not (card := report.card):
+        return
+    if state.phase in IN_PLAY and not (state.is_left_behind or state.early_draws):
+        _draw_for_hand(play, card)
+    # Nothing is counted while the table knows that other poker is being dealt.
+    elif state.poker not in (Poker.OTHER_HAND, Poker.VOID_AFTER_FLOP):
+        _draw_between_hands(play, card)
+    if state.is_left_behind and state.holds:
+        miss_cards(play)
+
+
+def close_bets(play: Play, move: Button | Cue) -> None:
+    play.close_bets(move)
+    # Fewer cards may have been the stub, and be dealt again in this hand.
+    if len(cards := _early_cards(play)) >= DRAWS_OF_A_DEAL:
+        play.hand.drawn = cards
+    play.state.early_draws = ()
+
+
+def forget_stub(play: Play) -> None:
+    draws = play.state.early_draws
+    # After a reboot the seconds count afresh.
+    if draws and not 0 <= play.at.since(draws[-1][1]) < QUIET_SECONDS:
+        play.state.early_draws = ()
+
+
+def follow_hand(play: Play) -> None:
+    """After each input of a hand that has been dealt."""
+    if play.state.sights.get(Place.SHOE) is Sight.FAULT:
+        miss_cards(play)
+
+
+def miss_cards(play: Play) -> None:
+    if play.house.has_shoe and None not in play.hand.drawn:
+        play.hand.drawn += (None,)
+        play.note(Irregularity.SHOE_DOWN)
 
 
 def shoe_doubt(hand: Hand, box: Place) -> Hold | None:
-    """What the shoe has against the burn that has just locked in this box."""
-    if Irregularity.SHOE_DOWN in hand.irregularities:
+    """What the shoe has against the burn that has just been read in this box."""
+    if None in hand.drawn:
         return None
     order = {
         each: at
         for each, burn in hand.burns.items()
         for at, drawn in enumerate(hand.drawn)
-        if drawn.matches(burn.card)
+        if burn.card and burn.card.matches(drawn)
     }
     if box not in order:
-        return Hold.BURN_NOT_DRAWN
+        return Hold(Cause.BURN_NOT_DRAWN, box)
     # Exactly one card, the turn, comes between the two burns.
     if len(order) == 2 and order[Place.BOX_3] - order[Place.BOX_2] != 2:
-        return Hold.BURNS_OUT_OF_ORDER
+        return Hold(Cause.BURNS_OUT_OF_ORDER)
     return None
 
 
-def _draw(play: Play, card: Card) -> None:
-    state = play.state
-    if state.phase is Phase.OPEN:
-        play.close_bets(Cue.DRAW)
-    # A card can be heard again as it leaves the shoe.
-    if state.phase in DEALT and any(map(card.matches, play.hand.drawn[-2:])):
-        return
-    state.poker_is_live = True
-    if state.phase not in DEALT:
-        return
-    hand = play.hand
-    if not hand.is_left_behind and (cause := _sign_of_next_deal(hand, state.phase, card)):
-        play.hold(cause)
-        play.leave_behind()
-    if hand.is_left_behind:
-        play.note(Irregularity.SHOE_DOWN)
+def _draw_for_hand(play: Play, card: Card) -> None:
+    drawn = [each for each in play.hand.drawn if each]
+    if any(map(card.matches, drawn[-ECHO_DRAWS:])):
+        play.is_repeat = True
+    elif cause := _why_not_this_hands(play.hand, card):
+        play.draw_doubt = cause
+        # Once both burns are out, it may only be the next deck going in.
+        if play.state.phase is Phase.RIVER:
+            _draw_between_hands(play, card)
+        else:
+            suspect_next_hand(play, Hold(cause))
     else:
-        hand.drawn += (card,)
+        play.hand.drawn += (card,)
         play.took_face = True
+        if len(play.hand.drawn) >= DRAWS_TO_A_FLOP:
+            play.signal(Sign.EIGHT_DRAWS)
 
 
-def _sign_of_next_deal(hand: Hand, phase: Phase, card: Card) -> Hold | None:
-    if phase is Phase.PAID:
-        return Hold.DRAWN_AFTER_END
-    if not all(map(card.shares_deck, hand.drawn)):
-        return Hold.MIXED_DECKS
-    return Hold.DRAWN_TWICE if card in hand.drawn else None
+def _why_not_this_hands(hand: Hand, card: Card) -> Cause | None:
+    if not all(card.shares_deck(each) for each in hand.drawn if each):
+        return Cause.MIXED_DECKS
+    return Cause.DRAWN_TWICE if card in hand.drawn else None
+
+
+def _draw_between_hands(play: Play, card: Card) -> None:
+    """The card is no part of a hand in play, so it is either the stub's or the next deal's."""
+    state = play.state
+    if any(card.matches(each) for each, _ in state.early_draws[-ECHO_DRAWS:]):
+        play.is_repeat = True
+        return
+    state.early_draws += ((card, play.at.seconds),)
+    play.took_face = state.phase is Phase.OPEN
+    if len(_early_cards(play)) < DRAWS_OF_A_DEAL:
+        return
+    if state.phase is Phase.OPEN:
+        close_bets(play, Cue.DRAWS)
+        play.signal(Sign.FOUR_DRAWS)
+        return
+    first, state.early_draws = state.early_draws[0][0], ()
+    if state.phase in DEALT and not state.is_left_behind:
+        cause = _why_not_this_hands(play.hand, first) if state.phase is Phase.RIVER else None
+        suspect_next_hand(play, Hold(cause or Cause.DRAWN_AFTER_END))
+    else:
+        play.signal(Sign.OTHER_DEAL)
+
+
+def _early_cards(play: Play) -> tuple[Card, ...]:
+    """Those of the deck that was heard last. Any others were the stub of the deck before."""
+    cards = [card for card, _ in play.state.early_draws]
+    return tuple(card for card in cards if card.shares_deck(cards[-1]))

@@ -1,7 +1,7 @@
 """All that the table remembers about the hand in play.
 
-The journal stores it, so a change to any field needs a migration. The secrets are in
-`Hand.burns`, `Hand.doubts`, `Hand.drawn` and `Hand.is_unproven`, and nowhere else.
+The journal stores it, so a change to any field needs a migration. Each field is set by one module
+of the game. A field that could tell anything about a burn or a hole card is left out of `repr`.
 """
 
 from dataclasses import dataclass, field
@@ -9,51 +9,57 @@ from enum import StrEnum
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import FLOP_CARDS, Board, Button, Moment, Sight
-from zotak_pi.game.phases import UNDECIDED, Phase
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
+from zotak_pi.game.phases import IN_PLAY, UNDECIDED, Phase
 from zotak_pi.game.places import BOXES, Place
+from zotak_pi.game.poker import OTHER_POKER, OUT_OF_STEP, Poker
+
+SWEEP_SECONDS = 2.5
+"""Two burns that leave their boxes within this time of each other were swept up together."""
 
 
-class Hold(StrEnum):
-    CARD_CHANGED = "card_changed"
-    SAME_CARD = "same_card"
-    SEVERAL_CARDS = "several_cards"
-    MIXED_DECKS = "mixed_decks"
-    BURN_OUT_OF_SIGHT = "burn_out_of_sight"
-    BUTTON_OUT_OF_TURN = "button_out_of_turn"
-    NO_FLOP_IN_DOUBT = "no_flop_in_doubt"
-    OUTAGE = "outage"
-    DRAWN_TWICE = "drawn_twice"
-    DRAWN_AFTER_END = "drawn_after_end"
-    BURN_NOT_DRAWN = "burn_not_drawn"
-    BURNS_OUT_OF_ORDER = "burns_out_of_order"
-    BOARD_BEFORE_DEAL = "board_before_deal"
-    BURN_ASTRAY = "burn_astray"
-    TURN_AFTER_THIRD_BURN = "turn_after_third_burn"
-    BURN_ON_BOARD = "burn_on_board"
-    BOARD_DEALT_AGAIN = "board_dealt_again"
+class Custody(StrEnum):
+    """What has become of one box's burn. A box whose turn has not come has no burn yet."""
+
+    DUE = "due"
+    """The box has been seen empty in its turn, so the next card in it is the burn."""
+    LAID = "laid"
+    """The burn lies in its box, and has not been read."""
+    READ = "read"
+    """The box shows the card that was read."""
+    LIFTED = "lifted"
+    """The burn has left its box, and the box has stayed empty."""
+    DISTURBED = "disturbed"
+    """The burn was read, but the box may have held another card since it last showed it."""
+    CONTRADICTED = "contradicted"
+    """The box shows a card that cannot be the burn."""
+    LOST = "lost"
+    """The burn was out of sight before it was read, so any card could have taken its place."""
 
 
-class Irregularity(StrEnum):
-    STRAY_IN_BOX_2 = "stray_card_in_box_2"
-    STRAY_IN_BOX_3 = "stray_card_in_box_3"
-    READ_LATE_IN_BOX_2 = "read_late_in_box_2"
-    READ_LATE_IN_BOX_3 = "read_late_in_box_3"
-    ENTERED_AGAINST_SENSOR = "entered_against_sensor"
-    DEAL_MISSED = "deal_missed"
-    FLOP_DEALT_AGAIN = "flop_dealt_again"
-    CLOSING_TIME_IN_DOUBT = "closing_time_in_doubt"
-    DECK_IN_DOUBT = "deck_in_doubt"
-    SHOE_DOWN = "shoe_down"
-    OUTCOME_UNKNOWN = "outcome_unknown"
-    BOARD_DOWN = "board_down"
-    BOARD_CARD_DEALT_AGAIN = "board_card_dealt_again"
+@dataclass(frozen=True, repr=False)
+class Face:
+    """What a sensor made of a card."""
+
+    card: Card | None = None
+    evidence: str | None = None
+    """The digest of the picture or tag reads."""
 
 
-class BoardCamera(StrEnum):
-    NONE = "none"
-    STARTING = "starting"
-    UP = "up"
-    DOWN = "down"
+@dataclass(frozen=True, repr=False)
+class Burn:
+    custody: Custody = Custody.DUE
+    salt: str = ""
+    sealed: Face = field(default_factory=Face)
+    """As it was when laid."""
+    read: Face | None = None
+    """Set once, at the first reading. A tag that is not enrolled is read as no card."""
+    left_at: float | None = None
+    """When its box was seen to empty. It does not depend on whether the burn was read."""
+
+    @property
+    def card(self) -> Card | None:
+        return self.read.card if self.read else None
 
 
 class FlopWitness(StrEnum):
@@ -61,33 +67,24 @@ class FlopWitness(StrEnum):
     BUTTON = "button"
 
 
-@dataclass(frozen=True, repr=False)
-class Face:
-    """What a sensor made of a card."""
+class BoardStatus(StrEnum):
+    ON_TABLE = "on_table"
+    SWEPT = "swept"
+    """The flop has gone from sight, so the next one may be another."""
+    FINAL = "final"
+    """Both burns were laid and the board then changed, so no later card belongs to this hand."""
 
-    card: Card | None
-    evidence: str | None
-    """The digest of the picture or tag reads."""
 
+@dataclass(frozen=True)
+class HandBoard:
+    """The community cards of one hand."""
 
-@dataclass(frozen=True, repr=False)
-class Burn:
-    salt: str
-    sealed: Face | None
-    """As it was when laid. None for a burn that release 0.1.0 took, which made no seals."""
-    card: Card | None = None
-    """Set once, when the burn locks."""
+    cards: Board = ()
     evidence: str | None = None
-    showing: Card | None = None
-    """The card that its box shows now."""
-    lifted_at: float | None = None
-    """When it went out of sight, if that was after End and it is unread."""
-    is_lost: bool = False
-    """It was out of sight while unread, so any card could have taken its place."""
-
-    @property
-    def is_shown(self) -> bool:
-        return self.card is not None and self.card.matches(self.showing)
+    flop_known_by: FlopWitness | None = None
+    status: BoardStatus = BoardStatus.ON_TABLE
+    ahead_since: float | None = None
+    """When a street was seen whose burn has not been laid."""
 
 
 @dataclass
@@ -97,45 +94,15 @@ class Hand:
     closed_at: float | None = None
     """When betting closed, as Unix time."""
     burns: dict[Place, Burn] = field(default_factory=dict, repr=False)
+    board: HandBoard = field(default_factory=HandBoard)
+    drawn: tuple[Card | None, ...] = field(default=(), repr=False)
+    """The cards that have left the shoe. None marks where the shoe may have missed some."""
+    cards_to_match: int = field(default=0, repr=False)
+    """After an outage: how many burns must be seen again to prove that this is the same hand."""
     holds: tuple[Hold, ...] = ()
     doubts: tuple[Hold, ...] = field(default=(), repr=False)
     """Holds that wait for End, because they would tell that a burn was read."""
-    irregularities: tuple[Irregularity | Hold, ...] = ()
-    out_of_turn: tuple[Button, ...] = ()
-    """The presses for which the hand is held."""
-    is_left_behind: bool = False
-    """The next hand may have begun, so this one takes no card."""
-    awaits_boxes: bool = False
-    """After an outage, the sensors have yet to say whether a card still lies in a burn's box."""
-    is_unproven: bool = field(default=False, repr=False)
-    """Since an outage, no box has shown its locked burn."""
-    box_ready: bool = False
-    """The box whose turn it is has been seen empty in that turn."""
-    boxes_disturbed: bool = False
-    """A stray has been in a box: since Deal, or while betting has been open."""
-    end_pressed_at: float | None = None
-    """Before the river, it is forgotten when the hand moves on."""
-    ended_blind: bool = False
-    """End came while the sensor that should see the next burn was down, or the flop unseen."""
-    deal_owed_since: float | None = None
-    """Something else closed betting, so one press of Deal is still in turn."""
-    drawn: tuple[Card, ...] = field(default=(), repr=False)
-    flop_known_by: FlopWitness | None = None
-    is_flop_unseen: bool = False
-    """Flop was pressed, but the board's camera shows none."""
-    board: Board = ()
-    """All that this hand's board has shown."""
-    board_evidence: str | None = None
-    is_swept: bool = False
-    board_ahead_since: float | None = None
-    """When a card was seen on the board whose burn has not been laid."""
-    board_excused: int = 0
-    """Up to this many cards on the board have been put to a supervisor already."""
-
-    @property
-    def owes_missed_deal(self) -> bool:
-        """Another button closed betting, and not the shoe."""
-        return self.deal_owed_since is not None and Irregularity.DEAL_MISSED in self.irregularities
+    irregularities: tuple[Irregularity | Cause, ...] = ()
 
 
 @dataclass
@@ -143,13 +110,14 @@ class State:
     phase: Phase = Phase.ENDED
     hand: Hand | None = None
     """The hand in play, or else the last one."""
-    boxes: dict[Place, Sight] = field(default_factory=lambda: dict.fromkeys(BOXES, Sight.FAULT))
-    """Never `UNIDENTIFIED`: whether a card was read is a secret."""
-    shoe_up: bool = True
-    poker_is_live: bool = False
-    """Hole cards may be out, whether or not the side bet rides on them."""
-    void_had_flop: bool = False
-    """So No flop cannot be the end of the void hand's poker."""
+    poker: Poker = Poker.IN_STEP
+    poker_since: float = 0.0
+    sights: dict[Place, Sight | None] = field(default_factory=lambda: dict.fromkeys(BOXES))
+    """What each sensor last said, or None until it does. Never `UNIDENTIFIED`: that is secret."""
+    board: Board = ()
+    """What the board's camera shows now."""
+    early_draws: tuple[tuple[Card, float], ...] = field(default=(), repr=False)
+    """Cards that have just left the shoe, and when. They are too few yet to be a deal."""
     off_seconds: float = 0.0
     """How long the table has been off since the last press or order."""
     last_press: tuple[Button, float] | None = None
@@ -157,15 +125,10 @@ class State:
     """When a hand last opened on a clock that had not gone back."""
     void_cards_in: tuple[Place, ...] = ()
     """The boxes that may still hold a void hand's card, into which nobody may look."""
-    deck_in_doubt: bool = False
-    """A card of the last hand could not be read."""
-    board_camera: BoardCamera = BoardCamera.NONE
-    board: Board = ()
-    """What that camera shows now."""
 
     def copy(self) -> "State":
         state = State(**vars(self))
-        state.boxes = dict(self.boxes)
+        state.sights = dict(self.sights)
         if self.hand:
             state.hand = Hand(**vars(self.hand))
             state.hand.burns = dict(self.hand.burns)
@@ -177,11 +140,27 @@ class State:
 
     @property
     def burns(self) -> dict[Place, Burn]:
-        return self.hand.burns if self.hand else {}
+        """Those that have been laid."""
+        burns = self.hand.burns.items() if self.hand else ()
+        return {box: burn for box, burn in burns if burn.custody is not Custody.DUE}
+
+    @property
+    def are_burns_swept(self) -> bool:
+        """Whether both left their boxes together, and nothing has been laid there since."""
+        times = [burn.left_at for burn in self.burns.values() if burn.left_at is not None]
+        return len(times) == 2 and round(abs(times[0] - times[1]), 3) <= SWEEP_SECONDS
 
     @property
     def is_left_behind(self) -> bool:
-        return self.hand is not None and self.hand.is_left_behind
+        """The next hand may have begun before this one had a result, so this one takes no card."""
+        return self.poker in OUT_OF_STEP and self.phase in UNDECIDED
+
+    @property
+    def poker_is_live(self) -> bool:
+        """Whether hole cards may be out, with or without a side bet on them."""
+        if self.poker in OUT_OF_STEP:
+            return self.poker in OTHER_POKER
+        return self.phase in IN_PLAY
 
     @property
     def live_hand(self) -> str | None:
@@ -195,39 +174,52 @@ class State:
 
     @property
     def boxes_empty(self) -> bool:
-        return all(sight is Sight.EMPTY for sight in self.boxes.values())
-
-    @property
-    def sees_board(self) -> bool:
-        return self.board_camera is BoardCamera.UP
+        return self.sights[Place.BOX_2] is self.sights[Place.BOX_3] is Sight.EMPTY
 
     @property
     def shows_flop(self) -> bool:
         return len(self.board) >= FLOP_CARDS
 
     @property
+    def awaits_board_camera(self) -> bool:
+        return Place.BOARD in self.sights and self.sights[Place.BOARD] is None
+
+    @property
     def is_cleared(self) -> bool:
         """As far as any sensor can tell. A board whose camera is down does not stop play."""
-        return self.boxes_empty and not self.board and self.board_camera is not BoardCamera.STARTING
+        return self.boxes_empty and not self.board and not self.awaits_board_camera
+
+    @property
+    def takes_bets(self) -> bool:
+        is_paused = self.poker is Poker.BOX_COVERED or bool(self.early_draws)
+        return self.phase is Phase.OPEN and self.is_cleared and not is_paused
 
     @property
     def awaits_time(self) -> bool:
         """Whether time alone can change it."""
-        is_racing = self.hand is not None and self.hand.board_ahead_since is not None
-        return is_racing or self.phase in (Phase.PAID, Phase.ENDED)
+        if self.phase in (Phase.PAID, Phase.ENDED) or self.poker is Poker.BOX_COVERED:
+            return True
+        is_burn_late = self.hand is not None and self.hand.board.ahead_since is not None
+        return bool(self.early_draws) or (is_burn_late and not self.is_next_burn_unseen)
 
     @property
-    def takes_bets(self) -> bool:
-        # A card in a box may be a burn of a hand whose Deal and Flop were both forgotten.
-        is_calm = self.hand is not None and not (self.hand.holds or self.hand.boxes_disturbed)
-        return self.phase is Phase.OPEN and is_calm and self.is_cleared
+    def is_next_burn_unseen(self) -> bool:
+        """Whether the sensor of the box whose turn it is has failed."""
+        return self.awaited_box is not None and not self.sees(self.awaited_box)
 
-    def is_down(self, box: Place) -> bool:
-        return self.boxes[box] is Sight.FAULT
+    def sees(self, place: Place) -> bool:
+        """Whether there is a sensor for this place, and it works."""
+        return self.sights.get(place) not in (None, Sight.FAULT)
+
+    def is_occupied(self, box: Place) -> bool:
+        return self.sights[box] in (Sight.CARD, Sight.SEVERAL)
 
     def has_stray(self, box: Place) -> bool:
         """Whether the box holds a card that is not its burn."""
-        return self.boxes[box].is_occupied and self.phase in UNDECIDED and box not in self.burns
+        if self.phase not in UNDECIDED or not self.is_occupied(box):
+            return False
+        was_laid_as_heap = Hold(Cause.SEVERAL_CARDS, box) in self.holds
+        return box not in self.burns or (self.sights[box] is Sight.SEVERAL and not was_laid_as_heap)
 
 
 _AWAITED = {Phase.FLOP: Place.BOX_2, Phase.TURN: Place.BOX_3}

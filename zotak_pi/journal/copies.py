@@ -55,7 +55,9 @@ def begin_new_epoch(
 def _forget_live_hand(copy: sqlite3.Connection) -> None:
     snapshot = read_snapshot(copy)
     state = snapshot.state
+    state.early_draws = ()
     if not (hand := state.hand) or not state.live_hand:
+        write_snapshot(copy, snapshot)
         return
     state.hand = Hand(hand.id, hand.odds, hand.closed_at, irregularities=hand.irregularities)
     write_snapshot(copy, replace(snapshot, stand_ins=()))

@@ -30,10 +30,11 @@ class Details(TypedDict, total=False):
     stand_in: int
     deck: int
     """Numbers the decks that the hand's tags came from."""
+    unknown_tag: bool
     board: list[int]
     """The stand-in of each card on the board, or 0 for one that is not known."""
     holds: str
-    """For a draw that holds the hand: the cause. Its card may be the next hand's."""
+    """For a draw that seems to be another hand's: why. Its card is not numbered."""
     reason: str
     burns: list[str]
     outcome: str

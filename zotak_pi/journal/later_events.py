@@ -77,7 +77,7 @@ def _after(snapshot: Snapshot, event: Event) -> Snapshot:
             state = State(Phase.OPEN, Hand(event.subject or "", dict(odds)))
         case payloads.BetsClosed() if hand:
             closed_at = event.time.timestamp()
-            state = State(Phase.PREFLOP, Hand(hand.id, hand.odds, closed_at), poker_is_live=True)
+            state = State(Phase.PREFLOP, Hand(hand.id, hand.odds, closed_at))
         case payloads.HandResult() if hand and event.type == payloads.HandResult.TYPE:
             state = State(Phase.ENDED, Hand(hand.id, hand.odds))
         case payloads.TableClosed():

@@ -190,10 +190,120 @@ def _from_2(database: sqlite3.Connection) -> None:
 
 
 def _from_3(database: sqlite3.Connection) -> None:
-    """Version 4 remembers which result the dealer is being told to pay."""
-    if snapshot := _read_snapshot(database):
-        snapshot["duties"]["offered"] = None
-        _write_snapshot(database, snapshot)
+    """Version 4 has a few small state machines in place of many flags."""
+    if not (snapshot := _read_snapshot(database)):
+        return
+    old = snapshot["state"]
+    # No result that was on offer is offered again, in case it has been paid.
+    snapshot["duties"] |= {"offered": None, "must_check_deck": old["deck_in_doubt"]}
+    snapshot["state"] = _state_4(old)
+    _write_snapshot(database, snapshot)
+
+
+_AFTER_THE_FLOP = ("flop", "turn", "river", "paid")
+_BOARD_SIGHTS = {"starting": None, "up": "empty", "down": "fault"}
+_LONG_OUTAGE_SECONDS = 3600.0
+
+
+def _state_4(old: Json) -> Json:
+    phase, hand = old["phase"], old["hand"]
+    sights = old["boxes"] | {"shoe": "empty" if old["shoe_up"] else "fault"}
+    if old["board_camera"] != "none":
+        sights["board"] = "card" if old["board"] else _BOARD_SIGHTS[old["board_camera"]]
+    # The table no longer holds a hand before its flop. It returns the wagers, as it does after an
+    # outage, so such a hand is marked as having been through one.
+    is_in_doubt = phase in ("open", "preflop") and any(
+        hand[each] for each in ("holds", "is_left_behind", "is_unproven")
+    )
+    # Likewise, a hand that had yet to be proved the same after an outage starts that proof again.
+    is_in_doubt |= phase in _AFTER_THE_FLOP and hand["is_unproven"]
+    poker, since = _poker_4(old)
+    return {
+        **{each: old[each] for each in ("phase", "board", "clock_reference", "void_cards_in")},
+        "hand": hand and _hand_4(hand, phase),
+        "poker": poker,
+        "poker_since": since or 0.0,
+        "sights": sights,
+        "early_draws": [],
+        "off_seconds": _LONG_OUTAGE_SECONDS if is_in_doubt else old["off_seconds"],
+        "last_press": None,
+    }
+
+
+def _poker_4(old: Json) -> tuple[str, float | None]:
+    phase, hand = old["phase"], old["hand"]
+    if phase not in ("open", "preflop", *_AFTER_THE_FLOP):
+        live = "void_after_flop" if old["void_had_flop"] else "other_hand"
+        return live if old["poker_is_live"] else "in_step", None
+    if hand["is_left_behind"]:
+        return "other_hand" if old["poker_is_live"] else "other_hand_over", None
+    if phase == "open":
+        return "box_covered" if hand["boxes_disturbed"] else "in_step", None
+    if phase != "paid" and hand["end_pressed_at"] is not None:
+        return "over_unseen" if hand["ended_blind"] else "said_over", hand["end_pressed_at"]
+    if hand["is_flop_unseen"]:
+        return "flop_unseen", None
+    if phase == "preflop" and hand["deal_owed_since"] is not None:
+        return "deal_owed", hand["deal_owed_since"]
+    return "in_step", hand["end_pressed_at"]
+
+
+def _hand_4(old: Json, phase: str) -> Json:
+    burns = {box: _burn_4(burn) for box, burn in old["burns"].items()}
+    if old["box_ready"] and (box := {"flop": "box2", "turn": "box3"}.get(phase)):
+        burns[box] = {"custody": "due", "salt": "", "sealed": _face_4(None, None)}
+        burns[box] |= {"read": None, "left_at": None}
+    holds = [hold for cause in old["holds"] for hold in _holds_4(cause, old)]
+    return {
+        **{each: old[each] for each in ("id", "odds", "closed_at", "irregularities")},
+        "burns": burns,
+        "board": {
+            "cards": old["board"],
+            "evidence": old["board_evidence"],
+            "flop_known_by": old["flop_known_by"],
+            "status": "swept" if old["is_swept"] else "on_table",
+            "ahead_since": old["board_ahead_since"],
+        },
+        "drawn": old["drawn"] + [None] * ("shoe_down" in old["irregularities"]),
+        "cards_to_match": 0,
+        "holds": holds if phase in _AFTER_THE_FLOP else [],
+        "doubts": [hold for cause in old["doubts"] for hold in _holds_4(cause, old)],
+    }
+
+
+def _holds_4(cause: str, hand: Json) -> list[Json]:
+    """Version 3 did not say which box a hold was for."""
+    plain: Json = {"cause": cause, "box": None, "button": None}
+    if cause == "button_out_of_turn":
+        return [plain | {"button": button} for button in hand["out_of_turn"]] or [plain]
+    if cause == "no_flop_in_doubt":
+        return [plain | {"cause": "button_out_of_turn", "button": "noflop"}]
+    if cause == "board_before_deal":
+        return [plain | {"cause": "next_hand_begun"}]
+    if cause == "burn_out_of_sight":
+        lost = [box for box, burn in hand["burns"].items() if burn["is_lost"]]
+        return [plain | {"box": box} for box in lost] or [plain]
+    return [plain]
+
+
+def _burn_4(old: Json) -> Json:
+    read = _face_4(old["card"], old["evidence"])
+    if old["card"]:
+        custody = "read" if old["showing"] == old["card"] else "disturbed"
+    else:
+        custody = "lost" if old["is_lost"] or old["lifted_at"] is not None else "laid"
+    return {
+        "custody": custody,
+        "salt": old["salt"],
+        # Release 0.1.0 made no seals. It committed to each burn as it was read.
+        "sealed": old["sealed"] or read,
+        "read": read if old["card"] else None,
+        "left_at": None,
+    }
+
+
+def _face_4(card: Json | None, evidence: str | None) -> Json:
+    return {"card": card, "evidence": evidence}
 
 
 def _read_snapshot(database: sqlite3.Connection) -> Json | None:

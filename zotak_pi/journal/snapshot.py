@@ -15,7 +15,7 @@ from zotak_pi.journal.errors import JournalError
 
 @dataclass(frozen=True)
 class Duties:
-    """The money that the dealer has been told to move."""
+    """What the dealer has been told to do about hands that are over."""
 
     to_settle: tuple[str, ...] = ()
     """The hands that have ended since the last Deal, and that the dealer has not marked as done."""
@@ -23,6 +23,8 @@ class Duties:
     """The hand that the dealer is told to pay now. Once the table moves on, it never is again."""
     corrected: dict[str, int] = field(default_factory=dict)
     """Each hand with a correction that the dealer has not seen, and the revision that they know."""
+    must_check_deck: bool = False
+    """A card of the last hand could not be read."""
 
 
 @dataclass(frozen=True)

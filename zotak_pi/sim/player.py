@@ -10,7 +10,7 @@ from zotak_pi.game.inputs import Action, Button, Order, Report, Sight
 from zotak_pi.game.phases import DEALT
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.refusals import RefusedError
-from zotak_pi.game.state import State
+from zotak_pi.game.state import Custody, State
 from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.clock import FIRST_DAY, SimulatedClock
 from zotak_pi.sim.scenario import STEP_SECONDS
@@ -79,7 +79,9 @@ class Player:
                 self.clock.advance(seconds)
             case Pace(seconds):
                 self._pace_seconds = seconds
-            case PowerCut(seconds):
+            case PowerCut(seconds, leaves_sensors_silent):
+                if leaves_sensors_silent:
+                    self.in_view.clear()
                 # The power went off just after the step before, so some of the time has passed.
                 self.clock.advance(max(seconds - self._pace_seconds, 0))
                 self.table.journal.abandon()
@@ -115,9 +117,11 @@ class Player:
 def _left_in(state: State, box: Place) -> Report:
     """An earlier replay's burns stay in their boxes for as long as their hand is in play."""
     burn = state.burns.get(box)
-    if not burn or not state.boxes[box].is_occupied:
+    if not burn or not state.is_occupied(box):
         return Report(box, Sight.EMPTY)
-    return Report.of(box, burn.showing) if burn.showing else Report(box, Sight.UNIDENTIFIED)
+    if burn.card and burn.custody is Custody.READ:
+        return Report.of(box, burn.card)
+    return Report(box, Sight.UNIDENTIFIED)
 
 
 def _clock_after(journal: Journal) -> SimulatedClock:

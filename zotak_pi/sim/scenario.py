@@ -90,7 +90,9 @@ def parse_step(text: str, folder: Path) -> Step:
         case "pace":
             return Pace(_seconds(word, rest))
         case "restart":
-            return PowerCut(_seconds(word, rest) if rest else STEP_SECONDS)
+            seconds = rest.lower().removesuffix("silent").strip()
+            is_silent = seconds != rest.lower()
+            return PowerCut(_seconds(word, seconds) if seconds else STEP_SECONDS, is_silent)
         case "resume" | "void" | "close" | "open" | "vouch" | "enter" | "correct":
             return _order(Action(word), rest)
         case "odds":
@@ -117,6 +119,8 @@ def _box_step(box: Place, text: str, folder: Path) -> Report | ShowPicture:
         raise ZotakError("say what is in the box: a card, a picture, empty, unreadable or fault")
     if text.lower() == "fault":
         return Report.down(box, FAULT)
+    if text.lower() == "unenrolled":
+        return Report(box, Sight.UNIDENTIFIED, is_unknown_tag=True)
     if text.lower() in SIGHTS:
         return Report(box, SIGHTS[text.lower()])
     try:

@@ -34,6 +34,8 @@ class Pace:
 @dataclass(frozen=True)
 class PowerCut:
     seconds: float
+    leaves_sensors_silent: bool = False
+    """Each sensor then says nothing until its next step, as a camera that is slow to start."""
 
 
 @dataclass(frozen=True)

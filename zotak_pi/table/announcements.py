@@ -12,7 +12,7 @@ from zotak_pi.game import records
 from zotak_pi.game.inputs import names_of
 from zotak_pi.game.records import SignOff
 from zotak_pi.game.results import Result
-from zotak_pi.game.state import Burn
+from zotak_pi.game.state import Burn, Face
 from zotak_pi.journal.reader import JournalReader
 
 
@@ -32,8 +32,9 @@ def announce(
                 hand,
                 payloads.BurnLaid(box=box.number, seal=seal(hand, box.number, **_sealed(burn))),
             )
-        case records.Held(hand, cause, button):
-            yield hand, payloads.Held(cause=cause, button=button)
+        case records.Held(hand, hold):
+            number = hold.box.number if hold.box else None
+            yield hand, payloads.Held(cause=hold.cause, box=number, button=hold.button)
         case records.Resumed(hand, sign_off):
             yield hand, payloads.Resumed(**vars(sign_off))
         case records.Decided(hand):
@@ -82,11 +83,11 @@ def _result(decided: records.Decided) -> HandResult:
             "revision": 1,
             "bets_closed_at": datetime.fromtimestamp(decided.closed_at, UTC),
             "openings": [
-                {"box": box.number, "card": str(b.card), "salt": b.salt, "evidence": b.evidence}
-                for box, b in burns
-                if b.card
+                {"box": box.number} | _opening(burn.read, burn.salt)
+                for box, burn in burns
+                if burn.read and burn.card
             ],
-            "seals": [{"box": box.number} | _sealed(burn) for box, burn in burns if burn.sealed],
+            "seals": [{"box": box.number} | _sealed(burn) for box, burn in burns],
             "irregularities": list(decided.irregularities),
             "board": None if decided.board is None else names_of(decided.board),
             "board_evidence": decided.board_evidence,
@@ -105,6 +106,8 @@ def _correction(journal: JournalReader, hand: str, result: Result, sign_off: Sig
 
 
 def _sealed(burn: Burn) -> dict[str, Any]:
-    assert burn.sealed
-    card = burn.sealed.card
-    return {"card": card and str(card), "evidence": burn.sealed.evidence, "salt": burn.salt}
+    return _opening(burn.sealed, burn.salt)
+
+
+def _opening(face: Face, salt: str) -> dict[str, Any]:
+    return {"card": face.card and str(face.card), "evidence": face.evidence, "salt": salt}

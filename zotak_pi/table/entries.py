@@ -4,16 +4,15 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Action, Button, Happening, Order, Report, Restart
 from zotak_pi.game.places import Place
 from zotak_pi.game.play import Play
-from zotak_pi.game.records import Decided, Held
+from zotak_pi.game.records import Decided
 from zotak_pi.journal.entries import Details, Passage, What
 
 
 def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[What, Details]:
     """`seen` holds the cards that the hand's entries number, and gains any that is new."""
     what, details = describe(happened)
-    is_draw = isinstance(happened, Report) and happened.place is Place.SHOE
     match happened:
-        case Button() if play.is_repeat:
+        case Button() | Report() if play.is_repeat:
             details["ignored"] = "a repeat"
         case Report(place=Place.BOARD, board=board) if play.took_face:
             details["board"] = [_stand_in(card, seen)["stand_in"] if card else 0 for card in board]
@@ -21,11 +20,13 @@ def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[
             what = sight
             if card:
                 details = _stand_in(card, seen)
+            elif happened.is_unknown_tag:
+                details = {"unknown_tag": True}
         case Order(action=Action.ENTER | Action.CORRECT):
             details |= {"burns": list(map(str, happened.burns)), "outcome": happened.outcome}
+    if play.draw_doubt:
+        details["holds"] = play.draw_doubt
     for record in play.records:
-        if isinstance(record, Held) and is_draw:
-            details["holds"] = record.cause
         if isinstance(record, Decided):
             cards = [card for card in record.published if card in seen]
             details["published"] = {str(card): _number(card, seen) for card in cards}

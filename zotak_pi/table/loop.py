@@ -216,15 +216,15 @@ class Table:
         publisher, seconds = self.publisher, self._clock.seconds()
         stuck = {"journal": self._journal_fault} if self._journal_fault else {}
         faults = self.recorder.faults | stuck
+        state, duties = self.recorder.state, self.recorder.duties
         return View(
             table=self.journal.identity.table,
             simulated=self.journal.identity.simulated,
-            **public_part(self.recorder.state, self._settings, faults, seconds),
+            **public_part(state, duties, self._settings, faults, seconds),
             refusal=self._refusal if seconds < self._refusal_until else None,
             position=self.journal.newest,
             recent=self._results.recent,
             to_settle=self._results.to_settle,
-            offered=self._results.offered,
             corrections=self._results.corrections,
             concerns=self._concerns,
             connected=bool(publisher and publisher.is_connected),

@@ -21,6 +21,7 @@ from zotak_pi.game.state import State
 from zotak_pi.journal.database import BOARD_AS_BOX
 from zotak_pi.journal.entries import Details, Entry, Passage, What
 from zotak_pi.journal.reader import EventRow, Head
+from zotak_pi.journal.snapshot import Duties
 from zotak_pi.journal.writer import Change, Journal, KeptEvidence
 from zotak_pi.table.announcements import announce, revisions_of, standing_result
 from zotak_pi.table.entries import describe, describe_played
@@ -34,12 +35,15 @@ def mint() -> str:
     return secrets.token_hex(16)
 
 
+def _timestamp(unix_time: float) -> str:
+    return timestamp(datetime.fromtimestamp(unix_time, UTC))
+
+
 def _optional_sensors(play: Play) -> Iterator[tuple[Place, Sight]]:
     """A replay of a hand has to know how they stood as it began."""
-    if play.house.has_shoe:
-        yield Place.SHOE, Sight.EMPTY if play.state.shoe_up else Sight.FAULT
-    if play.house.has_board:
-        yield Place.BOARD, Sight.EMPTY if play.state.sees_board else Sight.FAULT
+    for place in (Place.SHOE, Place.BOARD):
+        if place in play.state.sights:
+            yield place, Sight.EMPTY if play.state.sees(place) else Sight.FAULT
 
 
 class Recorder:
@@ -61,6 +65,10 @@ class Recorder:
     @property
     def state(self) -> State:
         return self._journal.snapshot.state
+
+    @property
+    def duties(self) -> Duties:
+        return self._journal.snapshot.duties
 
     @property
     def faults(self) -> dict[str, str]:
@@ -103,7 +111,7 @@ class Recorder:
 
     def note_done(self, hand: str, revision: int, at: Moment) -> None:
         """If the hand has been corrected again since, the rest stays to be done."""
-        duties, newest = self._journal.snapshot.duties, len(revisions_of(self._journal, hand))
+        duties, newest = self.duties, len(revisions_of(self._journal, hand))
         if (left := duties_once_done(duties, hand, revision, newest)) == duties:
             return
         change = self._change(at, [])
@@ -122,8 +130,9 @@ class Recorder:
             box = BOARD_AS_BOX if is_board else report.place.number
             change.keep = KeptEvidence(hand.id, box, report.evidence, not (is_board or report.card))
         for record in play.records:
+            time = _timestamp(record.time) if isinstance(record, records.BetsClosed) else None
             for subject, payload in announce(record, self._journal, self._limits):
-                self._sign(change, subject, payload)
+                self._sign(change, subject, payload, time)
             if isinstance(record, records.Decided):
                 withheld = self.state.burns.keys() - record.released.keys()
                 change.erase = [(record.hand, box.number) for box in withheld]
@@ -141,8 +150,7 @@ class Recorder:
         return change
 
     def _change(self, at: Moment, notes: Sequence[Payload]) -> Change:
-        time = timestamp(datetime.fromtimestamp(at.time, UTC))
-        change = Change(time, self._journal.head, self._journal.snapshot)
+        change = Change(_timestamp(at.time), self._journal.head, self._journal.snapshot)
         for payload in notes:
             self._sign(change, None, payload)
         return change
@@ -154,15 +162,17 @@ class Recorder:
         moment = (change.head.position, change.time, happened.at.seconds)
         change.entries.append(Entry(hand, *moment, happened.source, what, details))
 
-    def _sign(self, change: Change, hand: str | None, payload: Payload) -> None:
-        head = change.head
+    def _sign(
+        self, change: Change, hand: str | None, payload: Payload, time: str | None = None
+    ) -> None:
+        head, time = change.head, time or change.time
         sequence = sequence_text(head.sequence + 1)
         body = self.signer.sign(
             {
                 "specversion": "1.0",
                 "id": f"{head.epoch}-{sequence}",
                 "type": payload.TYPE,
-                "time": change.time,
+                "time": time,
                 "subject": hand,
                 "epoch": head.epoch,
                 "sequence": sequence,
@@ -171,9 +181,7 @@ class Recorder:
             }
         )
         change.head = head = Head(head.epoch, head.sequence + 1, digest(body), head.position + 1)
-        row = EventRow(
-            head.position, head.epoch, head.sequence, hand, payload.TYPE, change.time, body
-        )
+        row = EventRow(head.position, head.epoch, head.sequence, hand, payload.TYPE, time, body)
         change.events.append(row)
 
     def _commit(self, change: Change) -> None:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from zotak_pi.feed.payloads import Corrected, HandOpened, HandResult, SittingOut
 from zotak_pi.game import records
+from zotak_pi.game.irregularities import Irregularity
 from zotak_pi.game.play import Play
-from zotak_pi.game.state import Irregularity, State
+from zotak_pi.game.state import State
 from zotak_pi.journal.reader import JournalReader
 from zotak_pi.journal.snapshot import Duties
 from zotak_pi.journal.writer import Change, Journal
@@ -39,13 +40,15 @@ def duties_after(duties: Duties, before: State, play: Play, journal: JournalRead
     for record in play.records:
         match record:
             case records.BetsClosed() | records.TableOpened():
-                duties = replace(duties, to_settle=(), offered=None)
+                duties = Duties(corrected=duties.corrected)
             # Its chips may have been paid long ago, so only a supervisor can say what is owed.
             case records.Decided() if Irregularity.OUTCOME_UNKNOWN in record.irregularities:
                 duties = replace(duties, to_settle=(), offered=None)
             case records.Decided(hand):
                 to_settle = (*duties.to_settle, hand)[-MOST_TO_SETTLE:]
                 duties = replace(duties, to_settle=to_settle, offered=hand)
+                if Irregularity.DECK_IN_DOUBT in record.irregularities:
+                    duties = replace(duties, must_check_deck=True)
             case records.Corrected(hand):
                 known = {hand: len(revisions_of(journal, hand))}
                 duties = replace(duties, corrected=known | duties.corrected)
@@ -97,7 +100,6 @@ class Results:
             for hand, result in self._recent.items()
             if result
         )
-        self.offered = duties.offered
         self.to_settle = tuple(past for past in self.recent[::-1] if past.hand in duties.to_settle)
         self.corrections = tuple(self._correction(*each) for each in duties.corrected.items())
 

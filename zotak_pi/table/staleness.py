@@ -5,11 +5,11 @@ from typing import Any
 
 from zotak_pi.feed import payloads
 from zotak_pi.game.inputs import Action, Order
-from zotak_pi.game.prompts import IRREGULARITIES, hold_reasons
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.game.state import State
 from zotak_pi.journal.reader import JournalReader
 from zotak_pi.table.announcements import standing_result
+from zotak_pi.table.words import IRREGULARITIES, hold_reasons
 
 RESULTS = (payloads.HandResult.TYPE, payloads.Corrected.TYPE)
 RULINGS = (*RESULTS, payloads.Held.TYPE, payloads.Resumed.TYPE)
@@ -24,7 +24,7 @@ def check_fresh(order: Order, state: State, journal: JournalReader) -> None:
     if event := journal.newest_since(seen.position, order.hand, *types):
         news = _news(event.type, json.loads(event.body)["data"])
         raise RefusedError(f"since you looked, {news}. Look again")
-    if order.action is Action.RESUME and (holds := hold_reasons(state)) != seen.holds:
+    if order.action is Action.RESUME and (holds := hold_reasons(state.holds)) != seen.holds:
         raise RefusedError(
             f"since you looked, the holds have changed. {' '.join(holds)} Look again"
         )

@@ -1,5 +1,7 @@
 """The first thing that a table commits each time it starts."""
 
+from dataclasses import replace
+
 from zotak_pi.feed.messages import sequence_text
 from zotak_pi.feed.payloads import Position
 from zotak_pi.game.inputs import Action, Input, Moment, Order, Restart
@@ -26,7 +28,7 @@ def start_up(
     if continues := _end_of_last_epoch(journal):
         restored = {"continues": continues, "events_taken": taken, "voids": to_void}
         started = started.model_copy(update=restored)
-    recorder.play(Input(at, TABLE, restart), notes=[started])
+    recorder.play(Input(at, TABLE, replace(restart, void_follows=bool(to_void))), notes=[started])
     if to_void:
         void = Order(Action.VOID, to_void, OUTCOME_UNKNOWN, is_outcome_unknown=True)
         recorder.play(Input(at, "(restore)", void))

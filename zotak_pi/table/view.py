@@ -6,10 +6,12 @@ from typing import Any
 from zotak_pi.feed.payloads import Limits
 from zotak_pi.game.inputs import Action, Sight, names_of
 from zotak_pi.game.phases import UNDECIDED, Phase
-from zotak_pi.game.places import BOXES
-from zotak_pi.game.prompts import BoxSign, Prompt, box_sign, hold_reasons, prompt
+from zotak_pi.game.places import BOXES, Place
+from zotak_pi.game.prompts import BoxSign, NextStep, Prompt, box_sign, has_ended_early, next_step
 from zotak_pi.game.refusals import allowed_actions
 from zotak_pi.game.state import State
+from zotak_pi.journal.snapshot import Duties
+from zotak_pi.table import words
 from zotak_pi.table.results import Correction, PastHand
 from zotak_pi.table.settings import Settings
 
@@ -27,8 +29,11 @@ class View:
     """Why a supervisor is needed: the holds, or else the prompt that asks for one."""
     allowed: tuple[Action, ...]
     """What a supervisor may order now."""
-    prompt: str
-    advice: str
+    prompt: Prompt
+    prompt_box: Place | None
+    has_ended_early: bool
+    """End or No flop has been pressed where it could not end the hand."""
+    must_check_deck: bool
     needs_attention: bool
     refusal: str | None
     """Why the dealer's last press did nothing, for a few seconds."""
@@ -73,33 +78,32 @@ class View:
 
 
 def public_part(
-    state: State, settings: Settings, faults: dict[str, str], seconds: float
+    state: State, duties: Duties, settings: Settings, faults: dict[str, str], seconds: float
 ) -> dict[str, Any]:
     """The fields of a view that come from the hand."""
-    hand, next_step, is_stuck = state.hand, prompt(state, seconds), "journal" in faults
+    hand, step, is_stuck = state.hand, next_step(state, seconds), "journal" in faults
     if is_stuck or (state.phase is Phase.ENDED and "disk" in faults):
-        failed = "The table's disk has failed or is full: call a supervisor"
-        next_step = Prompt(failed, needs_attention=True)
-    is_down = {box.value: state.is_down(box) for box in BOXES}
-    if settings.has_shoe:
-        is_down["shoe"] = not state.shoe_up
-    if settings.has_board:
-        is_down["board"] = not state.sees_board
+        step = NextStep(Prompt.DISK_FAILED)
+    is_early = has_ended_early(state)
+    must_check_deck = duties.must_check_deck and state.phase in (Phase.ENDED, Phase.OPEN)
     return {
         "phase": state.phase,
         "hand": hand.id if hand else None,
         "betting_open": state.takes_bets and not is_stuck,
-        "holds": (holds := hold_reasons(state)),
-        "calls": holds or (next_step.text,) * next_step.needs_supervisor,
+        "holds": words.hold_reasons(state.holds),
+        "calls": words.calls(state.holds, step),
         "allowed": allowed_actions(state),
-        "prompt": next_step.text,
-        "advice": next_step.advice,
-        "needs_attention": next_step.needs_attention,
-        "boxes": {box.number: sight for box, sight in state.boxes.items()},
+        "prompt": step.prompt,
+        "prompt_box": step.box,
+        "has_ended_early": is_early,
+        "must_check_deck": must_check_deck,
+        "needs_attention": step.prompt.needs_attention or is_early or must_check_deck,
+        "boxes": {box.number: state.sights[box] or Sight.FAULT for box in BOXES},
         "signs": {box.number: box_sign(state, box) for box in BOXES},
-        "board": names_of(state.board) if state.sees_board else None,
+        "board": names_of(state.board) if state.sees(Place.BOARD) else None,
         "odds": dict(hand.odds if hand and state.phase in UNDECIDED else settings.odds),
         "limits": settings.limits,
-        "sensors": {part: "fault" if down else "ok" for part, down in is_down.items()},
+        "offered": duties.offered,
+        "sensors": {place.value: "ok" if state.sees(place) else "fault" for place in state.sights},
         "faults": faults,
     }

@@ -53,6 +53,24 @@ def test_what_a_box_makes_of_its_scans(scans, expected):
     assert said(reports) == ["empty", *expected]
 
 
+@pytest.mark.parametrize(
+    ("before_end", "after_end"),
+    [
+        ("x " * 5 + "- " * 12 + "k " * 20, ""),
+        ("x " * 5 + "k " * 20, ""),
+        ("x " * 5, "k " * 20),
+        ("x " * 5, QUIET + "k " * 20),
+        ("k " * 5 + "x " * 20 + "k " * 20, ""),
+    ],
+)
+def test_a_different_tag_is_a_different_card(table, before_end, after_end):
+    antenna = BoxAntenna(Place.BOX_3, TAGS.get, table.steps("deal; flop; box2 9h").play)
+    hear(antenna, before_end)
+    table.steps("end")
+    hear(antenna, after_end)
+    assert (table.holds, table.results) == (["card_changed"], [])
+
+
 def spell(seed, share, scans):
     rng, presence = Random(seed), Presence()
     return [presence.hear((UID,) * (rng.random() < share)) for _ in range(scans)]

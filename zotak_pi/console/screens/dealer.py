@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from zotak_pi.console.screens.prompts import prompt_in_words
 from zotak_pi.feed.payloads import HandResult
+from zotak_pi.game.irregularities import Cause, Irregularity
 from zotak_pi.game.paytable import SQUARE_NAMES, odds_text
 from zotak_pi.game.phases import Phase
 from zotak_pi.game.prompts import BoxSign
 from zotak_pi.game.results import Fate, Outcome
-from zotak_pi.game.state import Irregularity
 from zotak_pi.table.results import Correction, PastHand
 from zotak_pi.table.view import View
 
@@ -40,6 +41,15 @@ SIGNS = {
 }
 PAY, RETURN = "pay the winning squares", "return every wager"
 RETURN_LAST, THIS_HAND = "Return the last hand's wagers", "This hand"
+RETURNS: dict[str, str] = {
+    Irregularity.DEAL_MISSED: "Deal missed",
+    Irregularity.BOARD_BEFORE_DEAL: "Not played",
+    Irregularity.SECOND_DEAL: "Dealt again",
+    Cause.DRAWN_TWICE: "Dealt again",
+    Cause.MIXED_DECKS: "Dealt again",
+    Cause.OUTAGE: "Table was off",
+}
+"""Why the table returned a hand's wagers by itself."""
 CHANGES = {
     (Fate.LOSE, Fate.WIN): "Return stake, pay {}",
     (Fate.RETURN, Fate.WIN): "Pay {}",
@@ -106,14 +116,15 @@ def _chips_only(view: View) -> str | None:
 
 def _next_step(view: View, to_settle: list[PastHand]) -> tuple[str, str]:
     """Wagers are settled before anything is cleared."""
-    then = f"Then: {view.prompt[0].lower()}{view.prompt[1:]}. {view.advice}".strip()
+    headline, advice = prompt_in_words(view)
+    then = f"Then: {headline[0].lower()}{headline[1:]}. {advice}".strip()
     if any(each.hand == view.offered for each in view.corrections):
         return "Settle by the corrected result", then
     if not (offered := next((past for past in to_settle if past.hand == view.offered), None)):
-        return view.prompt, view.advice
+        return headline, advice
     wins = bool(offered.result.burns)
     if view.phase is Phase.VOIDED:
-        return "Hand void: return every wager", view.advice
+        return "Hand void: return every wager", advice
     if view.phase is Phase.CLOSED:
         return f"Table closed: {PAY if wins else RETURN}", ""
     # With nothing to clear, betting opens while the old wagers are still on the layout.
@@ -191,7 +202,9 @@ def summary_of(result: HandResult) -> str:
         return UNKNOWN
     if result.outcome is Outcome.VOID:
         return "Void"
-    return "Not played" if result.supervisor else "No flop"
+    if result.supervisor:
+        return "Not played"
+    return next((why for each, why in RETURNS.items() if each in result.irregularities), "No flop")
 
 
 def is_this_hand(view: View, hand: str) -> bool:

@@ -64,7 +64,7 @@ def display(view: View) -> Display:
         is_waiting = view.phase is Phase.PAID or view.holds
         words = "Wagers stand until it is decided" if is_waiting else "In play"
         shown = Shown("This hand", [None, None], words)
-    elif last and view.phase is not Phase.SITTING_OUT:
+    elif last and (view.phase is not Phase.SITTING_OUT or last.hand == view.offered):
         result = last.result
         caption = _caption(view, last) + ", corrected" * (result.revision > 1)
         words = summary_of(result)
@@ -73,7 +73,7 @@ def display(view: View) -> Display:
     return Display(
         status=_status(view),
         hand=shown,
-        squares=_squares(view, result, shown_as=last and _caption(view, last)),
+        squares=_squares(view, result, shown_as=_caption(view, last) if last else None),
         recent=[_in_brief(past.result) for past in view.recent],
     )
 

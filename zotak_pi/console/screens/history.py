@@ -1,14 +1,14 @@
 """A past hand, in a supervisor's words."""
 
 from zotak_pi.audit.hands import HandSummary
+from zotak_pi.game.irregularities import Irregularity
 from zotak_pi.game.paytable import SQUARE_NAMES
-from zotak_pi.game.prompts import IRREGULARITIES
-from zotak_pi.game.state import Irregularity
+from zotak_pi.table.words import IRREGULARITIES
 
 
 def in_words(hand: HandSummary) -> dict[str, object]:
     outcome = f"Total {hand.total}" if hand.burns else (hand.outcome or "in play").capitalize()
-    if hand.outcome == "returned" and not hand.was_dealt:
+    if hand.outcome == "returned" and not hand.was_played:
         outcome = "Not played"
     marks = {
         "entered": hand.was_entered,

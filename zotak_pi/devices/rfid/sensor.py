@@ -42,7 +42,8 @@ class BoxAntenna:
         if (heard := (sight, card, card and card.deck)) != self._reported:
             self._reported = heard
             evidence = self._tag_reads(present[0], card) if len(present) == 1 else None
-            self._report(Report(self._box, sight, card, evidence))
+            is_unknown = sight is Sight.UNIDENTIFIED
+            self._report(Report(self._box, sight, card, evidence, is_unknown_tag=is_unknown))
 
     def fail(self, fault: str) -> None:
         self._presence, self.uids = Presence(), []

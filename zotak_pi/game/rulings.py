@@ -1,0 +1,63 @@
+"""The rulings that the table makes by itself, so that a supervisor is seldom needed.
+
+1. Before the flop, it settles any doubt by returning the wagers. The dealer can do that anyway with
+   No flop, and nobody knows the burns yet.
+2. Two burns that were read in their turn, and have not been disturbed, are the result.
+3. Burns that are swept up together mean that the hand is over.
+"""
+
+from zotak_pi.game.irregularities import Cause, Hold, Irregularity
+from zotak_pi.game.phases import Cue, Phase
+from zotak_pi.game.places import BOXES
+from zotak_pi.game.play import Play
+from zotak_pi.game.poker import Sign
+from zotak_pi.game.results import Outcome, resolve, return_wagers
+from zotak_pi.game.state import Custody
+
+
+def give_back_wagers(play: Play, why: Irregularity | Cause, sign: Sign | None = None) -> None:
+    """`sign` says that poker may still be going on, so that the table sits it out."""
+    play.note(why)
+    play.decide(Cue.DOUBT, return_wagers(Outcome.RETURNED, play.hand.odds))
+    if sign:
+        play.signal(sign)
+
+
+def suspect_next_hand(play: Play, hold: Hold) -> None:
+    """Something has happened that belongs to another hand, and this one has no result yet.
+
+    The hand is held only if that leaves its burns in doubt. Nothing here asks whether they were
+    read, because that is secret until the hand is over.
+    """
+    state = play.state
+    if state.phase in (Phase.OPEN, Phase.PREFLOP):
+        give_back_wagers(play, hold.cause, Sign.OTHER_DEAL)
+        return
+    is_complete = state.phase is Phase.RIVER and not state.holds
+    if is_complete and (state.are_burns_swept or all(map(state.is_occupied, BOXES))):
+        play.note(hold.cause)
+    else:
+        play.hold(hold)
+    play.signal(Sign.OTHER_DEAL)
+    if is_complete and state.are_burns_swept:
+        play.move(Cue.SWEPT)
+
+
+def resolve_if_burns_stand(play: Play) -> None:
+    """Once the pot is paid. A burn lifted alone may have been the turn, so it must be laid back."""
+    state = play.state
+    for box, burn in state.burns.items():
+        if burn.custody is Custody.LOST:
+            play.doubt(Hold(Cause.BURN_OUT_OF_SIGHT, box))
+    play.hold_for_doubts()
+    if state.holds:
+        return
+    needed = Custody.LIFTED if state.are_burns_swept else Custody.READ
+    burns = (state.burns[box] for box in BOXES)
+    second, third = (burn.card if burn.custody is needed else None for burn in burns)
+    if second and third:
+        if state.are_burns_swept:
+            play.note(Irregularity.BURNS_SWEPT)
+        play.decide(Cue.BURNS_STAND, resolve(second, third, play.hand.odds))
+    elif state.is_left_behind:
+        play.hold(Hold(Cause.NEXT_HAND_BEGUN))
