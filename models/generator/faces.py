@@ -5,11 +5,13 @@ from random import Random
 import cv2
 import numpy as np
 
+from models.generator.aces import AcePress
 from models.generator.backs import draw_back
 from models.generator.bodies import BodyPress
 from models.generator.decks import HEIGHT, WIDTH, Deck
 from models.generator.indices import IndexPress
 from models.generator.materials import Materials
+from models.generator.ornate_backs import draw_ornate_back
 from models.generator.paint import blend, clouds, filled, noise
 from models.generator.subjects import Subject
 from zotak_pi.vision.views import Picture
@@ -17,12 +19,15 @@ from zotak_pi.vision.views import Picture
 
 def draw_face(rng: Random, materials: Materials, deck: Deck, subject: Subject) -> Picture:
     face = filled(WIDTH, HEIGHT, deck.paper)
-    if subject.is_back:
+    if subject.is_back and subject.is_ornate:
+        draw_ornate_back(rng, materials, face)
+    elif subject.is_back:
         draw_back(rng, face)
     elif subject.is_giant:
         IndexPress(rng, materials, deck, face).print_giant(subject)
     else:
-        BodyPress(rng, materials, deck, face).print(subject)
+        press = AcePress if subject.is_ornate else BodyPress
+        press(rng, materials, deck, face).print(subject)
         IndexPress(rng, materials, deck, face).print(subject)
     return _worn(rng, deck, face) if deck.wear else face
 

@@ -74,3 +74,29 @@ def words(rng: Random, text: str = "") -> Mask:
     mask = np.zeros((48, 32 * len(text) + 8), np.uint8)
     cv2.putText(mask, text, (4, 34), rng.randrange(5), 1, (255,), rng.randint(1, 3), cv2.LINE_AA)
     return trimmed(mask)
+
+
+def blank(width: float, height: float) -> Mask:
+    return np.zeros((max(round(height), 1), max(round(width), 1)), np.uint8)
+
+
+def rotated(mask: Mask, degrees: float) -> Mask:
+    """The mask turned about its middle, and enlarged so that its corners are kept."""
+    height, width = mask.shape
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    size = np.abs(matrix[:, :2]) @ (width, height)
+    matrix[:, 2] += (size - (width, height)) / 2
+    return cv2.warpAffine(mask, matrix, np.ceil(size).astype(int).tolist())
+
+
+def thickened(mask: Mask, reach: int) -> Mask:
+    """The mask with this many pixels of ink added all round. It grows by as much."""
+    nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
+    return cv2.dilate(cv2.copyMakeBorder(mask, *(reach,) * 4, cv2.BORDER_CONSTANT), nib)
+
+
+def pale_colour(rng: Random) -> Colour:
+    """White, cream or a pastel: a colour that might be a card's paper."""
+    level, tint = rng.uniform(195, 252), rng.choice([6, 20, 70])
+    blue, green, red = (level - tint * rng.random() * share for share in (1, 0.6, 0.5))
+    return blue, green, red

@@ -1,6 +1,6 @@
 """What is printed on a face, which is also the truth that each witness should report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from zotak_pi.game.cards import RANKS, SUITS, Card
@@ -19,9 +19,12 @@ class Subject:
     is_back: bool = False
     is_giant: bool = False
     has_one_index: bool = False
+    is_ornate: bool = False
+    """Whether it is drawn as an engraved ace or, if it is a back, as an engraved back."""
 
 
 BACK = Subject(is_back=True)
+ORNATE_BACK = Subject(is_back=True, is_ornate=True)
 JOKER = Subject(rank=FOREIGN, body=PICTURE)
 
 
@@ -57,3 +60,21 @@ def mismatched(rng: Random) -> Subject:
         body_ink=body_ink,
         has_one_index=rng.random() < (0.1 if body == "A" else 0.01),
     )
+
+
+def mismatched_face(rng: Random) -> Subject:
+    """As `mismatched`, but always with indices and a body: never a back, or giant marks."""
+    while (subject := mismatched(rng)).is_back or subject.is_giant:
+        pass
+    return subject
+
+
+def ornate_ace(rng: Random) -> Subject:
+    """An engraved ace, whose index and ink have nothing to do with its body.
+
+    Half are other than spades, so that the body network must read the pip's outline and cannot
+    take ornament to mean spades. Artwork with no pip in it is a picture, which names no suit.
+    """
+    (shape,) = rng.choices(["s", "c", "d", "h", NOTHING], [50, 14, 11, 14, 11])
+    body = PICTURE if shape == NOTHING else "A"
+    return replace(mismatched_face(rng), body=body, shape=shape, is_ornate=True)
