@@ -32,6 +32,8 @@ class Scene:
     """Whether much of the card lies outside the picture, or behind something."""
     shown: Sequence[float] = ()
     """On a board, the share of each card that can be seen."""
+    is_partly_hidden: bool = False
+    """Whether fingers, chips or the picture's edge may hide the top card's pips or indices."""
 
     @property
     def overlapping(self) -> bool:
@@ -59,7 +61,9 @@ def draw_scene(
     quads = [card_outline(rng, card_px)]
     is_heap = offset_mm or rng.random() < 0.88
     for _ in subjects[1:]:
-        quads.append(_under(rng, quads[-1], offset_mm) if is_heap else _beside(rng, quads[-1]))
+        quads.append(
+            placed_under(rng, quads[-1], offset_mm) if is_heap else _beside(rng, quads[-1])
+        )
     if cut_off:
         quads, (width, height) = _cut_off(rng, quads[0])
     elif len(subjects) == 1 and rng.random() < 0.09:
@@ -67,7 +71,7 @@ def draw_scene(
     else:
         quads, (width, height) = _framed(rng, quads)
 
-    picture = _surface(rng, (width, height), quads[0], has_cards=bool(subjects))
+    picture = any_surface(rng, (width, height), quads[0], has_cards=bool(subjects))
     if len(subjects) == 1 and rng.random() < 0.2:
         _sliver(rng, materials, picture, quads[0])
     _lay(rng, picture, faces or draw_faces(rng, materials, subjects), quads)
@@ -86,16 +90,16 @@ def draw_close_up(
     """A card or a heap that nearly fills a small picture, which is quick to draw."""
     card_px = 2 ** rng.uniform(6.7, 7.9)
     size = np.array([rng.uniform(0.62, 0.76), 1]) * card_px
-    quads = [rng.choice([card_outline(rng, card_px), _moved(UNIT_SQUARE * size, 0, 0, 0)])]
+    quads = [rng.choice([card_outline(rng, card_px), moved(UNIT_SQUARE * size, 0, 0, 0)])]
     for _ in subjects[1:]:
-        quads.append(_under(rng, quads[-1], offset_mm))
+        quads.append(placed_under(rng, quads[-1], offset_mm))
     points, margin = np.vstack(quads), card_px * rng.uniform(0.01, 0.3)
     quads = [(quad - points.min(axis=0) + margin).astype(np.float32) for quad in quads]
     width, height = (int(side + 2 * margin) for side in np.ptp(points, axis=0))
     if rng.random() < 0.3:
         picture = filled(width, height, any_colour(rng))
     else:
-        picture = _surface(rng, (width, height), quads[0], has_cards=True)
+        picture = any_surface(rng, (width, height), quads[0], has_cards=True)
     neighbour = _beside(rng, quads[0])
     is_apart = not any(cv2.intersectConvexConvex(neighbour, quad)[0] for quad in quads)
     if rng.random() < 0.1 and is_apart:
@@ -111,7 +115,7 @@ def draw_faces(rng: Random, materials: Materials, subjects: Sequence[Subject]) -
     return [draw_face(rng, materials, deck, subject) for subject in subjects]
 
 
-def _surface(rng: Random, size: tuple[int, int], quad: Quad, *, has_cards: bool) -> Picture:
+def any_surface(rng: Random, size: tuple[int, int], quad: Quad, *, has_cards: bool) -> Picture:
     picture = textures.background(rng, *size)
     if rng.random() < (0.28 if has_cards else 0.7):
         rng.choice([boxes.print_box, boxes.cut_window])(rng, picture, quad)
@@ -155,26 +159,27 @@ def _turned(points: Mask, degrees: float) -> Mask:
     return np.asarray(points @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2])
 
 
-def _moved(quad: Quad, across: float, down: float, degrees: float) -> Quad:
+def moved(quad: Quad, across: float, down: float, degrees: float) -> Quad:
+    """`across` and `down` are shares of the card's own width and height."""
     centre = quad.mean(axis=0)
     shift = (quad[1] - quad[0]) * across + (quad[3] - quad[0]) * down
     return np.asarray(_turned(quad - centre, degrees) + centre + shift, np.float32)
 
 
-def _under(rng: Random, quad: Quad, offset_mm: float | None) -> Quad:
+def placed_under(rng: Random, quad: Quad, offset_mm: float | None) -> Quad:
     # A card that nearly covers another is the hard case, so most do.
     near, far = (rng.uniform(7, 14), rng.uniform(9, 24)), rng.uniform(20, 62)
     distance = offset_mm or rng.choice([*near, far])
     way = rng.choice([rng.uniform(0, 2 * np.pi), rng.randrange(4) * np.pi / 2 + rng.gauss(0, 0.1)])
     turn = rng.gauss(0, rng.choice([0.3, 2, 6, 30]))
     across, down = distance * np.array([np.cos(way), np.sin(way)]) / CARD_MM
-    return _moved(quad, across, down, turn)
+    return moved(quad, across, down, turn)
 
 
 def _beside(rng: Random, quad: Quad) -> Quad:
     gap, slip = rng.choice([-1, 1]) * rng.uniform(1.1, 1.7), rng.uniform(-0.5, 0.5)
     across, down = rng.choice([(gap, slip), (slip, gap)])
-    return _moved(quad, across, down, rng.gauss(0, rng.choice([3, 15])))
+    return moved(quad, across, down, rng.gauss(0, rng.choice([3, 15])))
 
 
 def _framed(rng: Random, quads: list[Quad]) -> tuple[list[Quad], tuple[int, int]]:

@@ -1,0 +1,105 @@
+"""Scenes of a box in which something may pass for a second card: print, fingers, an edge or chips.
+
+Each function lays the cards it is given as a heap. Training gives each of them heaps as well as
+single cards, or a network would learn that a finger, say, means that there is only one card.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from models.generator import chips
+from models.generator.fingers import lay_fingers
+from models.generator.materials import Materials
+from models.generator.prints import printed_table
+from models.generator.scenes import Scene, any_surface, card_outline, placed_under
+from models.generator.tabletop import PrintedCard, Tabletop
+from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, grown, project, sides_px
+
+LEAST_OF_A_CUT_CARD = 0.2
+"""This share of a card shows, however far it runs off the picture."""
+
+
+def draw_on_print(rng: Random, materials: Materials, cards: Sequence[PrintedCard]) -> Scene:
+    """Cards, or none, among lettering, patterns, lines and paper."""
+    while True:
+        quads, size = with_room(rng, _heap(rng, len(cards)))
+        picture = printed_table(rng, materials, size, quads[:1], rng.randint(1, 4))
+        if (table := Tabletop(rng, picture, cards, quads)).bears_out_its_label():
+            return table.as_box()
+
+
+def draw_under_fingers(rng: Random, materials: Materials, cards: Sequence[PrintedCard]) -> Scene:
+    """Cards, or none, with a thumb or fingers on them."""
+    while True:
+        quads, size = with_room(rng, _heap(rng, len(cards)))
+        table = Tabletop(rng, any_table(rng, materials, size, quads[0]), cards, quads)
+        for _ in range(rng.choice([1, 1, 1, 1, 2])):
+            lay_fingers(rng, table.picture, table.covered, quads[0])
+        if table.bears_out_its_label():
+            return table.as_box(is_partly_hidden=True)
+
+
+def draw_at_the_edge(rng: Random, materials: Materials, cards: Sequence[PrintedCard]) -> Scene:
+    """Cards that run off one or two sides of the picture.
+
+    A single card of which too little shows to be outlined is marked as cut off.
+    """
+    while True:
+        quads, size = with_room(rng, _heap(rng, len(cards)))
+        low, high = quads[0].min(axis=0), quads[0].max(axis=0)
+        for axis in rng.sample([0, 1], rng.choice([1, 1, 1, 2])):
+            lost = (high - low)[axis] * rng.triangular(0.03, 0.7, 0.1)
+            shift = np.zeros(2, np.float32)
+            shift[axis] = rng.choice([-lost - low[axis], size[axis] + lost - high[axis]])
+            quads = [quad + shift for quad in quads]
+        table = Tabletop(rng, any_table(rng, materials, size, quads[0]), cards, quads)
+        if table.bears_out_its_label():
+            return table.as_box(is_partly_hidden=True)
+        if len(cards) == 1 and table.shown()[0] > LEAST_OF_A_CUT_CARD:
+            return replace(table.as_box(is_partly_hidden=True), is_cut_off=True)
+
+
+def draw_with_chips(rng: Random, materials: Materials, cards: Sequence[PrintedCard]) -> Scene:
+    """Chips on or beside the cards. With no cards, they stand where a card would have been."""
+    while True:
+        quads, size = with_room(rng, _heap(rng, len(cards)))
+        table = Tabletop(rng, any_table(rng, materials, size, quads[0]), cards, quads)
+        # With no card to give the scale, a chip may look as large as a card would.
+        nearness = 1 if cards else rng.choice([1, rng.uniform(1, 2.4)])
+        width_px = sides_px(quads[0])[1] * chips.WIDTH_IN_CARDS * nearness
+        for at in range(rng.choice([1, 1, 1, 2, 3])):
+            reach = 0.85 if cards or at else 0.2
+            on_card = np.array([[rng.uniform(-reach, reach) + 0.5 for _ in "xy"]])
+            foot = project(on_card, UNIT_SQUARE, quads[0])[0]
+            chip = chips.draw_chip(rng, materials)
+            chips.lay_stack(rng, table.picture, table.covered, chip, foot, width_px)
+        if table.bears_out_its_label():
+            return table.as_box(is_partly_hidden=True)
+
+
+def any_table(rng: Random, materials: Materials, size: tuple[int, int], place: Quad) -> Picture:
+    """A surface of the usual kinds, or now and then a printed one."""
+    if rng.random() < 0.2:
+        return printed_table(rng, materials, size, [place], rng.randint(1, 2))
+    return any_surface(rng, size, place, has_cards=True)
+
+
+def with_room(rng: Random, quads: list[Quad]) -> tuple[list[Quad], tuple[int, int]]:
+    """Frame these cards in a picture that also shows some of the table around the top one."""
+    points = np.vstack([*quads, grown(quads[0], rng.uniform(0.03, 0.2))])
+    extent = np.ptp(points, axis=0)
+    room = rng.choice([1.15, 1.5, 2.6])
+    size = extent * [rng.uniform(1, room) for _ in "xy"]
+    size = np.maximum(size, size.max() * 0.56)
+    shift = (size - extent) * [rng.random(), rng.random()] - points.min(axis=0)
+    return [(quad + shift).astype(np.float32) for quad in quads], (int(size[0]), int(size[1]))
+
+
+def _heap(rng: Random, count: int) -> list[Quad]:
+    quads = [card_outline(rng, 2 ** rng.uniform(6.6, 7.6))]
+    for _ in range(count - 1):
+        quads.append(placed_under(rng, quads[-1], None))
+    return quads
