@@ -37,7 +37,9 @@ def examples(rng: Random, scene: Scene) -> Examples:
     if scene.overlapping and not scene.shown and not scene.subjects[0].is_back:
         # The finder may put one box round the whole heap, or on the card underneath.
         heap = cv2.boxPoints(cv2.minAreaRect(np.vstack(scene.quads[:2]))).astype(np.float32)
-        guess = np.roll(rng.choice([heap, heap, scene.quads[1]]), rng.randrange(4), axis=0)
+        # A box on a back must not be called face up, so a back underneath is not chosen.
+        below = heap if scene.subjects[1].is_back else scene.quads[1]
+        guess = np.roll(rng.choice([heap, heap, below]), rng.randrange(4), axis=0)
         yield _example(photo, misplaced(rng, guess, 0.04), FACE_UP)
 
 

@@ -23,7 +23,7 @@ def examples(rng: Random, scene: Scene) -> Examples:
     for _ in range(2):
         quad = misplaced(rng, _as_framed(rng, heap), rng.choice([0.006, 0.012, 0.025]))
         cut = photo.cut(views.NEIGHBOURHOOD, quad)
-        target = np.append(len(heap) > 1, _marks(heap, views.NEIGHBOURHOOD.corners(quad)))
+        target = np.append(len(heap) > 1, _marks(photo, heap, views.NEIGHBOURHOOD.corners(quad)))
         yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
 
 
@@ -39,7 +39,7 @@ def _as_framed(rng: Random, heap: Any) -> Quad:
     return np.asarray(heap[0] + (rng.choice([both, both, heap[1]]) - heap[0]) * share, np.float32)
 
 
-def _marks(heap: Any, window: Quad) -> NDArray[Any]:
+def _marks(photo: Photo, heap: Any, window: Quad) -> NDArray[Any]:
     """For each cell of each end, how much the top card shows in it, and how much one below does."""
     end, columns = Overlap.CELLS
     rows = views.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
@@ -47,6 +47,11 @@ def _marks(heap: Any, window: Quad) -> NDArray[Any]:
     for at, quad in reversed(list(enumerate(heap))):
         outline = (project(quad, window, UNIT_SQUARE) * shown.shape[1::-1]).clip(-999, 999)
         cv2.fillConvexPoly(shown, outline.astype(np.int32), (0, 3) if at else (1, 0))
+    # A card cannot be seen where it runs off the picture.
+    in_picture = np.ones((photo.height_px, photo.width_px), np.uint8)
+    corners = (UNIT_SQUARE * shown.shape[1::-1]).astype(np.float32)
+    matrix = cv2.getPerspectiveTransform(window, corners)
+    shown *= cv2.warpPerspective(in_picture, matrix, shown.shape[1::-1])[..., None]
     marks = cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA).clip(max=1)
     return np.stack([marks[:end], marks[::-1, ::-1][:end]]).transpose(0, 3, 1, 2)
 

@@ -33,8 +33,13 @@ def _cuts(rng: Random, scene: Scene, cutout: Cutout) -> Iterator[tuple[NDArray[A
         yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.15)), in_colour
 
 
+def _shows_a_whole_card(scene: Scene) -> bool:
+    """A witness that was asked for marks which it cannot see would learn to guess them."""
+    return bool(scene.subjects) and not scene.is_cut_off and not scene.is_partly_hidden
+
+
 def body_examples(rng: Random, scene: Scene) -> Examples:
-    if scene.subjects and not scene.is_cut_off:
+    if _shows_a_whole_card(scene):
         subject = scene.subjects[0]
         labels = [answers.BODIES.index(subject.body), answers.SHAPES.index(subject.shape)]
         for cut, _ in _cuts(rng, scene, views.BODY):
@@ -42,7 +47,7 @@ def body_examples(rng: Random, scene: Scene) -> Examples:
 
 
 def index_examples(rng: Random, scene: Scene) -> Examples:
-    if not scene.subjects or scene.is_cut_off:
+    if not _shows_a_whole_card(scene):
         return
     shown = [scene.subjects[0], Subject() if scene.has_hidden_corner else scene.subjects[0]]
     for subject, (cut, in_colour) in zip(shown, _cuts(rng, scene, views.INDEX), strict=True):
