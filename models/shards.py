@@ -1,15 +1,20 @@
-"""The four kinds of training scene, which are drawn and stored a thousand at a time."""
+"""The kinds of training scene, which are drawn and stored a thousand at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import cv2
 
+from models.generator import distractions
 from models.generator.boards import draw_board
 from models.generator.materials import Materials
+from models.generator.piles import draw_pile
 from models.generator.scenes import Scene, draw_close_up, draw_faces, draw_scene
-from models.generator.subjects import BACK, mismatched
+from models.generator.subjects import BACK, ORNATE_BACK, mismatched, mismatched_face, ornate_ace
+from models.generator.tabletop import PrintedCard
+from models.generator.untidy_boards import draw_untidy_board
 
 SCENES_A_SHARD = 1000
 
@@ -56,10 +61,66 @@ def _boards(rng: Random, materials: Materials) -> Iterator[Scene]:
             yield draw_board(rng, rng.sample(cards, len(cards)), back)
 
 
+def _aces(rng: Random, materials: Materials) -> Iterator[Scene]:
+    """An ornate ace's two ends differ, as a heap's do, so it is shown both alone and on a heap."""
+    while True:
+        subjects = [ornate_ace(rng), mismatched(rng)]
+        faces = draw_faces(rng, materials, subjects)
+        for count in (1, rng.choice([1, 2])):
+            yield draw_close_up(rng, subjects[:count], faces[:count])
+
+
+def _piles(rng: Random, materials: Materials) -> Iterator[Scene]:
+    """The same backs and faces also lie alone, so that no design by itself means several cards."""
+    while True:
+        *faces, back = _deck(rng, materials, faces=2)
+        for top in rng.choices([*faces, back], [9, 9, 2], k=4):
+            yield draw_pile(rng, materials, top, back)
+        subject, face = rng.choice([*faces, back, back])
+        yield draw_scene(rng, materials, [subject], [face])
+
+
+def _distracting(
+    draw: Callable[[Random, Materials, Sequence[PrintedCard]], Scene],
+    shares: tuple[int, int, int],
+    rng: Random,
+    materials: Materials,
+) -> Iterator[Scene]:
+    """`shares` says how many scenes in a hundred have no card, one card and two."""
+    while True:
+        *faces, back = _deck(rng, materials, faces=3)
+        for count in rng.choices([0, 1, 2], shares, k=10):
+            cards = [back if rng.random() < 0.1 else face for face in rng.sample(faces, count)]
+            yield draw(rng, materials, cards)
+
+
+def _untidy_boards(rng: Random, materials: Materials) -> Iterator[Scene]:
+    while True:
+        *faces, back = _deck(rng, materials, faces=7)
+        for _ in range(4):
+            yield draw_untidy_board(rng, materials, rng.sample(faces, len(faces)), back)
+
+
+def _deck(rng: Random, materials: Materials, faces: int) -> list[PrintedCard]:
+    """This many faces of one deck, and then its back."""
+    subjects = [
+        ornate_ace(rng) if rng.random() < 0.08 else mismatched_face(rng) for _ in range(faces)
+    ]
+    subjects.append(ORNATE_BACK if rng.random() < 0.85 else BACK)
+    return list(zip(subjects, draw_faces(rng, materials, subjects), strict=True))
+
+
 KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "scenes": (_scenes, 24),
     "close-ups": (_close_ups, 55),
     "heaps": (_heaps, 70),
     "boards": (_boards, 13),
+    "print": (partial(_distracting, distractions.draw_on_print, (14, 56, 30)), 12),
+    "fingers": (partial(_distracting, distractions.draw_under_fingers, (12, 58, 30)), 5),
+    "edges": (partial(_distracting, distractions.draw_at_the_edge, (0, 65, 35)), 4),
+    "chips": (partial(_distracting, distractions.draw_with_chips, (50, 32, 18)), 4),
+    "piles": (_piles, 9),
+    "aces": (_aces, 8),
+    "untidy-boards": (_untidy_boards, 7),
 }
 """How each kind is drawn, and how many shards of it are."""

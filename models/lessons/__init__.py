@@ -24,6 +24,9 @@ class Lesson:
     takes_any_size: bool = False
 
 
+HARD_BOXES = ("print", "fingers", "edges", "chips", "piles")
+"""The kinds of scene that make it hard to say how many cards lie in a box."""
+
 # The longest come first, so that both cores finish together.
 LESSONS = {
     "overlap": Lesson(
@@ -31,28 +34,30 @@ LESSONS = {
         overlap.examples,
         overlap.loss,
         steps=14_000,
-        showings={"heaps": 1, "close-ups": 1, "scenes": 1},
+        showings={"heaps": 1, "close-ups": 1, "scenes": 1, "aces": 1}
+        | dict.fromkeys(HARD_BOXES, 2),
     ),
     "index": Lesson(
         partial(networks.index, sum(witnesses.INDEX)),
         witnesses.index_examples,
         partial(witnesses.loss, witnesses.INDEX),
         steps=10_500,
-        showings={"close-ups": 2, "scenes": 2, "heaps": 1},
+        showings={"close-ups": 2, "scenes": 2, "heaps": 1, "aces": 2},
     ),
     "framer": Lesson(
         partial(networks.framer, 11),
         framer.examples,
         framer.loss,
         steps=9_000,
-        showings={"scenes": 4, "close-ups": 1, "boards": 3},
+        showings={"scenes": 4, "close-ups": 1, "boards": 3, "untidy-boards": 2, "aces": 1}
+        | dict.fromkeys(HARD_BOXES, 2),
     ),
     "board": Lesson(
         partial(networks.finder, 9),
         finders.board_examples,
         finders.loss,
         steps=5_000,
-        showings={"boards": 1},
+        showings={"boards": 1, "untidy-boards": 1},
         takes_any_size=True,
     ),
     "finder": Lesson(
@@ -60,13 +65,13 @@ LESSONS = {
         finders.box_examples,
         finders.box_loss,
         steps=8_000,
-        showings={"scenes": 1},
+        showings={"scenes": 2} | dict.fromkeys(HARD_BOXES, 1),
     ),
     "body": Lesson(
         partial(networks.body, sum(witnesses.BODY)),
         witnesses.body_examples,
         partial(witnesses.loss, witnesses.BODY),
         steps=3_500,
-        showings={"close-ups": 1, "scenes": 1},
+        showings={"close-ups": 1, "scenes": 1, "aces": 1},
     ),
 }

@@ -4,21 +4,11 @@ from random import Random
 import numpy as np
 
 from models.generator.letterforms import DRAWN, draw_letter
-from models.generator.materials import LETTERS, Materials
-from models.generator.paint import words
-from models.generator.pips import LAYOUTS, draw_pip
+from models.generator.pips import LAYOUTS
 from models.generator.scenes import draw_scene
 from models.generator.subjects import mismatched
-from zotak_pi.game.cards import SUITS, Card
-from zotak_pi.sim.stage import face_of
-
-# The real fonts and figures are large downloads, and the generator does not care whose they are.
-MATERIALS = Materials(
-    fonts=[{letter: words(Random(1), letter) for letter in LETTERS}],
-    pips=[{suit: draw_pip(Random(1), suit) for suit in SUITS}],
-    courts={"Ks": face_of(Card.parse("Ks"))},
-    continental_courts=[face_of(Card.parse("Qs"))],
-)
+from tests.models.materials import MATERIALS
+from zotak_pi.game.cards import Card
 
 
 def scenes(seed):
