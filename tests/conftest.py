@@ -1,4 +1,7 @@
+import os
 import subprocess
+import sys
+import zipfile
 from contextlib import ExitStack
 
 import pytest
@@ -29,6 +32,23 @@ def shared():
 @pytest.fixture(scope="session")
 def recogniser():
     return Recogniser()
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    """A folder that holds the package as pip would install it."""
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as archive:
+        archive.extractall(folder / "site")
+    return folder / "site"
+
+
+@pytest.fixture
+def wheel_env(wheel):
+    """An environment in which Python imports the wheel, even when it is run in the checkout."""
+    return os.environ | {"PYTHONPATH": str(wheel), "PYTHONSAFEPATH": "1"}
 
 
 @pytest.fixture

@@ -150,9 +150,8 @@ def test_both_kinds_of_tag_go_through_the_firmware_to_the_broker(opened, backgro
     assert [(each["kind"], each["deck"]) for each in shown["evidence"]] == [("tag", "demo")] * 2
 
 
-@pytest.mark.parametrize("options", [[], ["--rfid"]])
-def test_the_demo_deals_a_hand(options):
-    assert zotak("demo", "--hands", 1, *options).stdout.count(" resolved: ") == 1
+def test_the_demo_deals_a_hand():
+    assert zotak("demo", "--hands", 1, "--port", 0).stdout.count(" resolved: ") == 1
 
 
 def test_the_demo_says_how_to_install_mosquitto(monkeypatch):

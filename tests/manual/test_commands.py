@@ -1,4 +1,7 @@
-"""Runs the manual's `sh` blocks, line by line. Its `bash` blocks would change the machine."""
+"""Runs the manual's `sh` blocks, line by line, on the package as its wheel installs it.
+
+The manual's `bash` blocks would change the machine, so they are not run.
+"""
 
 import os
 import re
@@ -27,10 +30,10 @@ def blocks(page, kind="sh"):
 class Reader:
     """Someone who follows the manual, with the machine's own paths and hardware replaced."""
 
-    def __init__(self, folder, broker, background):
+    def __init__(self, folder, broker, background, env):
         self.folder, self._background, self._service = folder, background, None
         self.state, self.client = folder / "state", Client(folder / "state")
-        self.env = os.environ | {
+        self.env = env | {
             "ZOTAK_STATE": str(self.state),
             "ZOTAK_CONFIG": str(folder / "zotak.toml"),
         }
@@ -121,8 +124,8 @@ class Reader:
 
 
 @pytest.fixture
-def reader(tmp_path, broker, background):
-    return Reader(tmp_path, broker, background)
+def reader(tmp_path, broker, background, wheel_env):
+    return Reader(tmp_path, broker, background, wheel_env)
 
 
 def test_the_installers_and_the_floors_pages(reader):
@@ -200,7 +203,7 @@ def test_the_readme_and_the_engineers_and_integrators_pages(reader):
         reader.changes["mqtt://localhost:1883"],
         "--stay",
     ]
-    reader._background("replay", "/dev/null", *stay)
+    reader._background("replay", "/dev/null", *stay, env=reader.env)
     until = {"subscribe": '"burns":["9h","Kc"]', "ledger.py": "Following t1"}
     reader.follow("docs/integrator.md", until=until)
     (program,) = blocks("docs/integrator.md", "python")

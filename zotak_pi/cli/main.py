@@ -1,11 +1,13 @@
 """Finds the command that was asked for, and turns its errors into one clear message."""
 
+import errno
 import gc
 import io
 import os
 import sqlite3
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -34,6 +36,13 @@ MODULES = {
     "commissioning": ["init", "doctor", "backup", "restore"],
 }
 """Only the module that is needed is imported, so that no command waits for OpenCV in vain."""
+
+PACKAGE = Path(__file__).parents[1]
+DISK_ADVICE = {
+    errno.ENOSPC: "Free some space",
+    errno.EDQUOT: "Free some space",
+    errno.EIO: "Check the disk",
+}
 
 
 def _show_version(is_asked: bool) -> None:
@@ -79,6 +88,13 @@ def main() -> None:
         complain(f"the journal is damaged ({error}): run `zotak verify`, and restore a backup")
         sys.exit(1)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        complain(f"{place}{error.strerror or error}. Check the path and its permissions")
+        complain(_explain(error))
         sys.exit(1)
+
+
+def _explain(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError) and Path(str(error.filename)).is_relative_to(PACKAGE):
+        return f"the installation lacks its file {error.filename}: install zotak-pi again"
+    place = f"{error.filename}: " if error.filename else ""
+    advice = DISK_ADVICE.get(error.errno or 0, "Check the path and its permissions")
+    return f"{place}{error.strerror or error}. {advice}"
