@@ -15,8 +15,11 @@ from zotak_pi.console.client import Client
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Button
 from zotak_pi.game.places import BOXES
+from zotak_pi.journal.uptime import Uptime
+from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.demo import demo_table, demo_venue
 from zotak_pi.sim.stage import room
+from zotak_pi.table.sensors import Sensors
 
 
 def test_videos_of_photographs_give_a_signed_result(shared, site, broker, background):
@@ -122,6 +125,28 @@ def test_the_watchdog_is_fed_by_the_loops_progress(tmp_path, monkeypatch, opened
     freed.set()
     systemd.settimeout(30)
     assert systemd.recv(99) == b"WATCHDOG=1"
+
+
+def test_the_loop_goes_on_while_its_chores_wait_for_the_disk(monkeypatch, opened):
+    def slow(name, work):
+        def wait_for_the_disk(*arguments):
+            waiting.add(name)
+            disk_answers.wait(30)
+            return work(*arguments)
+
+        return wait_for_the_disk
+
+    waiting, disk_answers = set(), threading.Event()
+    venue = opened.enter_context(demo_venue())
+    table = opened.enter_context(demo_table(venue, "demo", 0, has_board=False)).daemon.table
+    opened.callback(disk_answers.set)
+    eventually(lambda: table.view.phase == "open")
+    for owner, name in ((Uptime, "note"), (Sensors, "_has_changed"), (Journal, "scrub")):
+        monkeypatch.setattr(owner, name, slow(name, getattr(owner, name)))
+    table.journal.needs_scrub = True
+    eventually(lambda: len(waiting) == 3, 10)
+    table.inbox.report(Button.DEAL)
+    eventually(lambda: table.view.phase == "preflop", 10)
 
 
 def test_both_kinds_of_tag_go_through_the_firmware_to_the_broker(opened, background):

@@ -121,13 +121,13 @@ def test_pictures_expire_but_never_by_a_clock_that_is_not_set(new_table, tmp_pat
     def kinds():
         return [exhibit.kind for exhibit in table.detail(hand).evidence]
 
-    table.steps("wait 172000")
+    table.steps("wait 172000; wait 10")
     assert kinds() == ["picture"] * 2
     table.clock.is_set = False
-    table.steps("wait 90000")
+    table.steps("wait 90000; wait 10")
     assert kinds() == ["picture"] * 2
     table.clock.is_set = True
-    table.steps("wait 10")
+    table.steps("wait 10; wait 1")
     assert kinds() == ["expired"] * 2
     assert table.bodies[: len(events)] == events
     verify_journal(table.state, "t1", table.keys)

@@ -1,3 +1,10 @@
+import errno
+import os
+from pathlib import Path
+from unittest.mock import Mock, patch
+
+import pytest
+
 from tests.support import eventually
 from zotak_pi.config.loading import parse_config
 from zotak_pi.devices.rfid.decks import editing_decks
@@ -34,7 +41,7 @@ def test_one_bridge_serves_both_boxes_and_the_shoe_and_forgets_a_retired_deck(tm
         eventually(lambda: sights() == {2: "empty", 3: "card"})
         with editing_decks(tmp_path) as decks:
             decks.named("red").retired = True
-        sensors.reload_decks()
+        sensors.use_decks(sensors.read_changed_decks())
         eventually(lambda: sights() == {2: "empty", 3: "unidentified"})
     assert {report.card.deck for report in reports if report.card} == {"red"}
     assert len(sensors.readers) == 1
@@ -49,8 +56,23 @@ def test_a_camera_reads_nothing_while_the_learnt_decks_are_damaged(tmp_path):
     camera = StagedCamera()
     with Sensors(config, reports.append, lambda _: camera) as sensors:
         (tmp_path / "faces.json").write_text('{"version": 1, "dec')
-        sensors.reload_decks()
+        sensors.use_decks(sensors.read_changed_decks())
         eventually(lambda: reports and "faces.json is damaged" in (reports[-1].fault or ""))
         (tmp_path / "faces.json").unlink()
-        sensors.reload_decks()
+        sensors.use_decks(sensors.read_changed_decks())
         eventually(lambda: reports[-1].sight == "empty")
+
+
+@pytest.mark.parametrize("call", ["stat", "open"])
+def test_decks_that_cannot_be_read_are_not_trusted_until_the_disk_recovers(tmp_path, caplog, call):
+    sensors = Sensors(parse_config(CONFIG, tmp_path / "zotak.toml"), [].append)
+    with editing_decks(tmp_path) as decks:
+        for card in DECK:
+            decks.enrol("red", card, uid_of(card))
+    with patch.object(Path, call, Mock(side_effect=OSError(errno.EIO, os.strerror(errno.EIO)))):
+        for _ in range(2):
+            sensors.use_decks(sensors.read_changed_decks())
+    (logged,) = caplog.messages
+    assert "decks.json cannot be read" in logged and not sensors.identify(uid_of(DECK[0]))
+    sensors.use_decks(sensors.read_changed_decks())
+    assert sensors.identify(uid_of(DECK[0])) == DECK[0]

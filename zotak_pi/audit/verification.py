@@ -138,6 +138,9 @@ def verify_journal(state: Path, table: str, keys: Keys) -> Chain:
         if chain.count != head.position or not ends_at_head or _goes_past_head(journal):
             raise TamperedError(f"the journal should end at event {head.position}, and does not")
         read_snapshot(journal.database)
+        # A running table may have begun to expire pictures since its head was read.
+        if expiry := journal.newest_expiry(head.position):
+            evidence.check(verify(expiry, Event, table, keys).message, is_copied=False)
     evidence.finish()
     return chain
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Self
@@ -28,16 +29,19 @@ from zotak_pi.game.phases import DEALT
 from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.uptime import Uptime
 from zotak_pi.journal.writer import Journal
+from zotak_pi.table.chores import Chore
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.lamps import lit_lamps
 from zotak_pi.table.loop import Table
 from zotak_pi.table.publisher import table_link
-from zotak_pi.table.sensors import Sensors, frame_source
+from zotak_pi.table.sensors import DeckChanges, Sensors, frame_source
 from zotak_pi.table.settings import Settings
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
+CHORES = 3
+"""The journal's upkeep, the decks and the uptime each get a thread, so none holds up another."""
 
 
 def settings_of(config: Config, sensors: Sensors) -> Settings:
@@ -89,9 +93,15 @@ class Daemon:
             journal = opened.enter_context(
                 Journal(config.state, config.table, simulated=config.simulated)
             )
+            workers = opened.enter_context(ThreadPoolExecutor(CHORES, "chore"))
+            self._deck_reading, self._uptime_noting = (
+                Chore[DeckChanges](workers),
+                Chore[None](workers),
+            )
             self._link = link = table_link(broker, config.table, inbox.wake)
             off_seconds = self._uptime.off_seconds(self._clock.seconds())
-            self.table = Table(journal, settings_of(config, self.sensors), inbox, off_seconds)
+            settings = settings_of(config, self.sensors)
+            self.table = Table(journal, settings, inbox, off_seconds, workers)
             self.api = self._api()
             opened.enter_context(serve_commands(self.api, config.state))
             app = web_app(self.api, is_owner=False)
@@ -123,6 +133,8 @@ class Daemon:
             self.table.step()
             now = self._stepped_at = self._clock.seconds()
             self.panel.light(lit_lamps(self.table.view, now))
+            if self.table.recorder.state.phase not in DEALT:
+                self._use_changed_decks()
             if now - fed_at >= 1:
                 fed_at = now
                 self._once_a_second()
@@ -133,13 +145,14 @@ class Daemon:
             raise ZotakError(
                 "one of its threads has died: restart the table, which resumes its hand"
             )
-        if self.table.view.phase not in DEALT:
-            self._reload_decks()
+        if self.table.recorder.state.phase not in DEALT:
+            self._deck_reading.start(self.sensors.read_changed_decks)
         self._watch_pages()
         self.table.hear_concerns(self.sensors.concerns)
         # Presses that wait for a failed disk would be lost in a restart, as in an outage.
         if "journal" not in self.table.view.faults:
-            self._uptime.note(self._stepped_at)
+            self._uptime_noting.collect()
+            self._uptime_noting.start(partial(self._uptime.note, self._stepped_at))
         notify("WATCHDOG=1")
 
     def _watch_pages(self) -> None:
@@ -147,8 +160,10 @@ class Daemon:
         self.table.page = self._config.console.url or supervisors
         self.table.pages_fault = next((each.fault for each in self.hosts if each.fault), None)
 
-    def _reload_decks(self) -> None:
-        self.sensors.reload_decks()
+    def _use_changed_decks(self) -> None:
+        if not (reading := self._deck_reading.collect()):
+            return
+        self.sensors.use_decks(reading.result())
         # If the journal is failing, the table already says so, and this is tried again.
         with suppress(JournalError):
             if (decks := self.sensors.learnt_decks) != self._announced_decks:

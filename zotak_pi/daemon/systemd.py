@@ -7,6 +7,6 @@ from contextlib import suppress
 
 def notify(message: str) -> None:
     if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
             abstract_or_path = "\0" + address[1:] if address.startswith("@") else address
             sender.sendto(message.encode(), socket.MSG_DONTWAIT, abstract_or_path)

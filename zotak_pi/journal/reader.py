@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from zotak_pi.feed.payloads import PicturesExpired
 from zotak_pi.game.inputs import PICTURE, TAG_READS, Evidence, Sight
 from zotak_pi.journal import database
 from zotak_pi.journal.database import EVIDENCE_TABLES
@@ -37,6 +38,12 @@ class EventRow(NamedTuple):
     type: str
     time: str
     body: bytes
+
+
+class StoredPicture(NamedTuple):
+    table: str
+    row: int
+    size_bytes: int
 
 
 class JournalReader:
@@ -156,13 +163,20 @@ class JournalReader:
         row = self.database.execute(query, (hand, TAG_READS)).fetchone()
         return row[0] if row else None
 
-    def has_pictures_before(self, time: str) -> bool:
-        return any(
-            self.database.execute(
-                f"SELECT 1 FROM {table} WHERE media_type = '{PICTURE}' AND time < ?", (time,)
-            ).fetchone()
+    def oldest_pictures(self, before: str, count: int) -> list[StoredPicture]:
+        """Up to this many from each table of evidence, all from before that time."""
+        query = f"""SELECT rowid, length(content) FROM {{}}
+            WHERE media_type = '{PICTURE}' AND time < ? ORDER BY time LIMIT ?"""
+        return [
+            StoredPicture(table, *row)
             for table in EVIDENCE_TABLES
-        )
+            for row in self.database.execute(query.format(table), (before, count))
+        ]
+
+    def newest_expiry(self, after: int) -> bytes | None:
+        """The newest `pictures_expired` event after this position."""
+        event = self.newest_since(after, None, (), (PicturesExpired.TYPE,))
+        return event.body if event else None
 
 
 def _is_of(types: tuple[str, ...]) -> str:

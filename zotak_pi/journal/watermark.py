@@ -1,4 +1,4 @@
-"""How far the table has signed, kept outside the journal so that it can tell on the journal.
+"""How far the table has signed, kept in its own file to detect a journal that has gone back.
 
 SQLite takes a damaged write-ahead log for one that a power cut tore, and silently drops its last
 commits. The table would then sign other events under numbers that it has already published.
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from zotak_pi import files
 from zotak_pi.journal import database
-from zotak_pi.journal.errors import JournalError
+from zotak_pi.journal.errors import JournalError, disk_errors
 from zotak_pi.journal.reader import Head
 
 FILE_NAME = "watermark"
@@ -26,15 +26,18 @@ class Watermark:
         check_watermark(folder, stored := read_watermark(folder), head)
         if stored != (head.epoch, head.sequence):
             files.write_privately(folder / FILE_NAME, _line(head.epoch, head.sequence))
-        self._file = os.open(folder / FILE_NAME, os.O_WRONLY)
+        self._path = folder / FILE_NAME
+        self._file = os.open(self._path, os.O_WRONLY)
         self._is_durable = is_durable
 
     def raise_to(self, head: Head) -> None:
         """Call it after each commit of events, and before any of them is shown or sent."""
         # Every line has one length and fits one sector, so this needs no room and cannot tear.
-        os.pwrite(self._file, _line(head.epoch, head.sequence), 0)
-        if self._is_durable:
-            os.fdatasync(self._file)
+        # A second try writes the line again too, since Linux forgets a write whose flush failed.
+        with disk_errors(self._path):
+            os.pwrite(self._file, _line(head.epoch, head.sequence), 0)
+            if self._is_durable:
+                os.fdatasync(self._file)
 
     def close(self) -> None:
         os.close(self._file)

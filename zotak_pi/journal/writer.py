@@ -1,22 +1,44 @@
 """Commits a table's changes, each whole or not at all."""
 
+import json
 import os
 import shutil
 import sqlite3
+import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from zotak_pi.game.inputs import PICTURE, Evidence
+from zotak_pi.clock import timestamp
+from zotak_pi.game.inputs import Evidence
+from zotak_pi.game.phases import Phase
 from zotak_pi.journal import database, identity
 from zotak_pi.journal.checks import checked_head
 from zotak_pi.journal.database import EVIDENCE_TABLES
 from zotak_pi.journal.entries import Entry
-from zotak_pi.journal.errors import JournalError, explain
-from zotak_pi.journal.reader import EventRow, Head, JournalReader
+from zotak_pi.journal.errors import JournalError, disk_errors, explain
+from zotak_pi.journal.reader import EventRow, Head, JournalReader, StoredPicture
 from zotak_pi.journal.snapshot import Snapshot, read_snapshot, snapshot_columns
 from zotak_pi.journal.watermark import Watermark, check_not_lost
+
+BETWEEN_HANDS = (Phase.OPEN, Phase.ENDED, Phase.CLOSED)
+"""No cards are being dealt. An open hand counts, since a table nearly always has one."""
+BATCH_PICTURES, BATCH_BYTES = 8, 100_000
+"""The most that is deleted at once. Deleting overwrites, so a press may wait behind these bytes."""
+RECENT_EVENTS = 20_000
+"""How far back a restarted table looks for its last expiry. It is more than a day's events."""
+BUSY_MILLISECONDS = 50
+
+
+class Expiry(Enum):
+    DONE = auto()
+    UNANNOUNCED = auto()
+    """Pictures are due to go, but a `pictures_expired` event must be committed first."""
+    UNDER_WAY = auto()
 
 
 class KeptEvidence(NamedTuple):
@@ -39,63 +61,135 @@ class Change:
     drops_secrets: bool = False
     """Something that must never be known is no longer in the snapshot or the evidence."""
     expire_pictures_before: str | None = None
+    """It announces that these pictures go. `Journal.expire_pictures` deletes them afterwards."""
 
 
 class Journal(JournalReader):
+    """The table's loop owns it. One other thread may do its upkeep, which has its own connection.
+
+    The upkeep is `scrub`, `checkpoint` and `expire_pictures`.
+    """
+
     def __init__(
         self, folder: Path, table: str, *, simulated: bool, is_durable: bool = True
     ) -> None:
         """A journal that is thrown away after use need not be durable, and is quicker so."""
         folder.mkdir(parents=True, exist_ok=True)
-        self.folder = folder
+        self.folder, self.path = folder, folder / database.FILE_NAME
         with ExitStack() as opened:
             opened.callback(os.close, database.lock(folder))
             self.identity = identity.claim_identity(folder, table, simulated=simulated)
             check_not_lost(folder)
             try:
-                super().__init__(database.open_to_write(folder / database.FILE_NAME))
+                super().__init__(database.open_to_write(self.path))
                 opened.callback(self.database.close)
                 self.head = checked_head(self, self.identity)
                 self.snapshot = read_snapshot(self.database)
                 (self.delivered,) = self.database.execute("SELECT delivered FROM head").fetchone()
+                self._upkeep = JournalReader(database.open_to_write(self.path))
+                opened.callback(self._upkeep.database.close)
+                self._tune(is_durable=is_durable)
             except sqlite3.DatabaseError as error:
-                raise explain(error, folder / database.FILE_NAME) from None
-            if not is_durable:
-                self.database.execute("PRAGMA synchronous = OFF")
+                raise explain(error, self.path) from None
             self._watermark = Watermark(folder, self.head, is_durable=is_durable)
             opened.callback(self._watermark.close)
             self._opened = opened.pop_all()
+        self.confirmed = self.head
+        """The newest event that the watermark covers. No later one may be shown or sent."""
         # The last run may have ended before it could scrub.
-        self._needs_scrub = True
+        self.needs_scrub = True
+        self._writing = threading.Lock()
+        self._commits = self._checkpointed_commits = 0
+        self._expired_before: str | None = None
 
     @property
     def newest(self) -> int:
-        return self.head.position
+        """The position of the newest event that may be shown or sent."""
+        return self.confirmed.position
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.confirmed == self.head
+
+    @property
+    def is_between_hands(self) -> bool:
+        return self.snapshot.state.phase in BETWEEN_HANDS
+
+    @property
+    def logged_commits(self) -> int:
+        """How many commits have been made since the last complete checkpoint."""
+        return self._commits - self._checkpointed_commits
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self.folder).free
 
     def commit(self, change: Change) -> None:
-        try:
-            with self.database:
-                self._write(change)
-        except sqlite3.OperationalError as error:
-            raise JournalError(f"the journal cannot be written ({error}): check the disk") from None
-        self.head, self.snapshot = change.head, change.snapshot
-        self._needs_scrub |= change.drops_secrets
-        if change.events:
-            self._watermark.raise_to(change.head)
+        """If it raises `JournalError`, nothing was written.
+
+        If only the watermark fails, the change stands, and `is_confirmed` is false. No further
+        change is taken until `confirm` has succeeded.
+        """
+        self.confirm()
+        with self._writing, disk_errors(self.path):
+            try:
+                with self.database:
+                    self._write(change)
+            except sqlite3.OperationalError as error:
+                problem = f"the journal cannot be written ({error}): check the disk"
+                raise JournalError(problem) from None
+            self.head, self.snapshot = change.head, change.snapshot
+            self._commits += 1
+            self.needs_scrub |= change.drops_secrets
+            self._expired_before = change.expire_pictures_before or self._expired_before
+        with suppress(JournalError):
+            self.confirm()
+
+    def confirm(self) -> None:
+        """Raise the watermark to the newest event, or raise `JournalError`."""
+        if not self.is_confirmed:
+            self._watermark.raise_to(self.head)
+            self.confirmed = self.head
+
+    def checkpoint(self) -> bool:
+        """Copy the write-ahead log into the journal's file. Commits can go on meanwhile.
+
+        Returns whether all of it was copied. It never waits for a reader that is in the way.
+        """
+        commits, query = self._commits, "PRAGMA wal_checkpoint(PASSIVE)"
+        is_busy, logged, copied = self._upkeep.database.execute(query).fetchone()
+        if is_busy or copied < logged:
+            return False
+        self._checkpointed_commits = commits
+        return True
 
     def scrub(self) -> None:
         """Empty the write-ahead log if erased secrets linger there.
 
         It never waits for a reader. If one is in the way, the next call tries again.
         """
-        if self._needs_scrub:
-            with suppress(sqlite3.OperationalError):
-                self.database.execute("PRAGMA busy_timeout = 0")
-                checkpoint = self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                self._needs_scrub = bool(checkpoint.fetchone()[0])
+        if self.needs_scrub and self.checkpoint():
+            with self._writing:
+                # Emptying the log keeps commits out, so nothing slow may be left for it to copy.
+                if not self.logged_commits:
+                    emptied = self._upkeep.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                    self.needs_scrub = bool(emptied.fetchone()[0])
+
+    def expire_pictures(self, before: str) -> Expiry:
+        """Delete one small batch of the pictures from before this time.
+
+        It deletes only between hands, and only pictures whose expiry an event has announced.
+        """
+        if not self._upkeep.oldest_pictures(before, 1):
+            return Expiry.DONE
+        before = min(before, self._announced_expiry())
+        if not (due := self._upkeep.oldest_pictures(before, BATCH_PICTURES)):
+            return Expiry.UNANNOUNCED
+        # While a reader such as a backup blocks the checkpoint, each batch would swell the log.
+        if self.checkpoint():
+            totals = accumulate(picture.size_bytes for picture in due[:BATCH_PICTURES])
+            count = max(sum(total <= BATCH_BYTES for total in totals), 1)
+            self._delete(due[:count], before)
+        return Expiry.UNDER_WAY
 
     def close(self) -> None:
         # If this is lost, a few events are sent twice, which subscribers expect.
@@ -115,6 +209,40 @@ class Journal(JournalReader):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _tune(self, *, is_durable: bool) -> None:
+        loop, upkeep = self.database, self._upkeep.database
+        for connection in (loop, upkeep):
+            # Otherwise SQLite checkpoints inside whichever commit fills the log, even a burn's.
+            connection.execute("PRAGMA wal_autocheckpoint = 0")
+        loop.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
+        loop.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'OFF'}")
+        upkeep.execute("PRAGMA busy_timeout = 0")
+        # A deletion that a power cut undoes is simply made again, so it need not be flushed.
+        upkeep.execute(f"PRAGMA synchronous = {'NORMAL' if is_durable else 'OFF'}")
+
+    def _announced_expiry(self) -> str:
+        """The time before which pictures may be deleted. It is empty if none may."""
+        if self._expired_before is None:
+            body = self._upkeep.newest_expiry(self.newest - RECENT_EVENTS)
+            try:
+                before = json.loads(body or "{}")["data"]["before"]
+                self._expired_before = timestamp(datetime.fromisoformat(before))
+            except (ValueError, KeyError):
+                self._expired_before = ""
+        return self._expired_before
+
+    def _delete(self, pictures: list[StoredPicture], before: str) -> None:
+        upkeep = self._upkeep.database
+        # Reading them first brings them into memory, so that the lock is not held for a slow read.
+        for table, row, _ in pictures:
+            upkeep.execute(f"SELECT content FROM {table} WHERE rowid = ?", (row,)).fetchall()
+        with self._writing, upkeep:
+            # The loop may have moved on since the pictures were chosen.
+            if self.is_between_hands and self.is_confirmed:
+                for table, row, _ in pictures:
+                    query = f"DELETE FROM {table} WHERE rowid = ? AND time < ?"
+                    upkeep.execute(query, (row, before))
+
     def _write(self, change: Change) -> None:
         execute, each, head = self.database.execute, self.database.executemany, change.head
         each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", change.events)
@@ -128,10 +256,6 @@ class Journal(JournalReader):
         for table in EVIDENCE_TABLES:
             if change.erase:
                 each(f"DELETE FROM {table} WHERE hand = ? AND box = ?", change.erase)
-            if before := change.expire_pictures_before:
-                execute(
-                    f"DELETE FROM {table} WHERE media_type = '{PICTURE}' AND time < ?", [before]
-                )
         execute(
             """UPDATE head SET sequence = ?, hash = ?, position = ?, delivered = ?,
                 snapshot = ?, checksum = ?, live_hand = ?""",

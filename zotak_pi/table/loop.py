@@ -2,9 +2,11 @@
 
 import logging
 import time
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from zotak_pi.clock import timestamp
@@ -16,7 +18,7 @@ from zotak_pi.game.inputs import Button, Input, Moment, Report, Restart, Tick
 from zotak_pi.game.phases import DEALT
 from zotak_pi.game.places import Place
 from zotak_pi.game.refusals import RefusedError
-from zotak_pi.journal.errors import JournalError
+from zotak_pi.journal.errors import JournalError, disk_errors
 from zotak_pi.journal.writer import Change, Journal
 from zotak_pi.table.inbox import TABLE, Inbox, Waiting
 from zotak_pi.table.publisher import Publisher
@@ -24,20 +26,30 @@ from zotak_pi.table.recorder import Recorder, mint
 from zotak_pi.table.results import Results
 from zotak_pi.table.settings import Settings
 from zotak_pi.table.startup import start_up
+from zotak_pi.table.upkeep import Upkeep
 from zotak_pi.table.view import View, public_part
 
 log = logging.getLogger(__name__)
 
 REFUSAL_SECONDS = 4
-HOUSEKEEPING_SECONDS = 5
+CHECK_SECONDS = 5
 LOW_DISK = "the disk is nearly full, so no new hand will open: free some space"
+UNKNOWN_DISK = "its free space cannot be measured ({}), so no new hand will open: check the disk"
 
 
 class Table:
     def __init__(
-        self, journal: Journal, settings: Settings, inbox: Inbox, off_seconds: float | None
+        self,
+        journal: Journal,
+        settings: Settings,
+        inbox: Inbox,
+        off_seconds: float | None,
+        workers: Executor | None = None,
     ) -> None:
-        """`off_seconds` is how long the table has not been running, if that is known."""
+        """`off_seconds` is how long the table has not been running, if that is known.
+
+        The `workers` do the journal's upkeep. Without them, as in a replay, `step` does it.
+        """
         self.journal, self.inbox = journal, inbox
         self._settings, self._clock = settings, inbox.clock
         self.recorder = Recorder(journal, settings, self._committed)
@@ -47,7 +59,12 @@ class Table:
         self._last_reports: dict[Place, Report] = {}
         self._orders_done: list[Future[None]] = []
         self._refusal, self._refusal_until = "", 0.0
-        self._housekeeping_at = 0.0
+        self._check_at = 0.0
+        self._upkeep = Upkeep(journal, self._clock, settings.keep_pictures_days, self.note, workers)
+        self._shown = journal.snapshot
+        """What the view is made from. It lags behind the journal while the disk is failing."""
+        self._unshown: deque[Change] = deque()
+        self._are_results_stale = False
         self._is_synchronised = self._clock.is_synchronised()
         self._results = Results(journal)
         self._concerns: dict[str, str] = {}
@@ -55,6 +72,8 @@ class Table:
         self.page: str | None = None
         """The address of the supervisor's page, for the room to link to."""
         start_up(journal, self.recorder, settings, inbox.now(), Restart(off_seconds))
+        with self._showing_disk_faults():
+            self._show_commits()
         self.view = self._current_view()
 
     def connect(self, link: Link) -> Publisher:
@@ -64,14 +83,15 @@ class Table:
     def step(self) -> None:
         """Do all that is due, without waiting for anything."""
         seconds = self._clock.seconds()
-        try:
-            self._keep_house(seconds)
+        with self._showing_disk_faults():
+            self._show_commits()
+            self._check_clock_and_disk(seconds)
             self._take_inputs()
             self._watch_parts()
-        except JournalError as error:
-            self._wait_for_journal(error)
         self._take_calls()
-        self.journal.scrub()
+        with self._showing_disk_faults():
+            self._upkeep.step()
+            self._show_commits()
         self._publish_view()
         while self._orders_done:
             self._orders_done.pop().set_result(None)
@@ -109,6 +129,8 @@ class Table:
             except JournalError:
                 inputs.appendleft(waiting)
                 raise
+            # If this fails the input has been committed, so it does not go back in the inbox.
+            self._show_commits()
         if self.recorder.state.awaits_time:
             self._play(Input(self.inbox.now(), TABLE, Tick()))
 
@@ -135,7 +157,9 @@ class Table:
                 answer.set_exception(error)
 
     def _play(self, happened: Input) -> None:
-        if self.recorder.play(happened).asks_again:
+        with disk_errors(self.journal.path):
+            play = self.recorder.play(happened)
+        if play.asks_again:
             # Sensors report only changes, so the table answers for them.
             for place, report in sorted(self._last_reports.items(), reverse=True):
                 self.inbox.inputs.appendleft(Waiting(Input(happened.at, place, report)))
@@ -145,10 +169,19 @@ class Table:
         if (publisher := self.publisher) and (publisher.fault or publisher.is_connected):
             self._set_fault("feed", publisher.fault)
         self._set_fault("pages", self.pages_fault)
+        if self.journal.is_between_hands:
+            self._set_fault("upkeep", self._upkeep.fault)
         if self._journal_fault:
             self.recorder.note_fault("journal", None, self.inbox.now())
             self._journal_fault = None
             log.info("journal works again")
+
+    @contextmanager
+    def _showing_disk_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except JournalError as error:
+            self._wait_for_journal(error)
 
     def _wait_for_journal(self, error: JournalError) -> None:
         """Reports and presses stay in the inbox, in order. A supervisor is told at once."""
@@ -168,24 +201,25 @@ class Table:
             try:
                 if self._journal_fault:
                     raise JournalError(self._journal_fault)
-                answer.set_result(function())
+                with disk_errors(self.journal.path):
+                    answer.set_result(function())
             except ZotakError as error:
                 answer.set_exception(error)
 
-    def _keep_house(self, seconds: float) -> None:
-        if seconds < self._housekeeping_at:
+    def _check_clock_and_disk(self, seconds: float) -> None:
+        """The kernel answers both questions from memory, so neither waits for the disk."""
+        if seconds < self._check_at:
             return
         self._is_synchronised = self._clock.is_synchronised()
-        has_room = self.journal.free_bytes() >= self._settings.least_free_megabytes * 10**6
+        try:
+            has_room = self.journal.free_bytes() >= self._settings.least_free_megabytes * 10**6
+            fault = None if has_room else LOW_DISK
+        except OSError as error:
+            has_room, fault = False, UNKNOWN_DISK.format(error.strerror)
         if has_room != self.recorder.house.allows_new_hands:
             self.recorder.house = replace(self.recorder.house, allows_new_hands=has_room)
-        self._set_fault("disk", None if has_room else LOW_DISK)
-        # Whole days at a time, and never by a clock that may be wrong.
-        oldest = self._clock.now() - timedelta(days=self._settings.keep_pictures_days)
-        oldest = oldest.replace(hour=0, minute=0, second=0, microsecond=0)
-        if self._is_synchronised and self.journal.has_pictures_before(timestamp(oldest)):
-            self.note(payloads.PicturesExpired(before=oldest))
-        self._housekeeping_at = seconds + HOUSEKEEPING_SECONDS
+        self._set_fault("disk", fault)
+        self._check_at = seconds + CHECK_SECONDS
 
     def _set_fault(self, part: str, fault: str | None, at: Moment | None = None) -> None:
         if fault == self.recorder.faults.get(part):
@@ -197,11 +231,33 @@ class Table:
             log.info("%s works again", part)
 
     def _committed(self, change: Change) -> None:
-        if self.publisher and change.events:
-            self.publisher.send_events(self._clock.seconds())
-        for event in change.events:
-            log.info("%s %s %s", event.sequence, event.type, event.hand or "")
-        self._results.follow(change)
+        """It raises no `JournalError`, which would tell the caller to make the change again."""
+        self._unshown.append(change)
+        if self.journal.is_confirmed:
+            with suppress(JournalError):
+                self._show_commits()
+
+    def _show_commits(self) -> None:
+        """Send and show what has been committed, once the watermark covers it."""
+        self.journal.confirm()
+        while self._unshown:
+            change = self._unshown[0]
+            if self.publisher and change.events:
+                self.publisher.send_events(self._clock.seconds())
+            self._follow_results(change)
+            for event in change.events:
+                log.info("%s %s %s", event.sequence, event.type, event.hand or "")
+            self._shown = self._unshown.popleft().snapshot
+
+    def _follow_results(self, change: Change) -> None:
+        # A read that fails leaves the results half updated, so the next try reads them all again.
+        were_stale, self._are_results_stale = self._are_results_stale, True
+        with disk_errors(self.journal.path):
+            if were_stale:
+                self._results = Results(self.journal)
+            else:
+                self._results.follow(change)
+        self._are_results_stale = False
 
     def _publish_view(self) -> None:
         before, self.view = self.view, self._current_view()
@@ -215,12 +271,12 @@ class Table:
     def _current_view(self) -> View:
         publisher, seconds = self.publisher, self._clock.seconds()
         stuck = {"journal": self._journal_fault} if self._journal_fault else {}
-        faults = self.recorder.faults | stuck
-        state, duties = self.recorder.state, self.recorder.duties
+        shown = self._shown
+        faults = shown.faults | stuck
         return View(
             table=self.journal.identity.table,
             simulated=self.journal.identity.simulated,
-            **public_part(state, duties, self._settings, faults, seconds),
+            **public_part(shown.state, shown.duties, self._settings, faults, seconds),
             refusal=self._refusal if seconds < self._refusal_until else None,
             position=self.journal.newest,
             recent=self._results.recent,
@@ -233,7 +289,7 @@ class Table:
         )
 
     def _status(self) -> dict[str, Any]:
-        head, since = self.journal.head, self._calling_since
+        head, since = self.journal.confirmed, self._calling_since
         return self.view.as_status() | {
             "waited_seconds": None if since is None else int(self._clock.seconds() - since),
             "page": self.page,

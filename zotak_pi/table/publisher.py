@@ -1,7 +1,9 @@
 """The table's side of the feed: sends the journal's events, heartbeats and replays."""
 
 import secrets
-from collections.abc import Callable, Hashable
+import sqlite3
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -23,6 +25,8 @@ DENIED_SECONDS = 5
 SILENT = "broker_silent: it acknowledges nothing. Check the broker"
 TWIN_SECONDS = 30
 TWIN = "duplicate_table: another table uses this id. Give each table its own"
+UNREADABLE_SECONDS = 30
+UNREADABLE = "journal_unreadable: events cannot be read ({}). Check the table's disk"
 
 
 def table_link(broker: Broker, table: str, wake: Callable[[], None]) -> MqttLink:
@@ -37,7 +41,12 @@ class Outbox(Archive, Protocol):
     """The position up to which the broker has acknowledged every event."""
 
     @property
-    def newest(self) -> int: ...
+    def newest(self) -> int:
+        """The position of the newest event that may be sent. The journal may hold later ones."""
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether every event in the journal may be sent."""
 
     def events_after(self, position: int, count: int) -> list[EventRow]: ...
 
@@ -65,6 +74,7 @@ class Publisher:
         self._sent = outbox.delivered
         self._beat = 0
         self._beat_at = self._send_at = self._twin_until = 0.0
+        self._unreadable, self._unreadable_until = "", 0.0
         self._is_leaving = False
         self._stranger: Status | None = None
         self._link_fault: str | None = None
@@ -94,15 +104,17 @@ class Publisher:
                 self._send(Topic.STATUS, self._heartbeat(online=True), seconds)
             self._send_replays(seconds)
         twin = TWIN if seconds < self._twin_until else None
-        self.fault = twin or self._link_fault or next(iter(self._denials.values()), None)
+        unreadable = self._unreadable if seconds < self._unreadable_until else None
+        denial = next(iter(self._denials.values()), None)
+        self.fault = twin or self._link_fault or unreadable or denial
 
     def send_events(self, seconds: float) -> None:
-        room = LIVE_WINDOW - (self._sent - self._outbox.delivered)
-        is_due = self._sent < self._outbox.newest and seconds >= self._send_at
-        if self.is_connected and is_due and room > 0:
-            for event in self._outbox.events_after(self._sent, room):
-                self._send(Topic.EVENTS, event.body, seconds, event.position)
-                self._sent = event.position
+        count = min(self._outbox.delivered + LIVE_WINDOW, self._outbox.newest) - self._sent
+        if self.is_connected and count > 0 and seconds >= self._send_at:
+            with self._reading(seconds):
+                for event in self._outbox.events_after(self._sent, count):
+                    self._send(Topic.EVENTS, event.body, seconds, event.position)
+                    self._sent = event.position
 
     def beat_soon(self) -> None:
         self._beat_at = 0
@@ -168,10 +180,22 @@ class Publisher:
         self._sent = self._outbox.delivered
 
     def _send_replays(self, seconds: float) -> None:
-        while not self.backlog and self._count(Topic.EVENTS) < REPLAY_WINDOW:
-            if not (event := self._replays.next_event(seconds)):
-                return
-            self._send(Topic.EVENTS, event, seconds)
+        if self.backlog or not self._outbox.is_confirmed:
+            return
+        with self._reading(seconds):
+            while self._count(Topic.EVENTS) < REPLAY_WINDOW:
+                if not (event := self._replays.next_event(seconds)):
+                    return
+                self._send(Topic.EVENTS, event, seconds)
+
+    @contextmanager
+    def _reading(self, seconds: float) -> Iterator[None]:
+        """A failed read is a fault of the feed. The table plays on for as long as it can write."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            self._unreadable = UNREADABLE.format(error)
+            self._unreadable_until = seconds + UNREADABLE_SECONDS
 
     def _count(self, topic: Topic) -> int:
         return sum(sent.topic is topic for sent in self._in_flight.values())

@@ -3,8 +3,9 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from zotak_pi.config.calibration import framings
 from zotak_pi.config.model import Bridge, CameraConfig, Config, ReaderConfig, Ribbon, Usb, Video
@@ -19,6 +20,7 @@ from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import Card
 from zotak_pi.game.places import Place
 from zotak_pi.vision import learnt
+from zotak_pi.vision.album import Album
 from zotak_pi.vision.framing import Framing
 
 log = logging.getLogger(__name__)
@@ -39,6 +41,20 @@ def frame_source(camera: CameraConfig) -> FrameSource:
     raise ZotakError("staged cards are shown only by `zotak run` and `zotak demo`")
 
 
+class LearntFaces(NamedTuple):
+    album: Album[Card]
+    digests: dict[str, str]
+
+
+@dataclass
+class DeckChanges:
+    """Whatever has not changed is None."""
+
+    cards: dict[str, Card] | None = field(default=None, repr=False)
+    faces: LearntFaces | None = None
+    faces_fault: str | None = None
+
+
 class Sensors:
     """Places that name one device share it."""
 
@@ -51,13 +67,14 @@ class Sensors:
         self._state = config.state
         self._stamps = {name: self._stamp(name) for name in (decks.FILE_NAME, learnt.FILE_NAME)}
         self._cards = decks.load_decks(config.state).cards()
+        self._tags_fault: str | None = None
 
         sources: dict[FrameSource, dict[Place, Framing]] = defaultdict(dict)
         for place, framing in framings(config).items():
             sources[source_for(config.cameras[place])][place] = framing
         self.cameras = [CameraSensor(source, each, report) for source, each in sources.items()]
 
-        self._use(learnt.load_learnt(config.state))
+        self._use(self._read_faces())
 
         antennas: dict[tuple[Driver, Path], dict[int, Place]] = defaultdict(dict)
         places: list[tuple[Place, object]] = [*config.boxes.items(), (Place.SHOE, config.shoe)]
@@ -95,34 +112,67 @@ class Sensors:
     def identify(self, uid: str) -> Card | None:
         return self._cards.get(uid)
 
-    def reload_decks(self) -> None:
-        """Take up any change to the decks. Call it only between hands.
+    def read_changed_decks(self) -> DeckChanges:
+        """Read the files of decks that have changed. It is slow, and changes no sensor.
 
         If a file is damaged no deck is trusted, since one may just have been retired.
         """
+        changes = DeckChanges()
         if self._has_changed(decks.FILE_NAME):
             try:
-                self._cards = decks.load_decks(self._state).cards()
+                changes.cards, self._tags_fault = decks.load_decks(self._state).cards(), None
             except (ZotakError, OSError) as error:
-                self._cards = {}
-                log.error("%s", error)
+                changes.cards, fault = {}, self._explain(decks.FILE_NAME, error)
+                if fault != self._tags_fault:
+                    log.error("%s", fault)
+                self._tags_fault = fault
         if self._has_changed(learnt.FILE_NAME):
             try:
-                self._use(learnt.load_learnt(self._state))
+                changes.faces = self._read_faces()
             except (ZotakError, OSError) as error:
-                for camera in self.cameras:
-                    camera.deck_fault = str(error)
+                changes.faces_fault = self._explain(learnt.FILE_NAME, error)
+        return changes
 
-    def _use(self, learnt_decks: learnt.LearntDecks) -> None:
-        self.album = learnt_decks.album()
-        self.learnt_decks = learnt_decks.digests()
+    def use_decks(self, changes: DeckChanges) -> None:
+        """Call it only between hands."""
+        if changes.cards is not None:
+            self._cards = changes.cards
+        if changes.faces:
+            self._use(changes.faces)
+        if changes.faces_fault:
+            for camera in self.cameras:
+                camera.deck_fault = changes.faces_fault
+
+    def _read_faces(self) -> LearntFaces:
+        stored = learnt.load_learnt(self._state)
+        return LearntFaces(stored.album(), stored.digests())
+
+    def _use(self, faces: LearntFaces) -> None:
+        self.album, self.learnt_decks = faces
         for camera in self.cameras:
             camera.recogniser.learnt, camera.deck_fault = self.album, None
 
+    def _explain(self, name: str, error: ZotakError | OSError) -> str:
+        if isinstance(error, ZotakError):
+            return str(error)
+        # The disk may recover without any change to the file, so it is read again next time.
+        self._stamps.pop(name, None)
+        return f"{name} cannot be read ({error.strerror}): check the disk and the file's owner"
+
     def _has_changed(self, name: str) -> bool:
-        before, self._stamps[name] = self._stamps[name], self._stamp(name)
-        return before != self._stamps[name]
+        """A file that cannot be examined counts as changed, and reading it then shows why."""
+        try:
+            stamp = self._stamp(name)
+        except OSError:
+            self._stamps.pop(name, None)
+            return True
+        has_changed = name not in self._stamps or self._stamps[name] != stamp
+        self._stamps[name] = stamp
+        return has_changed
 
     def _stamp(self, name: str) -> tuple[int, int] | None:
-        path = self._state / name
-        return ((found := path.stat()).st_ino, found.st_mtime_ns) if path.exists() else None
+        try:
+            found = (self._state / name).stat()
+        except FileNotFoundError:
+            return None
+        return found.st_ino, found.st_mtime_ns

@@ -1,0 +1,36 @@
+"""Runs slow work beside the loop, so that the loop never waits for it."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Generic, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Chore(Generic[Result]):
+    """A job that the loop starts again and again, one run at a time."""
+
+    def __init__(self, workers: Executor | None) -> None:
+        """Without workers, as in a replay, each run is done at once on the caller's thread."""
+        self._workers = workers
+        self._run: Future[Result] | None = None
+
+    def start(self, work: Callable[[], Result]) -> None:
+        """Does nothing until the last run has been collected."""
+        if self._run:
+            return
+        if self._workers:
+            self._run = self._workers.submit(work)
+            return
+        self._run = Future()
+        try:
+            self._run.set_result(work())
+        except Exception as error:
+            self._run.set_exception(error)
+
+    def collect(self) -> Future[Result] | None:
+        """The last run, once it has finished. Each run is returned only once."""
+        if not (self._run and self._run.done()):
+            return None
+        finished, self._run = self._run, None
+        return finished
