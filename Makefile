@@ -7,7 +7,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # The tests start the command hundreds of times, and should compile it only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-TEST_PACKAGES := mosquitto mosquitto-clients chromium libnfc-bin openscad openssl shellcheck systemd \
+TEST_PACKAGES := mosquitto mosquitto-clients chromium libnfc-bin openscad openssl shellcheck systemd procps sway \
 	$(if $(shell command -v npm),,npm)
 
 apt = missing=$$(for name in $(1); do \
@@ -41,7 +41,7 @@ lint: $(VENV)/.installed-test
 	$(BIN)/lint-imports --no-logo
 
 benchmarks: $(VENV)/.installed-test
-	@$(call apt,mosquitto gnome-cards-data kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
+	@$(call apt,mosquitto strace gnome-cards-data kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 mutants: $(VENV)/.installed-mutants

@@ -30,7 +30,20 @@ set_up_screens() {
             systemctl --quiet enable zotak-screens
         fi
     fi
-    ! has_systemd || { systemctl daemon-reload && systemctl try-restart zotak-screens; }
+    has_systemd || return 0
+    systemctl daemon-reload
+    end_screen_loops zotak-screens /usr/local/bin/zotak-screen
+    systemctl try-restart zotak-screens
+}
+
+# The loops of release 0.2.0 outlive their sway, and would open window after window on the next one.
+# Sway gave each a process group of its own, which holds its browser too.
+end_screen_loops() {
+    local user=$1 script=$2 loop group
+    for loop in $(pgrep --uid "$user" --full "^/bin/bash $script "); do
+        group=$(ps -o pgid= -p "$loop") || continue
+        kill -KILL -- "-${group// /}" 2>/dev/null || true
+    done
 }
 
 has_systemd() { [[ -d /run/systemd/system ]]; }
