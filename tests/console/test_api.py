@@ -52,9 +52,8 @@ def every_answer(pit, token):
             yield json.dumps(Client(pit.state).post(path, **body))
         except ZotakError as error:
             yield str(error)
-    copy_without_secrets(pit.state, copy := pit.state / "copy")
-    yield copy.read_bytes().decode("latin-1").partition("CREATE")[2]
-    copy.unlink()
+    with copy_without_secrets(pit.state) as copy:
+        yield copy.read().decode("latin-1").partition("CREATE")[2]
 
 
 @pytest.mark.parametrize("pit", ["camera", "rfid"], indirect=True)

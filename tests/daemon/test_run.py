@@ -71,6 +71,14 @@ def test_a_restart_is_timed_and_a_reboot_holds_the_hand(site):
     assert re.search(r"restarted after \d+ s\n.*restarted after an unknown time", shown, re.S)
 
 
+def test_a_table_sweeps_up_a_killed_backups_copy_before_it_opens_its_devices(site):
+    (left := site.state / "tmpab_12345").mkdir()
+    (left / "copy").write_text("9h Kc")
+    site.edit("box3.avi", "none.avi")
+    zotak("run", "--config", site.config, status=1)
+    assert not left.exists()
+
+
 def test_the_pages_are_served_over_tls(site, certificate):
     site.edit("port = 0", f'port = 0\ncertificate_file = "{certificate}"')
     running = site.run()

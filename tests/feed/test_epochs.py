@@ -17,7 +17,8 @@ def restored(table, new_table, tmp_path):
     (state := tmp_path / "restored").mkdir()
     table.steps(f"{hand_of('2s', '2d')}; deal; flop")
     shutil.copy(table.state / "identity.json", state)
-    copy_without_secrets(table.state, state / "journal.sqlite")
+    with copy_without_secrets(table.state) as copy:
+        (state / "journal.sqlite").write_bytes(copy.read())
     begin_new_epoch(state / "journal.sqlite", table.table.journal.identity)
     return new_table("restored")
 

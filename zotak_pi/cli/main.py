@@ -4,6 +4,7 @@ import errno
 import gc
 import io
 import os
+import signal
 import sqlite3
 import sys
 from importlib import import_module
@@ -68,7 +69,28 @@ def build(command: str = "") -> typer.Typer:
     return app
 
 
+class _Stopped(BaseException):
+    """A signal has asked the command to end."""
+
+
+def _stop(number: int, _: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    raise _Stopped(number)
+
+
 def main() -> None:
+    """SIGTERM and SIGHUP unwind a command as Ctrl-C does, so that it deletes its scratch files."""
+    try:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            # A signal that is being ignored, as under nohup, stays ignored.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, _stop)
+        _run_command()
+    except _Stopped as stopped:
+        signal.raise_signal(*stopped.args)
+
+
+def _run_command() -> None:
     # NumPy and OpenCV read these once, as they load.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "2")

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from typer import Typer
 
+from zotak_pi.cli.options import DEFAULT_STATE
 from zotak_pi.cli.output import say
+from zotak_pi.daemon.backups import sweep_state, sweep_trials
 from zotak_pi.errors import ZotakError
 from zotak_pi.releases.handover import Handover
 from zotak_pi.releases.installation import Installation
@@ -33,7 +35,11 @@ def _handover() -> Handover:
         raise ZotakError("this changes the service: run it with sudo, and not as zotak")
     # A dropped connection must not leave the table between two releases.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    return Handover(Installation(), say_to_whoever_is_left)
+    installation = Installation()
+    sweep_trials(installation.backups)
+    # Only root can delete what release 0.2.0 left when it was run with sudo.
+    sweep_state(DEFAULT_STATE)
+    return Handover(installation, say_to_whoever_is_left)
 
 
 def say_to_whoever_is_left(text: str) -> None:

@@ -4,9 +4,9 @@ import errno
 import json
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-from zotak_pi import files
+from zotak_pi import scratch
 from zotak_pi.config import calibration
 from zotak_pi.config.loading import load_config
 from zotak_pi.config.model import Config
@@ -28,21 +28,24 @@ STATE_FILES = (
     identity.FILE_NAME,
 )
 """The identity is restored last, so an unfinished restore leaves no table that would start."""
+_OLD_SCRATCH_FILES = ("copy", *STATE_FILES)
+"""How the names begin of the files that a backup or a restore of release 0.2.0 could leave."""
+_FIRST_NAME_OFFSET = 30
+"""Where a ZIP file names its first member."""
 
 
 def back_up(config_path: Path, target: Path) -> None:
     config = load_config(config_path)
-    checked_identity(state := config.state)
+    sweep_state(state := config.state)
+    scratch.sweep(target.parent, _is_unfinished_backup)
+    checked_identity(state)
     if target.exists():
         raise ZotakError(f"{target} already exists: choose another name")
+    sources = {name: state / name for name in STATE_FILES if name != database.FILE_NAME}
+    sources |= credentials(config) | {CONFIGURATION: config_path}
     try:
-        # The copy holds the burns until they are erased from it, so it stays in the state folder.
-        with TemporaryDirectory(dir=state) as scratch:
-            sources = {name: state / name for name in STATE_FILES} | credentials(config)
-            sources |= {database.FILE_NAME: Path(scratch, "copy"), CONFIGURATION: config_path}
-            if (state / database.FILE_NAME).exists():
-                copies.copy_without_secrets(state, sources[database.FILE_NAME])
-            _write_archive(target, sources)
+        with scratch.whole_file(target) as file:
+            _write_archive(file, state, sources)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
@@ -63,13 +66,30 @@ def credentials(config: Config) -> dict[str, Path]:
     return {name: path for name, path in named.items() if path}
 
 
-def _write_archive(target: Path, sources: dict[str, Path]) -> None:
-    with TemporaryDirectory(dir=target.parent) as scratch:
-        (draft := Path(scratch, target.name)).touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.writestr(MANIFEST, json.dumps({"version": VERSION}))
-            for name, path in sources.items():
-                if path.exists():
-                    archive.write(path, name)
-        files.sync(draft)
-        draft.replace(target)
+def sweep_state(state: Path) -> None:
+    """Delete what killed backups and restores have left in a state folder."""
+    scratch.sweep(state, lambda path: path.name.lstrip(".").startswith(_OLD_SCRATCH_FILES))
+
+
+def sweep_trials(backups: Path) -> None:
+    """Delete the trial backups of an upgrade, or a going back, that was killed."""
+    scratch.sweep(backups, lambda path: path.name == "trial.zip" or _is_unfinished_backup(path))
+
+
+def _is_unfinished_backup(path: Path) -> bool:
+    """A whole backup is never swept, since someone may have put it there to keep."""
+    with path.open("rb") as file:
+        header = file.read(_FIRST_NAME_OFFSET + len(MANIFEST))
+    is_a_backup = header.startswith(b"PK") and header[_FIRST_NAME_OFFSET:] == MANIFEST.encode()
+    return is_a_backup and not zipfile.is_zipfile(path)
+
+
+def _write_archive(file: BinaryIO, state: Path, sources: dict[str, Path]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.writestr(MANIFEST, json.dumps({"version": VERSION}))
+        if (state / database.FILE_NAME).exists():
+            with copies.copy_without_secrets(state) as copy:
+                archive.write(f"/proc/self/fd/{copy.fileno()}", database.FILE_NAME)
+        for name, path in sources.items():
+            if path.exists():
+                archive.write(path, name)

@@ -6,15 +6,21 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from zotak_pi import files
+from zotak_pi import files, scratch
 from zotak_pi.audit.exports import exported
 from zotak_pi.config import calibration
 from zotak_pi.config.loading import parse_config
 from zotak_pi.config.model import Config
 from zotak_pi.console import accounts
-from zotak_pi.daemon.backups import CONFIGURATION, MANIFEST, STATE_FILES, VERSION, credentials
+from zotak_pi.daemon.backups import (
+    CONFIGURATION,
+    MANIFEST,
+    STATE_FILES,
+    VERSION,
+    credentials,
+    sweep_state,
+)
 from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.messages import Event
@@ -52,12 +58,13 @@ def restore(
         with zipfile.ZipFile(backup) as archive:
             config = _read_configuration(archive, backup, config_path)
             contents = _files_outside_state(archive, config, config_path)
+            sweep_state(config.state)
             _check_room(config.state, contents)
             config.state.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=config.state) as scratch:
-                archive.extractall(scratch, set(STATE_FILES) & set(archive.namelist()))
-                restored = _make_ready(Path(scratch), config, backup, events, rotate=rotate)
-                unpacked = (Path(scratch, name) for name in STATE_FILES)
+            with scratch.folder_in(config.state) as folder:
+                archive.extractall(folder, set(STATE_FILES) & set(archive.namelist()))
+                restored = _make_ready(folder, config, backup, events, rotate=rotate)
+                unpacked = (folder / name for name in STATE_FILES)
                 _put_in_place(config.state, list(filter(Path.exists, unpacked)), contents)
     except (*_BROKEN, NotImplementedError):
         raise ZotakError(f"{backup} is not a whole backup of a table: use another") from None

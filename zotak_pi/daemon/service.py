@@ -19,6 +19,7 @@ from zotak_pi.console.orders import OrderDesk
 from zotak_pi.console.server import serve_commands
 from zotak_pi.console.sessions import Sessions
 from zotak_pi.console.setup import SetupDesk
+from zotak_pi.daemon.backups import sweep_state
 from zotak_pi.daemon.systemd import notify
 from zotak_pi.devices.frames import FrameSource
 from zotak_pi.devices.gpio import Lamp, Panel, pin_factory
@@ -85,6 +86,7 @@ class Daemon:
     def __enter__(self) -> Self:
         config, inbox = self._config, self._inbox
         with ExitStack() as opened:
+            sweep_state(config.state)
             broker = config.broker.broker()
             self.panel = open_panel(config, inbox)
             opened.callback(self.panel.close)

@@ -1,12 +1,15 @@
 """Copies a journal for a backup, and readies a copy to be a table's journal again."""
 
+import os
 import secrets
 import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
+from zotak_pi import scratch
 from zotak_pi.feed.messages import Event
 from zotak_pi.feed.signing import Verified
 from zotak_pi.game.places import Place
@@ -19,16 +22,39 @@ from zotak_pi.journal.later_events import take_later_events
 from zotak_pi.journal.reader import JournalReader
 from zotak_pi.journal.snapshot import Snapshot, read_snapshot, write_snapshot
 
+_FORMAT_OFFSET, _NO_LOG = 18, b"\x01\x01"
+"""Two bytes of an SQLite file's header say whether it has a write-ahead log."""
 
-def copy_without_secrets(state: Path, target: Path) -> None:
-    """Copy the journal, less all that it knows of the cards of the hand in play."""
-    target.touch(mode=0o600)
-    with database.reading(state) as source, closing(sqlite3.connect(target)) as copy:
-        source.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
-        copy.execute("PRAGMA secure_delete = ON")
-        with copy:
-            _forget_live_hand(copy)
+
+@contextmanager
+def copy_without_secrets(state: Path) -> Iterator[BinaryIO]:
+    """A copy of the journal to read, less all that it knows of the cards of the hand in play.
+
+    It holds those cards until they are erased from it, so it has no name on the disk. However this
+    process ends, the copy ends with it.
+    """
+    with ExitStack() as opened:
+        # SQLite can open a file only by name, so the name is deleted while the file is still empty.
+        with scratch.folder_in(state) as folder:
+            (path := folder / "copy").touch(mode=0o600)
+            file = opened.enter_context(path.open("r+b", buffering=0))
+            filler = opened.enter_context(closing(sqlite3.connect(path)))
+            eraser = opened.enter_context(closing(sqlite3.connect(path)))
+            for connection in (filler, eraser):
+                connection.execute("PRAGMA journal_mode = OFF")
+                connection.execute("PRAGMA synchronous = OFF")
+        with database.reading(state) as source:
+            source.backup(filler)
+        # The header was copied too, and would make SQLite open a log under the deleted name.
+        os.pwrite(file.fileno(), _NO_LOG, _FORMAT_OFFSET)
+        try:
+            eraser.execute("PRAGMA secure_delete = ON")
+            with eraser:
+                _forget_live_hand(eraser)
+        except sqlite3.DatabaseError as error:
+            raise explain(error, state / database.FILE_NAME) from None
+        file.seek(0)
+        yield file
 
 
 def begin_new_epoch(
