@@ -102,7 +102,8 @@ for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
       check(sha256(`${subject}:${box}:${card}:${salt}`) === commitments.get(`${subject}:${box}`), "bad commitment", event);
     }
     for (const { box, card, evidence, salt } of data.seals ?? []) {
-      check(sha256([subject, box, card, evidence, salt].join(":")) === seals.get(`${subject}:${box}`), "bad seal", event);
+      const sealed = seals.get(`${subject}:${box}`);
+      check(!sealed || sealed === sha256([subject, box, card, evidence, salt].join(":")), "bad seal", event);
       check(!card || card === data.burns[box - 2], "burns differ from those that were laid", event);
     }
     const opened = new Set(data.seals?.map(({ box }) => box));

@@ -5,7 +5,8 @@ from importlib import import_module
 
 NAMES = (
     "photographs pictures decks learnt misreads clips boards board_clips speed daemon "
-    "replay latency fleet room journal upkeep rfid slips board_slips floor simulation kills"
+    "replay latency fleet room journal upkeep rfid simulation kills "
+    "habits slips board_slips shoe_slips floor"
 )
 
 results = []

@@ -12,6 +12,6 @@ def measure():
     counts = Counter()
     for seed in range(HANDS // RANDOM_HANDS):
         room, slips = random_run(seed)
-        counts.update({"hands": RANDOM_HANDS, "slips": len(slips), "orders": room.orders})
+        counts.update({"hands": RANDOM_HANDS, "slips": len(slips), "calls": room.calls})
         counts[f"runs {verdict(room, slips)}"] += 1
     yield from (Figure(name, count) for name, count in counts.items())

@@ -23,7 +23,7 @@ def recording(folder, number, begins):
     table.table.connect(wire := Wire())
     steps = dict(enumerate(hand_of("9h", "Kc").split(";"), start=3 + number % 20))
     steps |= {at + 30: step for at, step in steps.items()} if number % 2 else {}
-    steps = {32 + number: "noflop"} if number < HOLDS else steps
+    steps = {3: "deal", 4: "flop", 32 + number: "deal"} if number < HOLDS else steps
     sent = []
     for beat in range(SECONDS // HEARTBEAT_SECONDS):
         due = beat * HEARTBEAT_SECONDS + number / TABLES * HEARTBEAT_SECONDS

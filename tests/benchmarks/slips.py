@@ -4,23 +4,21 @@ from collections import Counter
 
 from tests.benchmarks.figures import Figure
 from tests.floor.runs import THREE_HANDS, pairs_of_slips, run, single_slips, tally, verdict
+from tests.floor.script import is_a_dealers
 
 
-def measure(games=THREE_HANDS):
+def measure(games=THREE_HANDS, **options):
     verdicts, runs, supervised = Counter(), Counter(), Counter()
     for hands, (slip,), dealer in single_slips(games):
-        room = run(hands, [slip], dealer)
+        room = run(hands, [slip], dealer, **options)
         verdicts[verdict(room, [slip])] += 1
-        kind = "faults" if slip.name.startswith(("power", "sensor")) else "dealers' slips"
-        for group in (
-            f"all, if the dealer {dealer}",
-            *[f"{kind} alone, if the dealer obeys"] * (dealer == "obeys"),
-        ):
-            runs[group] += 1
-            supervised[group] += bool(room.orders)
+        group = ("dealers' slips" if is_a_dealers(slip.name) else "faults", dealer)
+        runs[group] += 1
+        supervised[group] += bool(room.calls)
     yield from (Figure(f"single slips, {name}", count) for name, count in verdicts.items())
-    for group, count in runs.items():
-        yield Figure(f"per cent supervised of {count}: {group}", supervised[group] / count * 100)
-    yield from (
-        Figure(f"pairs, {name}", count) for name, count in tally(pairs_of_slips(games)).items()
-    )
+    for (kind, dealer), count in runs.items():
+        name = f"per cent supervised of {count} {kind}, if the dealer {dealer}"
+        most = None if kind == "faults" else 20
+        yield Figure(name, supervised[kind, dealer] / count * 100, most)
+    pairs = tally(pairs_of_slips(games), **options)
+    yield from (Figure(f"pairs, {name}", count) for name, count in pairs.items())

@@ -86,7 +86,7 @@ def test_no_route_in_any_phase_gives_away_a_secret(pit):
     for box, card in ((2, "9h"), (3, "7d")):
         pit.lay(box, card)
         sweep()
-    pit.press("noflop", "river")
+    pit.lay(3, None)
     pit.press("end", "paid")
     sweep()
     assert pit.order(token, "void")[0] == 200

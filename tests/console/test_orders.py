@@ -25,10 +25,10 @@ def test_an_order_acts_only_on_what_its_supervisor_saw(pit, visit):
     expect(dealer.locator(".notice")).to_have_count(0)
 
     first.get_by_role("button", name="Cancel").click()
-    pit.play("flop; box2 6c; box3 Kd; noflop")
-    expect(first.locator("#holds")).to_contain_text("No flop")
+    pit.play("flop; box2 6c Ah; box2 6c; box3 Kd")
+    expect(first.locator("#holds")).to_contain_text("Box 2")
     begin_order(first, "Resume", "a slip")
-    expect(first.locator("#order-holds")).to_contain_text("No flop was pressed out of turn")
+    expect(first.locator("#order-holds")).to_contain_text("More than one card was laid")
     pit.play("box2 5d; box2 6c; end")
     confirm(first)
     expect(first.locator("#order-error")).to_contain_text("a different card")
@@ -101,7 +101,7 @@ def test_a_late_reply_belongs_to_its_own_order(pit, visit):
     page = visit("supervisor", pit.demo.secret)
     outcome, next_order = page.locator("#outcome"), hold(page, "order")
     next_withdrawal = hold(page, "withdraw")
-    pit.play("deal; flop; box2 6c; box2 7d 2c; box2 6c")
+    pit.play("deal; flop; box2 7d 2c; box2 6c")
 
     give_order(page, "Resume", "a slip")
     resume = next_order()
@@ -163,7 +163,7 @@ def test_one_dialog_never_turns_into_another(pit, visit):
     expect(page.locator("#outcome")).to_contain_text("Enter the burns: not done")
 
     # Both taps are taken before the browser has drawn the first dialog.
-    pit.play("box2 7d 2c; box2 6c")
+    pit.play("box2 7d; box2 6c")
     expect(page.get_by_role("button", name="Resume")).to_be_enabled()
     page.evaluate(
         "for (const name of ['resume', 'void']) document.querySelector(`[value=${name}]`).click()"

@@ -61,7 +61,8 @@ def test_a_restart_is_timed_and_a_reboot_holds_the_hand(site):
 
     running, uptime = site.run(), site.state / "uptime"
     site.press("deal")
-    site.until(lambda view: view["phase"] == "preflop" and uptime.exists())
+    site.press("flop")
+    site.until(lambda view: view["phase"] == "flop" and uptime.exists())
     kill(running)
     kill(site.run())
     uptime.write_text(f"another-boot {uptime.read_text().split()[1]}")

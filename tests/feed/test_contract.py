@@ -46,8 +46,8 @@ def test_the_asyncapi_document_is_valid():
 def test_every_type_of_real_message_fits_its_schema(table):
     table.table.connect(wire := Wire())
     table.steps(
-        f"{hand_of('9h', 'Kc')}; correct 2s 2d; flop; resume; noflop; box2 fault; {CLEAR}; close; "
-        "deal; open"
+        f"{hand_of('9h', 'Kc')}; correct 2s 2d; deal; flop; deal; resume; void x; end; "
+        f"box2 fault; {CLEAR}; close; deal; open"
     )
     table.table.note(payloads.DecksChanged(decks={"house": "0" * 64}))
     table.table.note(payloads.Login(supervisor=None, accepted=False))

@@ -33,7 +33,8 @@ LOWER_ODDS = {**USUAL_ODDS, "pair_2": 150}
 def restore(table, state, **settings):
     state.mkdir()
     shutil.copy(table.state / "identity.json", state)
-    copy_without_secrets(table.state, state / "journal.sqlite")
+    with copy_without_secrets(table.state) as copy:
+        (state / "journal.sqlite").write_bytes(copy.read())
     begin_new_epoch(state / "journal.sqlite", table.table.journal.identity)
     return Played(state, **settings)
 

@@ -12,7 +12,8 @@ from tests.floor.script import BOXES, BUTTONS
 CARD = re.compile(r"\b[2-9TJQKA][cdhs](@\d)?")
 REGULAR = re.compile(
     "(board empty )?deal noflop|deal flop box2 CARD box3 CARD end"
-    "|board empty deal board( CARD){3} box2 CARD (board( CARD){4} )?box3 CARD (board( CARD){5} )?end"
+    "|board empty deal board( CARD){3} "
+    "box2 CARD (board( CARD){4} )?box3 CARD (board( CARD){5} )?end"
 )
 PRESSES = re.compile(
     "(noflop )*"  # The last hand's No flop may have been pressed twice.
@@ -82,7 +83,7 @@ def looks_harmless(side_bet):
 
 
 def _knew_of_a_flop(steps):
-    """Before the input that returned the wagers. A restart is one input with the sights after it."""
+    """Before the input that returned the wagers. A restart and the sights after it count as one."""
     last = min(at for at, step in enumerate(steps) if step[0] == steps[-1][0])
     return any(step[1] == "flop" for step in _as_presses(steps[:last]))
 

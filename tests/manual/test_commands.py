@@ -154,7 +154,10 @@ def test_the_installers_and_the_floors_pages(reader):
     )
     reader.follow(
         "docs/floor.md",
-        {"resume": lambda: reader.press("end", "flop"), "zotak enter": lose_a_camera},
+        {
+            "resume": lambda: reader.press("end", "deal", "flop", "deal"),
+            "zotak enter": lose_a_camera,
+        },
     )
     assert "9h Qc" in (reader.folder / "hands.csv").read_text()
 

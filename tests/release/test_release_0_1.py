@@ -56,6 +56,7 @@ def replay(state, steps, *options, **how):
     [
         (f"{HISTORY}; deal; flop; box2 9h; box3 fault", "box3 Kc; end", ["resolved"]),
         ("deal; draw 9h 5d Kc; flop; box2 9h", "draw 2c; box3 Kc; end", ["resolved"]),
+        (f"{RIVER}; box3 5d; end", "enter 2s 5d", ["resolved"]),
         (f"{RIVER}; box3 5d; end", "wait 60; resume; enter 9h 5d", ["resolved"]),
         ("deal; flop; box2 9h; box3 unreadable; end", "box3 9d; enter 9h Kc", ["resolved"]),
         (f"{RIVER}; void x", f"end; {CLEAR}; deal; noflop", ["returned"]),
@@ -127,7 +128,8 @@ def test_the_releases_subscriber_and_ledger_settle_from_this_table(released, tab
         f"deal; flop; box2 unreadable; box3 Kc; end; box2 3s; {CLEAR}",
         f"deal; flop; box2 4s; box3 5d; box3 empty; end; enter 4s 4c; {CLEAR}",
         f"{RIVER}; end; deal; {CLEAR}; end",
-        "wait 1; flop; void Deal was forgotten; end",
+        "wait 1; flop; end",
+        "wait 1; deal; void fouled; end",
     ]
     table.steps(f"wait 1; {'; '.join(hands)}")
     (tmp_path / "keys").write_text(table.table.recorder.signer.keys_line)

@@ -63,10 +63,10 @@ def test_the_page_puts_a_held_table_first_and_shows_a_silent_one(
         expect(tables).to_have_text(
             [re.compile("bSilent"), re.compile("aTaking bets9♥K♣")], **expected
         )
-        replay("c", "deal; flop; noflop")
+        replay("c", "deal; flop; deal")
         room.keys.write_text("\n".join(lines.values()))
         expect(tables.first).to_contain_text("cNeeds a supervisor, for 0:0", **expected)
-        expect(tables.first).to_contain_text("No flop was pressed out of turn")
+        expect(tables.first).to_contain_text("Deal was pressed out of turn")
         page.get_by_role("button", name="Sound is off").click()
         expect(page.get_by_role("button", name="Sound is on")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 375

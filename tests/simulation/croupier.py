@@ -34,13 +34,18 @@ class Croupier:
         self._truth = self.truths[self._hand] = Truth([second, third] * (self.rng.random() < 0.6))
         world.secrets = {second, third, self._decoy}
         self._take_bets()
-        self._before_the_flop()
+        if self._slips("Deal forgotten"):
+            self._truth.burns = []  # The table returns the wagers, and sits the hand out.
+            self._until_phase_leaves((Phase.OPEN,), lambda: world.report(Button.FLOP))
+        else:
+            self._before_the_flop()
         if self._truth.burns:
             self._deal_burns()
         else:
             self._until_phase_leaves(UNDECIDED, lambda: world.report(Button.NO_FLOP))
         world.secrets = set()
-        self._until_phase_leaves((Phase.RIVER, Phase.VOIDED), lambda: world.report(Button.END))
+        awaits_end = (Phase.RIVER, Phase.VOIDED, Phase.SITTING_OUT)
+        self._until_phase_leaves(awaits_end, lambda: world.report(Button.END))
         self._until_phase_leaves((Phase.PAID,), self._identify)
         if self._slips("correction", 0.03):
             self._truth.corrected_to = self.rng.choice([[], self.rng.sample(oracle.CARDS, 2)])
@@ -64,8 +69,6 @@ class Croupier:
 
     def _before_the_flop(self):
         world = self.world
-        if self._slips("Deal forgotten"):
-            world.report(Button.FLOP)
         self._until_phase_leaves((Phase.OPEN,), lambda: world.report(Button.DEAL))
         if self._slips("Deal twice"):
             world.report(Button.DEAL)
@@ -78,6 +81,8 @@ class Croupier:
             world.show(Place.BOX_2, self._truth.burns[0])
             if self._slips("No flop after a flop", 0.5):
                 world.report(Button.NO_FLOP)
+                # Only the card in the box tells the table that there was a flop.
+                self._truth.burns *= Place.BOX_2 not in world.down
 
     def _deal_burns(self):
         world = self.world

@@ -57,7 +57,7 @@ def test_a_result_is_held_back_until_the_watermark_is_raised_and_is_played_once(
         table.steps("end")
         wire.waiting.append(Received("zotak/v1/t1/replay", request, False, 0))
         view = table.steps(f"{CLEAR}; wait 10").view
-        assert "watermark" in view.faults["journal"] and "disk has failed" in view.prompt
+        assert "watermark" in view.faults["journal"] and view.prompt == "disk_failed"
         assert (view.phase, view.position, view.recent) == ("river", seen.position, ())
         assert set(sent_on(wire, "events")) == set(before)
         status = json.loads(sent_on(wire, "status")[-1])

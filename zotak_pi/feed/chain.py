@@ -109,11 +109,13 @@ def _check_seals(cursor: Cursor, event: Event, result: HandResult) -> None:
 
 
 def _check_commitments(cursor: Cursor, event: Event, result: HandResult) -> None:
+    """Like a seal, a commitment stays shut if a supervisor overrules its card."""
     hand = event.subject or ""
     opened = {
-        each.box: commitment(hand, each.box, each.card, each.salt) for each in result.openings
+        int(each.box): commitment(hand, each.box, each.card, each.salt) for each in result.openings
     }
-    if (opened.get(2), opened.get(3)) != (cursor.commitment_2, cursor.commitment_3):
-        raise BrokenChainError(f"event {event.number} does not open its burns' commitments")
+    for box, committed in ((2, cursor.commitment_2), (3, cursor.commitment_3)):
+        if opened.get(box) != committed and (box in opened or not result.supervisor):
+            raise BrokenChainError(f"event {event.number} does not open its burns' commitments")
     if not result.supervisor and result.burns != [each.card for each in result.openings]:
         raise BrokenChainError(f"event {event.number} names burns other than those that locked")

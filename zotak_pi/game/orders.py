@@ -21,6 +21,7 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
         case Action.VOID:
             if order.is_outcome_unknown:
                 play.note(Irregularity.OUTCOME_UNKNOWN)
+                play.signal(Sign.OTHER_DEAL)
             _void(play, sign_off)
         case Action.ENTER:
             _enter(play, order, sign_off)

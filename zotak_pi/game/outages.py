@@ -24,9 +24,10 @@ def restart(play: Play, gap: Restart) -> None:
         boxes.lose_sight(play, box)
     off_seconds = LONG_OUTAGE_SECONDS if gap.off_seconds is None else gap.off_seconds
     state.off_seconds += off_seconds
-    if off_seconds <= OUTAGE_SECONDS and state.off_seconds <= OUTAGES_SECONDS:
+    is_brief = off_seconds <= OUTAGE_SECONDS and state.off_seconds <= OUTAGES_SECONDS
+    if is_brief or gap.void_follows:
         return
-    if state.phase in UNDECIDED and not gap.void_follows:
+    if state.phase in UNDECIDED:
         _interrupt_hand(play)
     # A supervisor who opens a closed table can see whether a hand is being played, and a table
     # that has never dealt has no poker to fall out of step with.

@@ -1,7 +1,7 @@
 """What the dealer's buttons do."""
 
 from zotak_pi.game import board, shoe
-from zotak_pi.game.inputs import Button, Happening, Order, Restart
+from zotak_pi.game.inputs import Button, Happening, Order
 from zotak_pi.game.irregularities import Cause, Hold, Irregularity
 from zotak_pi.game.phases import MOVES, Phase, Reaction, reaction
 from zotak_pi.game.places import BOXES, Place
@@ -17,7 +17,8 @@ REPEAT_SECONDS = 5
 
 def press(play: Play, button: Button) -> None:
     state, before = play.state, play.state.last_press
-    if before and before[0] is button and play.at.since(before[1]) <= REPEAT_SECONDS:
+    # After a reboot the seconds count afresh.
+    if before and before[0] is button and 0 <= play.at.since(before[1]) <= REPEAT_SECONDS:
         play.is_repeat = True
         return
     check_press(state, button)
@@ -31,7 +32,7 @@ def remember(play: Play, what: Happening, *, has_moved_on: bool) -> None:
     """A press is a new one, however soon it comes, if the dealer may have been told to make it."""
     if isinstance(what, Button):
         play.state.last_press = (what, play.at.seconds)
-    elif has_moved_on or isinstance(what, Order | Restart):
+    elif has_moved_on or isinstance(what, Order):
         play.state.last_press = None
 
 

@@ -53,11 +53,10 @@ def resolve_if_burns_stand(play: Play) -> None:
     if state.holds:
         return
     needed = Custody.LIFTED if state.are_burns_swept else Custody.READ
-    burns = (state.burns[box] for box in BOXES)
-    second, third = (burn.card if burn.custody is needed else None for burn in burns)
-    if second and third:
+    cards = [burn.card for burn in state.burns.values() if burn.card and burn.custody is needed]
+    if len(cards) == 2:
         if state.are_burns_swept:
             play.note(Irregularity.BURNS_SWEPT)
-        play.decide(Cue.BURNS_STAND, resolve(second, third, play.hand.odds))
+        play.decide(Cue.BURNS_STAND, resolve(cards[0], cards[1], play.hand.odds))
     elif state.is_left_behind:
         play.hold(Hold(Cause.NEXT_HAND_BEGUN))

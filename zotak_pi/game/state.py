@@ -140,7 +140,7 @@ class State:
 
     @property
     def burns(self) -> dict[Place, Burn]:
-        """Those that have been laid."""
+        """Those that have been laid, in order."""
         burns = self.hand.burns.items() if self.hand else ()
         return {box: burn for box, burn in burns if burn.custody is not Custody.DUE}
 

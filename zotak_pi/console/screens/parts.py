@@ -10,6 +10,7 @@ NAMES = {
     "feed": "Settlement",
     "disk": "Disk",
     "journal": "Records",
+    "upkeep": "Upkeep",
     "clock": "Clock",
     "pages": "Pages",
 }
@@ -23,7 +24,10 @@ TROUBLE = {
     "shoe": "The burns' order is not checked. Deal on, pressing Deal first. Call the technician.",
     "feed": "Results are not reaching settlement, so electronic bets are refused. None is lost: "
     "they are sent later. Deal on, and pay chips from the dealer's screen. Call IT.",
-    "disk": "It is nearly full. Finish this hand; no new one will open. Call the technician.",
+    "disk": "It is nearly full, or failing. Finish this hand; no new one will open. "
+    "Call the technician.",
+    "upkeep": "Old pictures and erased cards cannot be cleared from the disk. Deal on. "
+    "Call the technician.",
     "journal": "Nothing can be recorded. Stop the side bet, and leave its cards and wagers where "
     "they lie. Call the technician now.",
     "pages": "Some screens cannot reach the table, which plays on. Deal on if the dealer's screen "
