@@ -7,7 +7,7 @@ from hardware.layout import layout
 from hardware.optics import Optics
 from zotak_pi.game.cards import Card
 from zotak_pi.vision.annotation import annotate
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Recogniser
 
 HERE = Path(__file__).parent

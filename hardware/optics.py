@@ -14,7 +14,7 @@ import numpy as np
 
 from zotak_pi.game.cards import Card
 from zotak_pi.sim.stage import face_of, lay_face, room
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 WELL = Path(__file__).with_name("camera_well.scad")
 BOARD_MOUNT = Path(__file__).with_name("board_mount.scad")

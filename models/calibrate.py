@@ -17,14 +17,10 @@ from models.generator.materials import load_materials
 from models.generator.scenes import Scene, draw_scene
 from models.generator.subjects import true_card
 from models.trials import hard_scenes
-from zotak_pi.vision import views
-from zotak_pi.vision.answers import NOTHING
-from zotak_pi.vision.framer import Framer
-from zotak_pi.vision.network import WEIGHTS
-from zotak_pi.vision.opinions import COLUMNS, ROWS, Opinions
-from zotak_pi.vision.outlines import OutlineFinder
-from zotak_pi.vision.verdict import Trust, chances_of, pooled
-from zotak_pi.vision.witnesses import Witnesses
+from zotak_pi.vision import images
+from zotak_pi.vision.classify import COLUMNS, ROWS, Classifiers, Opinions, Trust, chances_of, pooled
+from zotak_pi.vision.detect import Framer, OutlineFinder
+from zotak_pi.vision.networks import NOTHING, WEIGHTS
 
 GENERATED_SCENES = 5000
 SCENES_A_CARD = 10
@@ -51,16 +47,16 @@ def scenes() -> Iterator[Scene]:
 
 def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Opinions, int, int]]:
     """The opinions of each card that lies alone and is found, with its true row and column."""
-    finder, witnesses = OutlineFinder(Framer(WEIGHTS), WEIGHTS), Witnesses()
+    finder, witnesses = OutlineFinder(Framer(WEIGHTS), WEIGHTS), Classifiers()
     for scene in scenes:
         if len(scene.subjects) != 1 or scene.subjects[0].suit == NOTHING:
             continue
-        photo, subject = views.Photo(scene.picture), scene.subjects[0]
+        photo, subject = images.Photo(scene.picture), scene.subjects[0]
         outlines = finder.find(photo, [photo.square])
         if len(outlines) == 1:
             quad = outlines[0].quad
-            testimony = witnesses.hear(photo, quad)
-            yield Opinions.of(testimony), ROWS.index(subject.rank), COLUMNS.index(subject.suit)
+            predictions = witnesses.hear(photo, quad)
+            yield Opinions.of(predictions), ROWS.index(subject.rank), COLUMNS.index(subject.suit)
 
 
 def fit(heard: list[tuple[Opinions, int, int]]) -> Trust:

@@ -8,7 +8,7 @@ from models.generator.materials import Materials
 from models.generator.scenes import Scene, draw_scene
 from models.generator.subjects import BACK, JOKER, Subject, true_card
 from zotak_pi.game.cards import DECK
-from zotak_pi.vision.answers import COURT, FOREIGN, NOTHING, PICTURE
+from zotak_pi.vision.networks import COURT, FOREIGN, NOTHING, PICTURE
 
 
 def hard_scenes(rng: Random, materials: Materials, count: int) -> Iterator[tuple[str, Scene]]:

@@ -17,7 +17,7 @@ from models.generator.paint import (
 )
 from models.generator.press import Press
 from models.generator.subjects import Subject
-from zotak_pi.vision.answers import NOTHING
+from zotak_pi.vision.networks import NOTHING
 
 
 class AcePress(Press):

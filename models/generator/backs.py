@@ -7,7 +7,7 @@ import cv2
 from models.generator import textures
 from models.generator.decks import HEIGHT, MIDDLE, WHITE, WIDTH
 from models.generator.paint import any_colour, resized, stamp, words
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 
 def draw_back(rng: Random, face: Picture) -> None:

@@ -15,7 +15,8 @@ from models.generator.laying import lay_card
 from models.generator.paint import noise
 from models.generator.scenes import CARD_MM, Scene
 from models.generator.subjects import BACK, Subject
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, box, project
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, box, project
+from zotak_pi.vision.images import Picture
 
 PLACES = 5
 

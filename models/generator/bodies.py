@@ -9,8 +9,8 @@ from models.generator.paint import Colour, Mask, any_colour, filled, noise, resi
 from models.generator.pips import LAYOUTS
 from models.generator.press import Press, pixels
 from models.generator.subjects import Subject
-from zotak_pi.vision.answers import COURT, NOTHING, PICTURE
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.networks import COURT, NOTHING, PICTURE
 
 
 class BodyPress(Press):

@@ -7,7 +7,8 @@ import numpy as np
 
 from models.generator import textures
 from models.generator.paint import any_colour, blend, clouds, filled, noise, resized, stamp, words
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.images import Picture
 
 
 def print_box(rng: Random, picture: Picture, quad: Quad) -> None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from models.generator.paint import any_colour, clouds, filled, noise
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 # Light varies slowly, so it is worked out on a coarse grid.
 GRID = 64

@@ -20,7 +20,7 @@ from models.generator.paint import (
     stamp,
 )
 from models.generator.pips import draw_pip
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 WIDTH_IN_CARDS = 39 / 88
 """A chip's diameter, as a share of a card's length."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from models.generator.paint import Colour, Point
-from zotak_pi.vision.answers import OTHER_INK
+from zotak_pi.vision.networks import OTHER_INK
 
 WIDTH, HEIGHT = 250, 350
 MIDDLE = (WIDTH / 2, HEIGHT / 2)

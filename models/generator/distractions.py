@@ -16,7 +16,8 @@ from models.generator.materials import Materials
 from models.generator.prints import printed_table
 from models.generator.scenes import Scene, any_surface, card_outline, placed_under
 from models.generator.tabletop import PrintedCard, Tabletop
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, grown, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, grown, project, sides_px
+from zotak_pi.vision.images import Picture
 
 LEAST_OF_A_CUT_CARD = 0.2
 """This share of a card shows, however far it runs off the picture."""

@@ -14,7 +14,7 @@ from models.generator.materials import Materials
 from models.generator.ornate_backs import draw_ornate_back
 from models.generator.paint import blend, clouds, filled, noise
 from models.generator.subjects import Subject
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 
 def draw_face(rng: Random, materials: Materials, deck: Deck, subject: Subject) -> Picture:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.generator.paint import Colour, Mask, any_colour, blend, clouds, filled, pale_colour
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.images import Picture
 
 
 def lay_fingers(rng: Random, picture: Picture, covered: Mask, card: Quad) -> None:

@@ -8,7 +8,7 @@ from models.generator.letterforms import DRAWN, distorted, draw_letter, side_by_
 from models.generator.paint import Mask, Point, noise, resized, stamp, trimmed
 from models.generator.press import Press, pixels
 from models.generator.subjects import Subject
-from zotak_pi.vision.answers import FOREIGN, NOTHING
+from zotak_pi.vision.networks import FOREIGN, NOTHING
 
 # Other languages' courts and other games' marks. Several resemble an 8, a K or a Q.
 FOREIGN_INDICES = (*"BBBDDVVHHRRCFPTW1$*+?", "Kn", "Kn", "11", "12", "+2", *["JOKER"] * 4)

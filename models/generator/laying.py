@@ -7,7 +7,8 @@ import numpy as np
 
 from models.generator.decks import HEIGHT, WIDTH
 from models.generator.paint import Mask, blend, noise, resized
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, sides_px
+from zotak_pi.vision.images import Picture
 
 BOW_MARGIN_PX = 16
 

@@ -16,7 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 from models.generator import sheets
 from models.generator.paint import Mask, trimmed
 from zotak_pi.game.cards import SUITS, Card
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 FONT_PACKAGES = (Path(__file__).parents[1] / "fonts.txt").read_text().split()
 HELD_OUT_PACKAGES = ("fonts-cabin", "fonts-crosextra-caladea", "fonts-oxygen", "fonts-paratype")

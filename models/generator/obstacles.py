@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from models.generator.decks import WHITE
 from models.generator.paint import Colour, any_colour, blend, clouds, filled, noise
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.images import Picture
 
 
 def draw_fingers(rng: Random, picture: Picture, quad: Quad, count: int) -> None:

@@ -10,7 +10,7 @@ from models.generator.decks import GOLD, HEIGHT, MIDDLE, WIDTH
 from models.generator.lettering import lettering
 from models.generator.materials import Materials
 from models.generator.paint import Colour, Mask, any_colour, blank, filled, pale_colour, stamp
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 # Red, blue, navy, green, black, brown and purple.
 INKS = (

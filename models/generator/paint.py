@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 Mask: TypeAlias = NDArray[Any]
 """Ink coverage, from 0 to 255."""

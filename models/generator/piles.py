@@ -10,7 +10,8 @@ from models.generator.materials import Materials
 from models.generator.paint import pale_colour
 from models.generator.scenes import CARD_MM, Scene, card_outline, moved, placed_under
 from models.generator.tabletop import PrintedCard, Tabletop
-from zotak_pi.vision.views import Picture, Quad, sides_px
+from zotak_pi.vision.geometry import Quad, sides_px
+from zotak_pi.vision.images import Picture
 
 
 def draw_pile(rng: Random, materials: Materials, top: PrintedCard, back: PrintedCard) -> Scene:

@@ -7,8 +7,8 @@ from models.generator.decks import HEIGHT, WIDTH, Deck
 from models.generator.materials import Materials
 from models.generator.paint import Colour, Mask, Point, stamp
 from models.generator.pips import draw_emblem, draw_pip
-from zotak_pi.vision.answers import FOREIGN
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.networks import FOREIGN
 
 
 def pixels(fractions: Point) -> Point:

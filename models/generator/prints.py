@@ -25,7 +25,8 @@ from models.generator.paint import (
 )
 from models.generator.pips import draw_emblem, draw_pip
 from models.generator.scenes import moved
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.images import Picture
 
 # Green, teal, blue, red, purple, black and tan.
 FELTS = (

@@ -15,7 +15,8 @@ from models.generator.laying import lay_card
 from models.generator.materials import Materials
 from models.generator.paint import Mask, any_colour, filled, noise
 from models.generator.subjects import Subject, mismatched
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.images import Picture
 
 CARD_MM = np.array([63, 88])
 

@@ -9,7 +9,7 @@ import numpy as np
 from models.generator.decks import HEIGHT, WIDTH
 from models.generator.paint import Mask, resized, trimmed
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 FOLDER = Path("/usr/share/aisleriot/cards")
 FOR_TRAINING = (

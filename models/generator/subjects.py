@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from zotak_pi.game.cards import RANKS, SUITS, Card
-from zotak_pi.vision.answers import COURT, FOREIGN, INKS, NOTHING, PICTURE
+from zotak_pi.vision.networks import COURT, FOREIGN, INKS, NOTHING, PICTURE
 
 
 @dataclass(frozen=True)

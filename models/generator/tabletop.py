@@ -12,7 +12,8 @@ from models.generator.laying import lay_card
 from models.generator.paint import Mask
 from models.generator.scenes import Scene
 from models.generator.subjects import Subject
-from zotak_pi.vision.views import Picture, Quad, sides_px
+from zotak_pi.vision.geometry import Quad, sides_px
+from zotak_pi.vision.images import Picture
 
 PrintedCard: TypeAlias = tuple[Subject, Picture]
 

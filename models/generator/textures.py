@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from models.generator.paint import any_colour, clouds, filled, noise, resized, stamp, words
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.images import Picture
 
 
 def background(rng: Random, width: int, height: int) -> Picture:

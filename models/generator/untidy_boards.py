@@ -11,7 +11,7 @@ from models.generator.materials import Materials
 from models.generator.prints import printed_table
 from models.generator.scenes import CARD_MM, Scene
 from models.generator.tabletop import PrintedCard, Tabletop
-from zotak_pi.vision.views import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
 
 
 def draw_untidy_board(

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.generator.paint import noise
-from zotak_pi.vision import views
-from zotak_pi.vision.views import UNIT_SQUARE, Quad, project
+from zotak_pi.vision import geometry
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project
 
 Examples: TypeAlias = Iterator[tuple[NDArray[Any], NDArray[Any]]]
 """Each is a cut-out and its target."""
@@ -24,10 +24,10 @@ def misplaced(rng: Random, quad: Quad, error: float) -> Quad:
 
 def rough_box(rng: Random, quad: Quad, roughness: float) -> Quad:
     """A rectangle about as far from the card as the finder's boxes are."""
-    size = np.array(views.sides_px(quad))
+    size = np.array(geometry.sides_px(quad))
     down = quad[2] + quad[3] - quad[0] - quad[1]
     slips = noise(rng, 6, 1)[0, :, 0] * roughness
-    return views.box(
+    return geometry.box(
         centre=quad.mean(axis=0) + slips[:2] * size[1] * 0.035,
         size=size * np.exp(slips[2:4] * 0.05 + slips[4] * 0.05),
         down=np.arctan2(down[1], down[0]) + slips[5] * 0.09,

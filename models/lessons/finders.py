@@ -12,11 +12,12 @@ from torch.nn import functional
 from models.generator.paint import noise
 from models.generator.scenes import Scene
 from models.lessons.examples import ENOUGH_SHOWN, IGNORED, Examples
-from zotak_pi.vision import views
-from zotak_pi.vision.answers import CELL_PX, CELLS_OF_A_CARD
-from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Quad, project
+from zotak_pi.vision import geometry, images, networks
+from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, project
+from zotak_pi.vision.images import Photo
+from zotak_pi.vision.networks import CELL_PX, CELLS_OF_A_CARD
 
-STRETCH = Cutout(0, 0, 1, 1, 208, 128)
+STRETCH = Crop(0, 0, 1, 1, 208, 128)
 """The board's finder takes a picture of any size, and trains on a stretch of a few cards."""
 # A target's channels say whether a card's middle is here, its box (six), a flag, whether any part
 # of a card is here, and how much the cell's box counts.
@@ -27,7 +28,7 @@ def box_examples(rng: Random, scene: Scene) -> Examples:
     """The flag says that the card is overlapped."""
     photo = Photo(scene.picture)
     for _ in range(2):
-        square = views.square_around(
+        square = geometry.square_around(
             photo.square.mean(axis=0) + noise(rng, 2, 1)[0, :, 0] * photo.width_px * 0.02,
             max(photo.width_px, photo.height_px) * rng.choice([1, rng.uniform(0.95, 1.2)]),
         )
@@ -36,7 +37,7 @@ def box_examples(rng: Random, scene: Scene) -> Examples:
             (quad, scene.is_cut_off or (at > 0 and scene.overlapping), scene.overlapping)
             for at, quad in enumerate(scene.quads[: len(scene.subjects)])
         ]
-        yield _example(photo, views.SCENE, square, cards)
+        yield _example(photo, networks.SCENE, square, cards)
 
 
 def board_examples(rng: Random, scene: Scene) -> Examples:
@@ -44,12 +45,12 @@ def board_examples(rng: Random, scene: Scene) -> Examples:
     photo = Photo(scene.picture)
     for _ in range(2):
         near = rng.choice(scene.quads)
-        card_px = views.sides_px(near)[1]
+        card_px = geometry.sides_px(near)[1]
         shown_px = 2 ** rng.triangular(4.8, 7.1, 6.1)
         centre = near.mean(axis=0) + noise(rng, 2, 1)[0, :, 0] * (0.6, 0.15) * card_px
         size = np.array([STRETCH.width_px, STRETCH.height_px]) * card_px / shown_px
         turn = rng.choice([0, 0, 2, 2, 2, 1]) * np.pi / 2 + rng.gauss(0, 0.06)
-        window = views.box(centre, size, np.pi / 2 + turn)
+        window = geometry.box(centre, size, np.pi / 2 + turn)
         cards = [
             (quad, shown < ENOUGH_SHOWN, subject.is_back)
             for subject, quad, shown in zip(scene.subjects, scene.quads, scene.shown, strict=False)
@@ -59,10 +60,10 @@ def board_examples(rng: Random, scene: Scene) -> Examples:
 
 
 def _example(
-    photo: Photo, cutout: Cutout, window: Quad, cards: list[tuple[Quad, bool, bool]]
+    photo: Photo, crop: Crop, window: Quad, cards: list[tuple[Quad, bool, bool]]
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each card, from the top down, comes with whether it is too hidden to find, and its flag."""
-    grid = np.array([cutout.width_px, cutout.height_px]) // CELL_PX
+    grid = np.array([crop.width_px, crop.height_px]) // CELL_PX
     cells = np.dstack(np.meshgrid(*(np.arange(count) + 0.5 for count in grid)))
     target = np.zeros((10, *cells.shape[:2]), np.float32)
     for quad, is_hidden, flag in reversed(cards):
@@ -73,7 +74,7 @@ def _example(
     centres = project(cells.reshape(-1, 2) / grid, UNIT_SQUARE, window)
     inside = (centres > 0) & (centres < (photo.width_px, photo.height_px))
     target[PART] *= inside.all(axis=1).reshape(cells.shape[:2])
-    return views.standardise(photo.cut(cutout, window)), target
+    return images.standardise(photo.cut(crop, window)), target
 
 
 def _mark_card(
@@ -87,7 +88,7 @@ def _mark_card(
     if is_hidden:
         return
     middle = off_centre <= max(off_centre.min(), 0.3)
-    width, height = views.sides_px(quad)
+    width, height = geometry.sides_px(quad)
     down = quad[2] + quad[3] - quad[0] - quad[1]
     # A card looks the same after a half turn, and so does twice its angle.
     doubled = 2 * np.arctan2(down[1], down[0])

@@ -11,9 +11,10 @@ from torch.nn import functional
 
 from models.generator.scenes import Scene
 from models.lessons.examples import ENOUGH_SHOWN, Examples, misplaced, rough_box
-from zotak_pi.vision import views
-from zotak_pi.vision.answers import CONTENTS, CORNER_UNIT, FACE_DOWN, FACE_UP, NOTHING
-from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, half_turn, project
+from zotak_pi.vision import geometry, images, networks
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, half_turn, project
+from zotak_pi.vision.images import Photo
+from zotak_pi.vision.networks import CONTENTS, CORNER_UNIT, FACE_DOWN, FACE_UP, NOTHING
 
 
 def examples(rng: Random, scene: Scene) -> Examples:
@@ -51,8 +52,8 @@ def _guess_at(rng: Random, quad: Quad) -> Quad:
 
 def _box_on_nothing(rng: Random, photo: Photo, scene: Scene) -> Quad | None:
     centre = np.array([rng.random() * photo.width_px, rng.random() * photo.height_px])
-    size = np.array([0.7, 1]) * views.sides_px(scene.quads[0])[1] * 2 ** rng.uniform(-1.2, 1)
-    box = views.box(centre, size, rng.uniform(0, np.pi))
+    size = np.array([0.7, 1]) * geometry.sides_px(scene.quads[0])[1] * 2 ** rng.uniform(-1.2, 1)
+    box = geometry.box(centre, size, rng.uniform(0, np.pi))
     covered = sum(cv2.intersectConvexConvex(box, quad)[0] for quad in scene.quads)
     return box if covered < 0.15 * size.prod() else None
 
@@ -63,7 +64,7 @@ def _example(
     """The target is the corners' errors, the contents, and whether the corners count."""
     errors = project(guess if card is None else card, guess, UNIT_SQUARE) - UNIT_SQUARE
     target = [*(errors / CORNER_UNIT).flat, CONTENTS.index(contents), card is not None]
-    return views.standardise(photo.cut(views.SURROUNDINGS, guess)), np.array(target)
+    return images.standardise(photo.cut(networks.SURROUNDINGS, guess)), np.array(target)
 
 
 def loss(output: Tensor, target: Tensor) -> Tensor:

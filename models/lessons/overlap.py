@@ -12,8 +12,9 @@ from torch.nn import functional
 from models.generator.scenes import Scene
 from models.lessons.examples import Examples, misplaced
 from models.networks import Overlap
-from zotak_pi.vision import views
-from zotak_pi.vision.views import UNIT_SQUARE, Photo, Quad, project
+from zotak_pi.vision import images, networks
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project
+from zotak_pi.vision.images import Photo
 
 
 def examples(rng: Random, scene: Scene) -> Examples:
@@ -22,9 +23,9 @@ def examples(rng: Random, scene: Scene) -> Examples:
     photo, heap = Photo(scene.picture), scene.quads if scene.overlapping else scene.quads[:1]
     for _ in range(2):
         quad = misplaced(rng, _as_framed(rng, heap), rng.choice([0.006, 0.012, 0.025]))
-        cut = photo.cut(views.NEIGHBOURHOOD, quad)
-        target = np.append(len(heap) > 1, _marks(photo, heap, views.NEIGHBOURHOOD.corners(quad)))
-        yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
+        cut = photo.cut(networks.NEIGHBOURHOOD, quad)
+        target = np.append(len(heap) > 1, _marks(photo, heap, networks.NEIGHBOURHOOD.corners(quad)))
+        yield images.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
 
 
 def _as_framed(rng: Random, heap: Any) -> Quad:
@@ -42,7 +43,7 @@ def _as_framed(rng: Random, heap: Any) -> Quad:
 def _marks(photo: Photo, heap: Any, window: Quad) -> NDArray[Any]:
     """For each cell of each end, how much the top card shows in it, and how much one below does."""
     end, columns = Overlap.CELLS
-    rows = views.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
+    rows = networks.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
     shown = np.zeros((rows * 8, columns * 8, 2), np.float32)
     for at, quad in reversed(list(enumerate(heap))):
         outline = (project(quad, window, UNIT_SQUARE) * shown.shape[1::-1]).clip(-999, 999)

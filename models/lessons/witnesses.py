@@ -14,23 +14,24 @@ from torch.nn import functional
 from models.generator.scenes import Scene
 from models.generator.subjects import Subject
 from models.lessons.examples import IGNORED, Examples, misplaced
-from zotak_pi.vision import answers, views
-from zotak_pi.vision.views import Cutout, Photo, half_turn
+from zotak_pi.vision import images, networks
+from zotak_pi.vision.geometry import Crop, half_turn
+from zotak_pi.vision.images import Photo
 
-BODY = [len(answers.BODIES), len(answers.SHAPES)]
-INDEX = [len(answers.INDEX_RANKS), len(answers.SHAPES), len(answers.INKS)]
+BODY = [len(networks.BODIES), len(networks.SHAPES)]
+INDEX = [len(networks.INDEX_RANKS), len(networks.SHAPES), len(networks.INKS)]
 """How many answers each of a witness's questions has."""
 
 
-def _cuts(rng: Random, scene: Scene, cutout: Cutout) -> Iterator[tuple[NDArray[Any], bool]]:
+def _cuts(rng: Random, scene: Scene, crop: Crop) -> Iterator[tuple[NDArray[Any], bool]]:
     """The top card both ways up, each with whether it has kept its colour."""
     photo = Photo(scene.picture)
     for quad in (scene.quads[0], half_turn(scene.quads[0])):
         error = rng.uniform(0.004, rng.choice([0.016, 0.016, 0.026]))
-        cut = photo.cut(cutout, misplaced(rng, quad, error))
+        cut = photo.cut(crop, misplaced(rng, quad, error))
         if not (in_colour := rng.random() > 0.04):
             cut = cv2.cvtColor(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-        yield views.whiten(cut) * np.float32(rng.uniform(0.8, 1.15)), in_colour
+        yield images.whiten(cut) * np.float32(rng.uniform(0.8, 1.15)), in_colour
 
 
 def _shows_a_whole_card(scene: Scene) -> bool:
@@ -41,8 +42,8 @@ def _shows_a_whole_card(scene: Scene) -> bool:
 def body_examples(rng: Random, scene: Scene) -> Examples:
     if _shows_a_whole_card(scene):
         subject = scene.subjects[0]
-        labels = [answers.BODIES.index(subject.body), answers.SHAPES.index(subject.shape)]
-        for cut, _ in _cuts(rng, scene, views.BODY):
+        labels = [networks.BODIES.index(subject.body), networks.SHAPES.index(subject.shape)]
+        for cut, _ in _cuts(rng, scene, networks.BODY):
             yield cut, np.array(labels)
 
 
@@ -50,16 +51,16 @@ def index_examples(rng: Random, scene: Scene) -> Examples:
     if not _shows_a_whole_card(scene):
         return
     shown = [scene.subjects[0], Subject() if scene.has_hidden_corner else scene.subjects[0]]
-    for subject, (cut, in_colour) in zip(shown, _cuts(rng, scene, views.INDEX), strict=True):
-        has_ink = in_colour and subject.rank != answers.NOTHING
-        ink = answers.INKS.index(subject.ink) if has_ink else IGNORED
-        rank, suit = answers.INDEX_RANKS.index(subject.rank), answers.SHAPES.index(subject.suit)
+    for subject, (cut, in_colour) in zip(shown, _cuts(rng, scene, networks.INDEX), strict=True):
+        has_ink = in_colour and subject.rank != networks.NOTHING
+        ink = networks.INKS.index(subject.ink) if has_ink else IGNORED
+        rank, suit = networks.INDEX_RANKS.index(subject.rank), networks.SHAPES.index(subject.suit)
         yield cut, np.array([rank, suit, ink])
     if rng.random() < 0.05:
         # A card framed sideways shows its marks lying down, and they are no index.
-        sideways = Photo(scene.picture).cut(views.INDEX, np.roll(scene.quads[0], 1, axis=0))
-        nothing = answers.INDEX_RANKS.index(answers.NOTHING)
-        yield views.whiten(sideways), np.array([nothing, IGNORED, IGNORED])
+        sideways = Photo(scene.picture).cut(networks.INDEX, np.roll(scene.quads[0], 1, axis=0))
+        nothing = networks.INDEX_RANKS.index(networks.NOTHING)
+        yield images.whiten(sideways), np.array([nothing, IGNORED, IGNORED])
 
 
 def loss(sizes: list[int], output: Tensor, target: Tensor) -> Tensor:

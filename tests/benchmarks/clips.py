@@ -17,9 +17,9 @@ from models.generator.scenes import card_outline
 from models.generator.subjects import true_card
 from tests.benchmarks.figures import Figure
 from zotak_pi.game.cards import DECK
+from zotak_pi.vision.box.watcher import BoxWatcher
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.watcher import BoxWatcher
 
 COUNT, SIDE_PX, RATE = 2000, 320, 30
 PASSING, SLIDING, STILL = 6, 4, 8

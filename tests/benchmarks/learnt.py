@@ -12,10 +12,10 @@ from tests.benchmarks.figures import Figure, seconds_for
 from tests.support import SHARED
 from tests.variations import varied
 from zotak_pi.game.cards import Card
-from zotak_pi.vision.album import Album
-from zotak_pi.vision.lesson import Lesson, Specimen
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.templates.lesson import Lesson, Sample
+from zotak_pi.vision.templates.matching import TemplateSet
 
 OTHER_SHOOTS = {
     "continental/1": ["continental/2"],
@@ -41,13 +41,13 @@ def lesson_from(name, *, labelled):
     lesson, recogniser = Lesson(), Recogniser()
     for picture, card in shoot(name):
         if study := recogniser.read(picture).study:
-            lesson.add(Specimen(str(card), study, card if labelled else None))
+            lesson.add(Sample(str(card), study, card if labelled else None))
     return lesson.solve()
 
 
 @cache
 def taught(name):
-    return Recogniser(Album(lesson_from(name, labelled=True).faces.items()))
+    return Recogniser(TemplateSet(lesson_from(name, labelled=True).faces.items()))
 
 
 def grades(name, pictures):

@@ -14,14 +14,14 @@ import numpy as np
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.learnt import WHOLE_DECKS, shoot, taught
 from tests.variations import relit
-from zotak_pi.vision import views
+from zotak_pi.vision import geometry, images
 from zotak_pi.vision.recogniser import Recogniser
 
 COUNT, SEED = int(os.environ.get("READS", 1_000_000)), int(os.environ.get("SEED", 1))
 DECKS = (*WHOLE_DECKS, "barcode/1")
-AROUND = views.Cutout(-0.1, -0.08, 1.1, 1.08, 156, 210)
+AROUND = geometry.Crop(-0.1, -0.08, 1.1, 1.08, 156, 210)
 SIZE_PX = (AROUND.width_px, AROUND.height_px)
-OUTLINE = np.float32((views.UNIT_SQUARE - (AROUND.left, AROUND.top)) / (1.2, 1.16) * SIZE_PX)
+OUTLINE = np.float32((geometry.UNIT_SQUARE - (AROUND.left, AROUND.top)) / (1.2, 1.16) * SIZE_PX)
 
 
 def cards(general):
@@ -38,7 +38,7 @@ def seen_anew(picture, rng):
     slant = cv2.getPerspectiveTransform(OUTLINE, np.roll(quad, 2 * rng.integers(2), axis=0))
     slanted = cv2.warpPerspective(picture, slant, SIZE_PX, borderMode=cv2.BORDER_REPLICATE)
     outline = np.float32(quad + rng.normal(0, harshness, (4, 2)))
-    return views.Photo(relit(slanted, rng, harshness, sharpness=1.5)), outline
+    return images.Photo(relit(slanted, rng, harshness, sharpness=1.5)), outline
 
 
 def measure():

@@ -12,12 +12,12 @@ from tests.footage import picture_of
 from tests.support import SHARED
 from zotak_pi.game.cards import DECK
 from zotak_pi.sim.stage import room
-from zotak_pi.vision.album import Album
+from zotak_pi.vision.box.watcher import BoxWatcher
+from zotak_pi.vision.checks import region_around
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import load_picture
-from zotak_pi.vision.quality import region_around
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.watcher import BoxWatcher
+from zotak_pi.vision.templates.matching import TemplateSet
 
 
 def decode(jpeg):
@@ -62,7 +62,7 @@ def learnt_seconds():
     frames = [picture_of(str(card), degrees=at % 7) for at, card in enumerate(DECK)]
     studies = [Recogniser().read(picture_of(str(card))).study for card in DECK]
     recogniser = Recogniser(
-        Album(zip(DECK, (study.face_to_learn for study in studies), strict=True))
+        TemplateSet(zip(DECK, (study.face_to_learn for study in studies), strict=True))
     )
     framing = Framing(region_around(frames[0], studies[0].quad, mirror=False))
     jpegs = [cv2.imencode(".jpg", frame)[1] for frame in frames]

@@ -10,8 +10,8 @@ from tests.footage import picture_of, save, write_video
 from tests.support import json_lines, zotak
 from zotak_pi.evaluation.labels import find_labelled
 from zotak_pi.sim.stage import room
-from zotak_pi.vision.network import WEIGHTS, model_digest
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.networks import WEIGHTS, model_digest
+from zotak_pi.vision.picture_files import load_picture
 
 CARD = picture_of("9h")
 IMAGE = Image.fromarray(CARD[..., ::-1])

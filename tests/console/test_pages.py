@@ -12,9 +12,9 @@ from zotak_pi.config.calibration import framings
 from zotak_pi.game.cards import DECK
 from zotak_pi.game.inputs import PICTURE, Evidence, Report, Sight
 from zotak_pi.game.places import Place
-from zotak_pi.vision.lesson import Specimen
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.templates.lesson import Sample
 
 
 def test_a_hand_is_played_held_resumed_and_corrected(pit, visit):
@@ -97,7 +97,7 @@ def test_a_deck_is_learnt_as_its_cards_are_laid(pit, visit):
     lessons, recogniser = pit.demo.daemon.api.lessons, Recogniser()
     pictures = [picture_of(str(card)) for card in DECK if str(card) not in ("Qs", "2d", "3d")]
     for picture in [*pictures, picture_of_a_rune("2d")]:
-        lessons._lesson.add(Specimen("card", recogniser.read(picture).study))
+        lessons._lesson.add(Sample("card", recogniser.read(picture).study))
     pit.lay(2, None)
     pit.lay(2, "3d")
     page.get_by_label("Which card is this?").select_option("2d")

@@ -17,7 +17,7 @@ from zotak_pi.game.cards import DECK
 from zotak_pi.sim.rfid.board import Board
 from zotak_pi.sim.rfid.pico import load_firmware
 from zotak_pi.vision.board.reader import BoardReader
-from zotak_pi.vision.quality import judge_setup
+from zotak_pi.vision.checks import judge_setup
 
 HARDWARE = WELL.parent
 PI_HEADER = {11: 17, 13: 27, 15: 22, 16: 23, 18: 24, 29: 5, 31: 6, 33: 13, 35: 19}

@@ -20,8 +20,8 @@ from models.generator.untidy_boards import deal_untidily, draw_untidy_board
 from models.shards import KINDS
 from tests.models.materials import MATERIALS
 from zotak_pi.game.cards import Card
-from zotak_pi.vision.answers import NOTHING, PICTURE
-from zotak_pi.vision.views import sides_px
+from zotak_pi.vision.geometry import sides_px
+from zotak_pi.vision.networks import NOTHING, PICTURE
 
 # Nothing else in a scene has these colours, so a card's pixels can be counted.
 GREEN, MAGENTA = (0, 255, 0), (255, 0, 255)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.region import Region
 
 # Model-marked, as a supervisor would mark them: roughly around the five places.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from zotak_pi.game.cards import RANKS
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Reading
 
 # Only the labels of `decks` give each picture's style.

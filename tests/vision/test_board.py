@@ -15,12 +15,12 @@ from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.game.places import Place
 from zotak_pi.sim.stage import face_of, lay_face
-from zotak_pi.vision.album import Album
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.watcher import BoardWatcher
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.region import Region
+from zotak_pi.vision.templates.matching import TemplateSet
 
 FELT = np.full((420, 900, 3), (60, 95, 25), np.uint8)
 FLOP = "As 7c 4h"
@@ -81,7 +81,7 @@ def test_a_learnt_deck_is_named_on_the_board(recogniser):
     for place, face in enumerate(faces.values()):
         picture = lay_face(picture, face.picture, (170 + 185 * place, 210), 2, 240)
     assert BoardReader(recogniser).read(picture).cards == (None,) * 4
-    assert BoardReader(Recogniser(Album(faces.items()))).read(picture).cards == DECK[:4]
+    assert BoardReader(Recogniser(TemplateSet(faces.items()))).read(picture).cards == DECK[:4]
 
 
 def told(reader, *shots, framing=None):

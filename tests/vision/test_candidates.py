@@ -6,7 +6,7 @@ from zotak_pi.game.cards import Card
 from zotak_pi.vision.board.bare import nowhere
 from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.board.tracks import Track
-from zotak_pi.vision.views import UNIT_SQUARE
+from zotak_pi.vision.geometry import UNIT_SQUARE
 
 EIGHT, THREE = Card.parse("8c"), Card.parse("3c")
 THUMBNAIL = np.zeros((48, 48, 3), np.uint8)

@@ -8,7 +8,7 @@ from tests.footage import picture_of
 from zotak_pi.devices.camera import Lookout
 from zotak_pi.game.places import Place
 from zotak_pi.sim.stage import room
-from zotak_pi.vision.diagnosis import examine_box
+from zotak_pi.vision.checks import examine_box
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.region import Region
 

@@ -7,12 +7,13 @@ import pytest
 from tests.footage import picture_of, picture_of_a_back, picture_of_a_rune
 from tests.variations import varied
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.album import Album, Match
-from zotak_pi.vision.lesson import Lesson, Specimen
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.classify import Verdict, unsure, weigh_with_face
+from zotak_pi.vision.geometry import UNIT_SQUARE
+from zotak_pi.vision.images import Photo
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.verdict import Verdict, unsure, weigh_with_face
-from zotak_pi.vision.views import UNIT_SQUARE, Photo
+from zotak_pi.vision.templates.lesson import Lesson, Sample
+from zotak_pi.vision.templates.matching import Match, TemplateSet
 
 NINE, KING = Card.parse("9h"), Card.parse("Kc")
 
@@ -36,7 +37,7 @@ def lesson_of(*specimens):
 
 def torn_between(study, *names):
     """A picture that the networks cannot read, beyond that it is one of these."""
-    specimen = Specimen(" or ".join(names), study)
+    specimen = Sample(" or ".join(names), study)
     specimen.read = None
     specimen.surprises = {card: 1 if str(card) in names else 30 for card in DECK}
     return specimen
@@ -48,15 +49,15 @@ def sources(solution):
 
 def test_a_deck_is_learnt_in_any_order_with_repeats_and_a_back(studies, recogniser):
     cards = Random(1).sample([*DECK, *DECK[:5]], 57)
-    back = Specimen("back", recogniser.read(picture_of_a_back()).study)
-    solution = lesson_of(back, *(Specimen(str(card), studies[card]) for card in cards)).solve()
+    back = Sample("back", recogniser.read(picture_of_a_back()).study)
+    solution = lesson_of(back, *(Sample(str(card), studies[card]) for card in cards)).solve()
     assert (sources(solution), solution.doubts) == ({str(card): str(card) for card in DECK}, [])
 
 
 def test_a_card_that_cannot_be_read_is_known_by_elimination(studies):
     unread = {"Qs": ("Qs", "Qc"), "Qh": ("Qh", "Qs")}
     specimens = [
-        torn_between(study, *unread[str(card)]) if str(card) in unread else Specimen("", study)
+        torn_between(study, *unread[str(card)]) if str(card) in unread else Sample("", study)
         for card, study in studies.items()
     ]
     solution = lesson_of(*specimens).solve()
@@ -68,7 +69,7 @@ def test_two_that_could_change_places_are_asked_about_and_one_answer_settles_bot
     queens = [Card.parse("Qs"), Card.parse("Qc")]
     lesson = lesson_of(
         *(
-            torn_between(each, "Qs", "Qc") if card in queens else Specimen("", each)
+            torn_between(each, "Qs", "Qc") if card in queens else Sample("", each)
             for card, each in studies.items()
         )
     )
@@ -78,13 +79,13 @@ def test_two_that_could_change_places_are_asked_about_and_one_answer_settles_bot
 
 
 def test_elimination_does_not_work_in_part_of_a_deck(studies):
-    lesson = lesson_of(Specimen("", studies[NINE]), torn_between(studies[KING], "Kc", "9h"))
+    lesson = lesson_of(Sample("", studies[NINE]), torn_between(studies[KING], "Kc", "9h"))
     assert [doubt.guess for doubt in lesson.solve().doubts] == [KING]
 
 
 def test_a_stranger_is_not_given_the_place_of_a_missing_card(studies, recogniser):
-    back = Specimen("back", recogniser.read(picture_of_a_back()).study)
-    lesson = lesson_of(back, *(Specimen("", studies[card]) for card in DECK[1:]))
+    back = Sample("back", recogniser.read(picture_of_a_back()).study)
+    lesson = lesson_of(back, *(Sample("", studies[card]) for card in DECK[1:]))
     assert [doubt.specimen for doubt in lesson.solve().doubts] == [back]
     back.answer(None)
     assert (lesson.solve().doubts, lesson.solve().missing) == ([], [DECK[0]])
@@ -93,52 +94,52 @@ def test_a_stranger_is_not_given_the_place_of_a_missing_card(studies, recogniser
 def test_a_joker_that_is_a_little_like_the_missing_card_is_asked_about(studies):
     joker = torn_between(studies[KING])
     joker.surprises[KING] = 2
-    lesson = lesson_of(joker, *(Specimen("", studies[card]) for card in DECK if card != KING))
+    lesson = lesson_of(joker, *(Sample("", studies[card]) for card in DECK if card != KING))
     assert [doubt.specimen for doubt in lesson.solve().doubts] == [joker]
 
 
 def test_a_wrong_label_is_caught_where_the_networks_can_read(studies):
-    (doubt,) = lesson_of(Specimen("x.jpg", studies[NINE], KING)).solve().doubts
+    (doubt,) = lesson_of(Sample("x.jpg", studies[NINE], KING)).solve().doubts
     assert doubt.reason == "it is labelled Kc, but reads as 9h"
 
 
 def test_a_label_that_the_networks_object_to_stands_only_if_a_person_confirms_it(studies):
     unread = torn_between(studies[KING], "Kc", "Ks")
     unread.label = Card.parse("2d")
-    lesson = lesson_of(unread, *(Specimen("", studies[card]) for card in DECK[:5]))
+    lesson = lesson_of(unread, *(Sample("", studies[card]) for card in DECK[:5]))
     assert [doubt.specimen for doubt in lesson.solve().doubts] == [unread]
     unread.answer(Card.parse("2d"))
     assert not lesson.solve().doubts
 
 
 def test_a_back_that_is_labelled_as_a_card_is_caught(studies, recogniser):
-    back = Specimen("back", recogniser.read(picture_of_a_back()).study, KING)
-    lesson = lesson_of(back, *(Specimen("", studies[card]) for card in DECK[:5]))
+    back = Sample("back", recogniser.read(picture_of_a_back()).study, KING)
+    lesson = lesson_of(back, *(Sample("", studies[card]) for card in DECK[:5]))
     assert [doubt.specimen for doubt in lesson.solve().doubts] == [back]
 
 
 def test_two_cards_under_one_label_are_caught_in_any_design(runes):
-    specimens = [Specimen(str(card), runes[card], NINE if card == KING else card) for card in DECK]
+    specimens = [Sample(str(card), runes[card], NINE if card == KING else card) for card in DECK]
     (doubt,) = lesson_of(*specimens).solve().doubts
     assert "9h" in doubt.reason and doubt.specimen.source in ("9h", "Kc")
 
 
 def test_one_card_under_two_labels_is_caught_in_any_design(runes):
-    specimens = [Specimen(str(card), runes[NINE if card == KING else card], card) for card in DECK]
+    specimens = [Sample(str(card), runes[NINE if card == KING else card], card) for card in DECK]
     assert {doubt.specimen.source for doubt in lesson_of(*specimens).solve().doubts} == {"9h", "Kc"}
 
 
 def test_a_card_counts_only_once_it_has_shown_alike_twice_running(studies):
     lesson = Lesson()
     for card in (NINE, KING, None, KING, KING, KING):
-        lesson.glimpse(card and Specimen(str(card), studies[card]))
+        lesson.glimpse(card and Sample(str(card), studies[card]))
     assert [specimen.source for specimen in lesson.specimens] == ["Kc"]
 
 
 def test_a_design_that_the_networks_cannot_read_is_read_once_learnt(runes):
     assert not any(study.card for study in runes.values())
-    solution = lesson_of(*(Specimen("", study, card) for card, study in runes.items())).solve()
-    recogniser, rng = Recogniser(Album(solution.faces.items())), np.random.default_rng(1)
+    solution = lesson_of(*(Sample("", study, card) for card, study in runes.items())).solve()
+    recogniser, rng = Recogniser(TemplateSet(solution.faces.items())), np.random.default_rng(1)
     cv2.setRNGSeed(1)
     reads = [recogniser.read(varied(picture_of_a_rune(str(card)), rng)).card for card in DECK]
     assert all(read in (card, None) for read, card in zip(reads, DECK, strict=True))
@@ -153,7 +154,7 @@ def test_a_card_that_was_not_learnt_is_not_taken_for_its_neighbour(studies):
         for card, study in studies.items()
         if card.rank in "29" and card.suit != "d"
     }
-    recogniser = Recogniser(Album(learnt.items()))
+    recogniser = Recogniser(TemplateSet(learnt.items()))
     assert [recogniser.read(picture_of(name)).card for name in ("9h", "9d", "8h", "3s")] == [
         NINE,
         None,
@@ -167,11 +168,11 @@ def test_a_deck_learnt_from_one_shoot_reads_its_others(shared, deck):
     recogniser, folder = Recogniser(), shared / "decks" / deck
     lesson = lesson_of(
         *(
-            Specimen("", recogniser.read(load_picture(path)).study, Card.parse(path.name[:2]))
+            Sample("", recogniser.read(load_picture(path)).study, Card.parse(path.name[:2]))
             for path in (folder / "1").iterdir()
         )
     )
-    recogniser.learnt = Album(lesson.solve().faces.items())
+    recogniser.learnt = TemplateSet(lesson.solve().faces.items())
     others = sorted(folder.glob("[234]/*"))
     assert [str(recogniser.read(load_picture(path)).card) for path in others] == [
         path.name[:2] for path in others
@@ -215,7 +216,7 @@ def test_print_at_the_very_edge_of_an_outline_is_still_learnt(recogniser):
     picture[50:80, 70:90] = 0
     quad = np.float32(UNIT_SQUARE * (160, 224) + 50)
     study = recogniser.read_card(Photo(picture), quad).study
-    learnt, seen = (face.marks[3:6, :, 0].min() for face in (Specimen("", study).face, study.face))
+    learnt, seen = (face.marks[3:6, :, 0].min() for face in (Sample("", study).face, study.face))
     assert learnt < -0.2 < seen
 
 

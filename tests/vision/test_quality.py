@@ -2,8 +2,8 @@ import cv2
 import pytest
 
 from tests.footage import picture_of
+from zotak_pi.vision.checks import judge_setup, region_around
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.quality import judge_setup, region_around
 
 GOOD = picture_of("9h")
 

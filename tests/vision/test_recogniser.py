@@ -7,9 +7,10 @@ from tests.footage import picture_of
 from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.stage import face_of, room
-from zotak_pi.vision.overlap import is_off_centre
-from zotak_pi.vision.pictures import load_picture
-from zotak_pi.vision.views import UNIT_SQUARE, Photo
+from zotak_pi.vision.detect import is_off_centre
+from zotak_pi.vision.geometry import UNIT_SQUARE
+from zotak_pi.vision.images import Photo
+from zotak_pi.vision.picture_files import load_picture
 
 
 @pytest.mark.parametrize(

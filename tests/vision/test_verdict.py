@@ -4,7 +4,8 @@ import pytest
 
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision import witnesses
-from zotak_pi.vision.answers import (
+from zotak_pi.vision.classify import Trust, weigh
+from zotak_pi.vision.networks import (
     BODIES,
     COURT,
     FOREIGN,
@@ -14,7 +15,6 @@ from zotak_pi.vision.answers import (
     PICTURE,
     SHAPES,
 )
-from zotak_pi.vision.verdict import Trust, weigh
 
 # Round figures, so that these tests hold whatever the calibration finds.
 TRUST = Trust(rank=1, suit=1, kind=1, count=1, pips=1, ink=1, second_corner=0.25, second_shape=0.25)
@@ -33,15 +33,17 @@ def index(name, **changes):
 
 
 def heard(name, corners=None, **changes):
-    """Witnesses who are sure of this card, but for the changes."""
+    """Classifiers who are sure of this card, but for the changes."""
     card = Card.parse(name)
     body = belief(BODIES, COURT if card.is_court else card.rank)
-    sure = witnesses.Testimony(corners or (index(name),) * 2, body, belief(SHAPES, card.suit), True)
+    sure = witnesses.Predictions(
+        corners or (index(name),) * 2, body, belief(SHAPES, card.suit), True
+    )
     return replace(sure, **changes)
 
 
-def named(testimony, trust=TRUST):
-    card = weigh(testimony, trust).card
+def named(predictions, trust=TRUST):
+    card = weigh(predictions, trust).card
     return card and str(card)
 
 
@@ -91,9 +93,9 @@ def test_doubt_that_corners_and_pips_share_is_not_multiplied_away():
 
 
 def test_doubt_that_both_corners_share_is_not_multiplied_away():
-    testimony = heard("Qd", (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.05)),) * 2)
-    assert weigh(testimony, TRUST).reason == "the rank is in doubt"
-    assert named(testimony, replace(TRUST, second_corner=1)) == "Qd"
+    predictions = heard("Qd", (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.05)),) * 2)
+    assert weigh(predictions, TRUST).reason == "the rank is in doubt"
+    assert named(predictions, replace(TRUST, second_corner=1)) == "Qd"
 
 
 def test_a_card_whose_pips_cannot_be_counted_has_a_higher_bar():

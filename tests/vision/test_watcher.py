@@ -6,10 +6,10 @@ from tests.footage import picture_of
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.sim.stage import room
+from zotak_pi.vision.box.watcher import BoxWatcher
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.recogniser import Reading
 from zotak_pi.vision.region import Region
-from zotak_pi.vision.watcher import BoxWatcher
 
 ROOM, CARD = room(), picture_of("9h")
 CALIBRATED = Region(card_size=300 / 480)

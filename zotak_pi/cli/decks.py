@@ -26,8 +26,8 @@ from zotak_pi.evaluation.deck_checks import DeckCheck, WrongCardError, enrol_car
 from zotak_pi.files import write_privately
 from zotak_pi.game.cards import DECK
 from zotak_pi.journal.identity import read_identity
-from zotak_pi.vision.learnt import editing_learnt, load_learnt
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.templates.storage import editing_learnt, load_learnt
 
 app = Typer(name="deck", help="Learn, enrol and check decks.", no_args_is_help=True)
 

@@ -17,7 +17,7 @@ from zotak_pi.cli.output import complain, say, say_json, say_table
 from zotak_pi.evaluation.scores import Scores
 from zotak_pi.evaluation.sign_off import Inventory, read_labelled, shortfall, take_inventory
 from zotak_pi.templates import check_page
-from zotak_pi.vision.network import WEIGHTS, model_digest
+from zotak_pi.vision.networks import WEIGHTS, model_digest
 from zotak_pi.vision.recogniser import Recogniser
 
 app = Typer()

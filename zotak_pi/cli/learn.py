@@ -14,11 +14,11 @@ from zotak_pi.errors import BadValueError, ZotakError
 from zotak_pi.evaluation.labels import NO_CARD
 from zotak_pi.evaluation.lessons import gather
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.faces import FACE
-from zotak_pi.vision.learnt import editing_learnt, load_learnt
-from zotak_pi.vision.lesson import Doubt, Lesson, Solution
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.templates.lesson import Doubt, Lesson, Solution
+from zotak_pi.vision.templates.storage import editing_learnt, load_learnt
+from zotak_pi.vision.templates.template import FACE
 
 
 def learn(

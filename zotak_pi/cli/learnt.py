@@ -4,7 +4,7 @@ from pathlib import Path
 
 from zotak_pi.cli.output import complain
 from zotak_pi.errors import ZotakError
-from zotak_pi.vision.learnt import LearntDecks, load_learnt
+from zotak_pi.vision.templates.storage import LearntDecks, load_learnt
 
 
 def learnt_in(state: Path | None) -> LearntDecks:

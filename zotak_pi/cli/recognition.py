@@ -27,11 +27,11 @@ from zotak_pi.game.places import BOXES, Place
 from zotak_pi.vision.annotation import annotate, annotate_board
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.learnt import load_learnt
-from zotak_pi.vision.network import WEIGHTS
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.networks import WEIGHTS
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.templates.storage import load_learnt
 
 app = Typer()
 

@@ -25,7 +25,7 @@ from zotak_pi.journal.writer import Journal
 from zotak_pi.sim.player import Player
 from zotak_pi.sim.scenario import read_scenario, settings_for
 from zotak_pi.sim.serving import serve_feed
-from zotak_pi.vision.learnt import load_learnt
+from zotak_pi.vision.templates.storage import load_learnt
 
 app = Typer()
 

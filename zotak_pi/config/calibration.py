@@ -11,8 +11,8 @@ from zotak_pi import files
 from zotak_pi.config.model import Config
 from zotak_pi.game.places import Place
 from zotak_pi.vision.framing import THUMBNAIL_PX, Framing
+from zotak_pi.vision.images import Picture
 from zotak_pi.vision.region import Region
-from zotak_pi.vision.views import Picture
 
 FILE_NAME = "calibration.json"
 STAGED_REGIONS = {Place.BOX_2: Region(right=0.5), Place.BOX_3: Region(left=0.5)}

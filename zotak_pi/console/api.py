@@ -36,7 +36,7 @@ from zotak_pi.game.places import Place
 from zotak_pi.game.refusals import ContradictionError
 from zotak_pi.journal.reader import JournalReader, read_journal
 from zotak_pi.table.loop import Table
-from zotak_pi.vision.pictures import png
+from zotak_pi.vision.picture_files import png
 
 HANG_SECONDS = 3
 STATUS_CODES: dict[type, int] = {NotLoggedInError: 401, ContradictionError: 428, TooSoonError: 429}

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from zotak_pi.game.refusals import RefusedError
-from zotak_pi.vision.quality import judge_setup
+from zotak_pi.vision.checks import judge_setup
+from zotak_pi.vision.images import Picture
 from zotak_pi.vision.recogniser import Reading
-from zotak_pi.vision.views import Picture
 
 BRIGHTNESSES = (0.03, 0.06, 0.12, 0.25, 0.5, 1.0)
 SETTLING_SECONDS = 1.2

@@ -11,10 +11,10 @@ from zotak_pi.devices.rfid.decks import check_deck_name
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import Card
 from zotak_pi.game.places import Place
-from zotak_pi.vision.faces import FACE, Face
-from zotak_pi.vision.learnt import editing_learnt
-from zotak_pi.vision.lesson import Lesson, Solution, Specimen
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.picture_files import jpeg
+from zotak_pi.vision.templates.lesson import Lesson, Sample, Solution
+from zotak_pi.vision.templates.storage import editing_learnt
+from zotak_pi.vision.templates.template import FACE, Face
 
 MOST_QUESTIONS = 3
 """Each answer may settle others, so only a few are asked at a time."""
@@ -53,7 +53,7 @@ class LessonDesk:
         study = self._desk.read(self._desk.picture(supervisor, box)).study
         with self._one_at_a_time:
             count = len(self._lesson.specimens)
-            self._lesson.glimpse(Specimen(f"card {count + 1}", study) if study else None)
+            self._lesson.glimpse(Sample(f"card {count + 1}", study) if study else None)
             if len(self._lesson.specimens) > count:
                 self._solution = self._lesson.solve()
             return self._progress()

@@ -24,16 +24,15 @@ from zotak_pi.game.refusals import RefusedError, check_look
 from zotak_pi.journal.errors import JournalError
 from zotak_pi.table.loop import Table
 from zotak_pi.table.sensors import Sensors
-from zotak_pi.vision.album import Album
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.rows import region_around_row
-from zotak_pi.vision.diagnosis import examine_board, examine_box
+from zotak_pi.vision.checks import Check, examine_board, examine_box, region_around
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import jpeg
-from zotak_pi.vision.quality import Check, region_around
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Reading, Recogniser
 from zotak_pi.vision.region import Corners, Region
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.templates.matching import TemplateSet
 
 LIVE_PICTURE_PX = 1280
 LOOK_FOR_FACES = (
@@ -235,7 +234,7 @@ class SetupDesk:
         }
 
     @contextmanager
-    def _recogniser_with(self, learnt: Album[Card] | None) -> Iterator[Recogniser]:
+    def _recogniser_with(self, learnt: TemplateSet[Card] | None) -> Iterator[Recogniser]:
         with self._one_at_a_time:
             self._recogniser.learnt = learnt
             yield self._recogniser

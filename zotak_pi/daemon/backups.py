@@ -15,7 +15,7 @@ from zotak_pi.devices.rfid import decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.journal import copies, database, identity
 from zotak_pi.journal.checks import checked_identity
-from zotak_pi.vision import learnt
+from zotak_pi.vision.templates import storage as learnt
 
 VERSION = 1
 MANIFEST, CONFIGURATION = "backup.json", "zotak.toml"

@@ -28,7 +28,7 @@ from zotak_pi.journal.snapshot import read_snapshot
 from zotak_pi.journal.watermark import check_not_lost, check_watermark, read_watermark
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.sensors import Sensors
-from zotak_pi.vision.learnt import load_learnt
+from zotak_pi.vision.templates.storage import load_learnt
 
 WATCH_SECONDS = 2.5
 """Long enough for a frozen or lagging camera to show itself."""

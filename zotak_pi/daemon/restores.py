@@ -32,7 +32,7 @@ from zotak_pi.journal.later_events import LaterEventsError
 from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.rotation import rotate_key
 from zotak_pi.journal.snapshot import Snapshot
-from zotak_pi.vision import learnt
+from zotak_pi.vision.templates import storage as learnt
 
 _IS_ENCRYPTED = 1
 _BROKEN = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError)

@@ -14,12 +14,12 @@ from zotak_pi.game.inputs import PICTURE, Evidence, Report
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.watcher import BoardWatcher
-from zotak_pi.vision.diagnosis import concern_about, is_darker_than_learnt
+from zotak_pi.vision.box.watcher import BoxWatcher
+from zotak_pi.vision.checks import concern_about, is_darker_than_learnt
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.views import Picture
-from zotak_pi.vision.watcher import BoxWatcher
 
 LAID_SECONDS = 0.7
 """Every card is reported after lying still for this long, so the time says nothing of its face."""

@@ -9,7 +9,7 @@ from typing import ClassVar, Protocol, TypeAlias
 import cv2
 
 from zotak_pi.errors import ZotakError
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mjpeg", ".mjpg", ".mpg")
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from zotak_pi.devices.frames import CameraError, Frame
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 FROZEN_SECONDS = 1.2
 LAG_SECONDS = 1.0

@@ -10,8 +10,8 @@ from zotak_pi.evaluation.recordings import is_video
 from zotak_pi.vision.board.reader import BoardReader, BoardReading
 from zotak_pi.vision.board.watcher import BoardWatcher
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import load_picture
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.picture_files import load_picture
 
 
 @dataclass(frozen=True)

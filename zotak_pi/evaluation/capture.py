@@ -15,11 +15,11 @@ from zotak_pi.console.client import Client
 from zotak_pi.errors import ZotakError
 from zotak_pi.files import unused_path
 from zotak_pi.game.inputs import Sight
+from zotak_pi.vision.box.watcher import BoxWatcher
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import png
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.picture_files import png
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.views import Picture
-from zotak_pi.vision.watcher import BoxWatcher
 
 FRAMES_A_SECOND = 15
 LONGEST_CLIP_SECONDS = 3600

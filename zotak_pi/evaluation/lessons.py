@@ -9,8 +9,8 @@ from zotak_pi.errors import ZotakError
 from zotak_pi.evaluation.labels import NO_CARD, NOT_MEDIA, Labelled, list_set
 from zotak_pi.evaluation.recordings import is_video, read_picture
 from zotak_pi.game.cards import Card
-from zotak_pi.vision.lesson import Lesson, Specimen
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.templates.lesson import Lesson, Sample
 
 GLIMPSE_SECONDS = 0.2
 """A video is looked at this often, so each card must lie still for about half a second."""
@@ -37,19 +37,19 @@ def gather(paths: list[Path], recogniser: Recogniser) -> Gathered:
         if found.is_broken:
             raise ZotakError(f"{labelled.path}: {found.reading.reason}")
         if study := found.reading.study:
-            gathered.lesson.add(Specimen(str(labelled.path), study, _card(labelled)))
+            gathered.lesson.add(Sample(str(labelled.path), study, _card(labelled)))
         else:
             gathered.left_out.append(f"{labelled.path}: {found.reading.reason}")
     return gathered
 
 
-def _glimpses(video: Labelled, recogniser: Recogniser) -> Iterator[Specimen | None]:
+def _glimpses(video: Labelled, recogniser: Recogniser) -> Iterator[Sample | None]:
     due_at = 0.0
     for frame in VideoFile(video.path).unpaced():
         if (seconds := frame.taken_at or 0) >= due_at - 1e-6:
             due_at = seconds + GLIMPSE_SECONDS
             study = recogniser.read(frame.picture, search=False).study
-            yield Specimen(f"{video.path} at {seconds:.1f} s", study) if study else None
+            yield Sample(f"{video.path} at {seconds:.1f} s", study) if study else None
 
 
 def _card(labelled: Labelled) -> Card | None:

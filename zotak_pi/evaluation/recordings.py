@@ -9,11 +9,11 @@ from typing import TypeAlias
 from zotak_pi.devices.frames import VIDEO_SUFFIXES, VideoFile
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import Sight
+from zotak_pi.vision.box.watcher import BoxWatcher
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import SUFFIXES, load_picture
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.picture_files import SUFFIXES, load_picture
 from zotak_pi.vision.recogniser import Reading, Recogniser
-from zotak_pi.vision.views import Picture
-from zotak_pi.vision.watcher import BoxWatcher
 
 MEDIA_SUFFIXES = SUFFIXES + VIDEO_SUFFIXES
 

@@ -14,8 +14,8 @@ from zotak_pi.evaluation.recordings import FileReading
 from zotak_pi.game.cards import DECK, RANKS
 from zotak_pi.templates import write_page
 from zotak_pi.vision.annotation import annotate
-from zotak_pi.vision.learnt import LearntDecks
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.picture_files import jpeg
+from zotak_pi.vision.templates.storage import LearntDecks
 
 NAMES = [*map(str, DECK), NO_CARD]
 GOOD_SHARE = 0.99

@@ -19,9 +19,9 @@ from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.loop import Table
 from zotak_pi.table.settings import Settings
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.learnt import load_learnt
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.templates.storage import load_learnt
 
 FRAMES_A_SECOND = 30
 SUPERVISOR = "scenario"

@@ -23,7 +23,7 @@ from zotak_pi.game.places import Place
 from zotak_pi.game.results import Outcome
 from zotak_pi.sim.steps import Draw, Pace, PowerCut, SetOdds, ShowPicture, Step, Wait
 from zotak_pi.table.settings import Settings
-from zotak_pi.vision.pictures import load_picture
+from zotak_pi.vision.picture_files import load_picture
 
 STEP_SECONDS = 3
 LONGEST_WAIT_SECONDS = 366 * 24 * 3600

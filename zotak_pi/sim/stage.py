@@ -14,8 +14,9 @@ from zotak_pi.devices.frames import Frame, Frames
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.sim.rfid.pico import Pico
-from zotak_pi.vision import views
-from zotak_pi.vision.views import UNIT_SQUARE, Picture
+from zotak_pi.vision import geometry
+from zotak_pi.vision.geometry import UNIT_SQUARE
+from zotak_pi.vision.images import Picture
 
 SHEET = Path(__file__).with_name("deck.webp")
 """The generated deck: thirteen ranks across, and four suits down."""
@@ -53,7 +54,7 @@ def lay_face(
     degrees: float = 0,
     card_px: float = CARD_PX,
 ) -> Picture:
-    quad = views.box(np.array(centre), np.array([0.714, 1]) * card_px, np.radians(90 + degrees))
+    quad = geometry.box(np.array(centre), np.array([0.714, 1]) * card_px, np.radians(90 + degrees))
     matrix = cv2.getPerspectiveTransform(
         UNIT_SQUARE * np.array(face.shape[1::-1], np.float32), quad
     )

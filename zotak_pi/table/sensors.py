@@ -19,9 +19,9 @@ from zotak_pi.devices.sensor import Reporter, Sensor
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import Card
 from zotak_pi.game.places import Place
-from zotak_pi.vision import learnt
-from zotak_pi.vision.album import Album
 from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.templates import storage as learnt
+from zotak_pi.vision.templates.matching import TemplateSet
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def frame_source(camera: CameraConfig) -> FrameSource:
 
 
 class LearntFaces(NamedTuple):
-    album: Album[Card]
+    album: TemplateSet[Card]
     digests: dict[str, str]
 
 

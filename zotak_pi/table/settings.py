@@ -10,7 +10,7 @@ from pathlib import Path
 import zotak_pi
 from zotak_pi.feed.payloads import Limits, Started
 from zotak_pi.game.paytable import USUAL_ODDS, Odds
-from zotak_pi.vision.network import model_digest
+from zotak_pi.vision.networks import model_digest
 
 
 @dataclass(frozen=True)

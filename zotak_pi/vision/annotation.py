@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from zotak_pi.vision import views
+from zotak_pi.vision import geometry, networks
 from zotak_pi.vision.board.reader import BoardReading
+from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.images import Picture
 from zotak_pi.vision.recogniser import Reading
-from zotak_pi.vision.views import Picture, Quad
 
 SIDE_PX = 720
 GREEN, AMBER, BLUE, WHITE = (90, 200, 40), (0, 170, 255), (255, 170, 40), (255, 255, 255)
@@ -35,7 +36,7 @@ def _drawn(
         picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     )
     for quad in quads:
-        corners = [views.INDEX.corners(each) for each in (quad, views.half_turn(quad))]
+        corners = [networks.INDEX.corners(each) for each in (quad, geometry.half_turn(quad))]
         cv2.polylines(
             drawn, list((np.array(corners) * scale).astype(np.int32)), True, BLUE, 1, cv2.LINE_AA
         )

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from zotak_pi.vision import views
+from zotak_pi.vision import geometry
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad
+from zotak_pi.vision.images import Picture
 from zotak_pi.vision.region import Region
-from zotak_pi.vision.views import UNIT_SQUARE, Picture, Quad
 
 THUMBNAIL_PX = (48, 48)
 SIZE_TOLERANCE = 0.1
@@ -36,7 +37,9 @@ class Framing:
     def picture_in(self, frame: Picture) -> Picture:
         """The region alone, the right way round."""
         if self.region.corners:
-            width, height = (max(round(side), 1) for side in views.sides_px(self.outline_in(frame)))
+            width, height = (
+                max(round(side), 1) for side in geometry.sides_px(self.outline_in(frame))
+            )
             part = self._straightened(frame, (width, height), cv2.INTER_LINEAR)
         else:
             part = self.region.crop(frame)
@@ -45,15 +48,15 @@ class Framing:
     def outline_in(self, frame: Picture) -> Quad:
         """In pixels. Four corners start with the long side that runs to the right."""
         outline = np.multiply(self.region.outline, frame.shape[1::-1]).astype(np.float32)
-        width, height = views.sides_px(outline)
+        width, height = geometry.sides_px(outline)
         if self.region.corners and width < height:
             outline = np.roll(outline, 1, axis=0)
-        return outline if outline[1, 0] >= outline[0, 0] else views.half_turn(outline)
+        return outline if outline[1, 0] >= outline[0, 0] else geometry.half_turn(outline)
 
     def size_error(self, quad: Quad, frame: Picture) -> float:
         """How much larger a card looks than one did at calibration, as a share."""
         card_size = self.region.card_size
-        return views.sides_px(quad)[1] / frame.shape[0] / card_size - 1 if card_size else 0
+        return geometry.sides_px(quad)[1] / frame.shape[0] / card_size - 1 if card_size else 0
 
     def fits(self, quad: Quad, frame: Picture) -> bool:
         return abs(self.size_error(quad, frame)) <= SIZE_TOLERANCE

@@ -10,16 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
-from zotak_pi.vision import views
-from zotak_pi.vision.album import Album
-from zotak_pi.vision.framer import Framer, Outline
-from zotak_pi.vision.network import WEIGHTS
-from zotak_pi.vision.outlines import OutlineFinder
-from zotak_pi.vision.overlap import OverlapJudge
-from zotak_pi.vision.study import Study
-from zotak_pi.vision.verdict import NO_INDEX, Trust, weigh, weigh_with_face
-from zotak_pi.vision.views import Photo, Picture, Quad
-from zotak_pi.vision.witnesses import Witnesses
+from zotak_pi.vision import geometry, images, networks
+from zotak_pi.vision.classification import Classification
+from zotak_pi.vision.classify import NO_INDEX, Classifiers, Trust, weigh, weigh_with_face
+from zotak_pi.vision.detect import Framer, Outline, OutlineFinder, OverlapJudge
+from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.images import Photo, Picture
+from zotak_pi.vision.networks import WEIGHTS
+from zotak_pi.vision.templates.matching import TemplateSet
 
 TOO_MANY = "more than one card is in the picture"
 SMALLEST_CARD_PX = 80
@@ -39,19 +37,19 @@ class Reading:
     quads: tuple[Quad, ...] = ()
     card: Card | None = field(default=None, repr=False)
     confidence: float = 0
-    study: Study | None = field(default=None, repr=False)
+    study: Classification | None = field(default=None, repr=False)
     """None unless there is one card, large and light enough to be looked at."""
 
 
 class Recogniser:
-    def __init__(self, learnt: Album[Card] | None = None, weights: Path = WEIGHTS) -> None:
+    def __init__(self, learnt: TemplateSet[Card] | None = None, weights: Path = WEIGHTS) -> None:
         # Pictures this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
         threadpool_limits(1)
         self.weights, self.framer = weights, Framer(weights)
         self._outlines = OutlineFinder(self.framer, weights)
         self._overlap = OverlapJudge(self._outlines, weights)
-        self.witnesses = Witnesses(weights)
+        self.witnesses = Classifiers(weights)
         self._trust = Trust.of(weights)
         self.learnt = learnt
         """With any learnt faces, no card of another design is read."""
@@ -90,17 +88,17 @@ class Recogniser:
 
     def read_card(self, photo: Photo, quad: Quad) -> Reading:
         """Name a card whose outline is known."""
-        if max(views.sides_px(quad)) < SMALLEST_CARD_PX:
+        if max(geometry.sides_px(quad)) < SMALLEST_CARD_PX:
             reason = f"the card is too small: it needs {SMALLEST_CARD_PX} pixels of height"
             return Reading(Sight.UNIDENTIFIED, reason, (quad,))
-        body = photo.cut(views.BODY, quad)
-        if views.paper_colour(body).max() < DARKEST_PAPER:
+        body = photo.cut(networks.BODY, quad)
+        if images.paper_colour(body).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        for testimony in self.witnesses.hearings(photo, quad, body):
-            verdict = weigh(testimony, self._trust)
+        for predictions in self.witnesses.hearings(photo, quad, body):
+            verdict = weigh(predictions, self._trust)
             if verdict.is_beyond_doubt or verdict is NO_INDEX:
                 break
-        study = Study(photo, quad, testimony, self._trust, verdict.card)
+        study = Classification(photo, quad, predictions, self._trust, verdict.card)
         if learnt := self.learnt:
             # Where the networks are sure, the face has only to bear them out or object.
             if verdict.card:
@@ -121,4 +119,4 @@ def _tiles(photo: Photo) -> list[Quad]:
     if side < SMALLEST_CARD_PX * 4:
         return []
     places = product((0.22, 0.5, 0.78), repeat=2)
-    return [views.square_around(size * place, side) for place in places]
+    return [geometry.square_around(size * place, side) for place in places]

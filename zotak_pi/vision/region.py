@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 # Every configuration holds regions, and reading one must not load OpenCV.
 if TYPE_CHECKING:
-    from zotak_pi.vision.views import Picture
+    from zotak_pi.vision.images import Picture
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Corners = tuple[tuple[Fraction, Fraction], ...]

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from zotak_pi.vision.framing import THUMBNAIL_PX
-from zotak_pi.vision.thumbnails import differ
-from zotak_pi.vision.views import Photo, Picture, Quad
+from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.images import Photo, Picture, differ
 
 MOST_LOOKS = 4
 """Chips and shadows come and go, so more than one look is kept."""

@@ -9,12 +9,11 @@ import numpy as np
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import FLOP_CARDS
-from zotak_pi.vision.answers import NOTHING
-from zotak_pi.vision.framer import Outline
-from zotak_pi.vision.network import log_odds
+from zotak_pi.vision.classify import Predictions
+from zotak_pi.vision.detect import Outline
+from zotak_pi.vision.geometry import Quad, sides_px
+from zotak_pi.vision.networks import NOTHING, log_odds
 from zotak_pi.vision.recogniser import Reading
-from zotak_pi.vision.views import Quad, sides_px
-from zotak_pi.vision.witnesses import Testimony
 
 PLAIN, PLAIN_ALONE = 11, 17
 """The log odds of a face that an outline needs to count without a name: in company, and alone."""
@@ -46,8 +45,11 @@ class Candidate:
     """The card that it is more likely than not, even if that is too unsure for a name."""
 
     @classmethod
-    def of(cls, outline: Outline, testimony: Testimony, reading: Reading) -> "Candidate":
-        blanks = [testimony.body[NOTHING], *(index.rank[NOTHING] for index in testimony.indices)]
+    def of(cls, outline: Outline, predictions: Predictions, reading: Reading) -> "Candidate":
+        blanks = [
+            predictions.body[NOTHING],
+            *(index.rank[NOTHING] for index in predictions.indices),
+        ]
         plainness = outline.odds - PRINT_TRUST * sum(map(log_odds, blanks))
         framed, rough = outline.quad, outline.guess.quad
         # Where no edge shows between cards, the framer may stray onto a neighbour.

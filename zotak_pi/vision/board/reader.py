@@ -7,15 +7,14 @@ from statistics import median
 import numpy as np
 
 from zotak_pi.game.inputs import MOST_BOARD_CARDS, Board
-from zotak_pi.vision import views
-from zotak_pi.vision.answers import CELL_PX
+from zotak_pi.vision import geometry
 from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.board.rows import row_among
-from zotak_pi.vision.finder import Finder, Guess
-from zotak_pi.vision.framer import Outline
-from zotak_pi.vision.network import log_odds
+from zotak_pi.vision.detect import Detection, Finder, Outline
+from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad
+from zotak_pi.vision.images import Photo, Picture
+from zotak_pi.vision.networks import CELL_PX, log_odds
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.views import UNIT_SQUARE, Cutout, Photo, Picture, Quad
 
 FIRST_LOOK_PIXELS, MOST_PIXELS = 304 * 112, 800 * 600
 """How large the whole picture is shown to the finder at first, and at most."""
@@ -74,7 +73,7 @@ class BoardReader:
         if search and not _plainest(guesses):
             guesses = self._look(photo, scale := scale * 2.6)
         if plainest := _plainest(guesses):
-            length_px = median(views.sides_px(guess.quad)[1] for guess in plainest)
+            length_px = median(geometry.sides_px(guess.quad)[1] for guess in plainest)
             if not GOOD_PX[0] < length_px * scale < GOOD_PX[1]:
                 guesses = self._look(photo, BEST_PX / length_px)
         outlines: list[Outline] = []
@@ -96,18 +95,18 @@ class BoardReader:
         reading = self._recogniser.read_card(photo, outline.quad)
         # A card that is too small or too dark to be named is still counted.
         study, witnesses = reading.study, self._recogniser.witnesses
-        testimony = study.testimony if study else witnesses.hear(photo, outline.quad)
-        return Candidate.of(outline, testimony, reading)
+        predictions = study.predictions if study else witnesses.hear(photo, outline.quad)
+        return Candidate.of(outline, predictions, reading)
 
-    def _look(self, photo: Photo, scale: float) -> list[Guess]:
+    def _look(self, photo: Photo, scale: float) -> list[Detection]:
         size = np.array([photo.width_px, photo.height_px])
         scale = min(scale, (MOST_PIXELS / size.prod()) ** 0.5)
         shown = np.ceil(size * scale / CELL_PX).clip(2, 100).astype(int) * CELL_PX
         window = ((UNIT_SQUARE - 0.5) * shown / scale + photo.middle).astype(np.float32)
-        return self._finder.look(photo, Cutout(0, 0, 1, 1, *shown.tolist()), window).guesses
+        return self._finder.look(photo, Crop(0, 0, 1, 1, *shown.tolist()), window).guesses
 
 
-def _plainest(guesses: list[Guess]) -> list[Guess]:
+def _plainest(guesses: list[Detection]) -> list[Detection]:
     """The likely guesses, less any that are far less likely than the first."""
     least = max([0.0, *(log_odds(guess.presence) / 2 for guess in guesses[:1])])
     return [guess for guess in guesses if log_odds(guess.presence) > least]
@@ -119,7 +118,7 @@ def _may_be_a_face(outline: Outline) -> bool:
 
 def _is_inside(outline: Outline, photo: Photo) -> bool:
     """A card that is much cut off belongs to what lies beyond the picture."""
-    core = views.grown(outline.quad, -0.25)
+    core = geometry.grown(outline.quad, -0.25)
     return bool(np.all((core > 0) & (core < (photo.width_px, photo.height_px))))
 
 

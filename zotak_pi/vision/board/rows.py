@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision import views
-from zotak_pi.vision.views import Quad
+from zotak_pi.vision import geometry
+from zotak_pi.vision.geometry import Quad
 
 OFF_LINE = 0.42
 """How far a card's middle may lie from the row's line, as a share of its length."""
@@ -46,11 +46,11 @@ def region_around_row(row: Sequence[Quad]) -> Quad:
     """For a row that is in order, from left to right."""
     way = row[-1].mean(axis=0) - row[0].mean(axis=0)
     first, last = (
-        quad if (quad[1] - quad[0]) @ way > 0 else views.half_turn(quad)
+        quad if (quad[1] - quad[0]) @ way > 0 else geometry.half_turn(quad)
         for quad in (row[0], row[-1])
     )
     ends = np.array([first[0], last[1], last[2], first[3]], np.float32)
-    return views.grown(ends, MARGINS)
+    return geometry.grown(ends, MARGINS)
 
 
 def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any]) -> list[list[int]]:
@@ -61,7 +61,7 @@ def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any])
     for at, quad in enumerate(quads):
         offset, (across, _) = quad.mean(axis=0) - start, _axes(quad)
         is_upright = abs(across @ way) > np.cos(MOST_SLANT) * np.hypot(*across)
-        if is_upright and abs(offset @ (way[1], -way[0])) < OFF_LINE * views.sides_px(quad)[1]:
+        if is_upright and abs(offset @ (way[1], -way[0])) < OFF_LINE * geometry.sides_px(quad)[1]:
             along[at] = float(offset @ way)
     rows: list[list[int]] = []
     for at in sorted(along, key=along.__getitem__):
@@ -73,7 +73,7 @@ def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any])
 
 
 def _are_neighbours(first: Quad, second: Quad) -> bool:
-    (width, height), (_, other_height) = views.sides_px(first), views.sides_px(second)
+    (width, height), (_, other_height) = geometry.sides_px(first), geometry.sides_px(second)
     step = second.mean(axis=0) - first.mean(axis=0)
     is_level = (_rise(step, first) + _rise(step, second)) / 2 < MOST_RISE
     is_alike = 1 / SIZE_STEP < other_height / height < SIZE_STEP

@@ -8,8 +8,8 @@ from zotak_pi.vision.board.bare import place_of
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.rows import row_among
 from zotak_pi.vision.board.tracks import STILL_LOOKS, Track, look_swept
-from zotak_pi.vision.framer import Outline
-from zotak_pi.vision.views import Photo, Picture
+from zotak_pi.vision.detect import Outline
+from zotak_pi.vision.images import Photo, Picture
 
 STILL, NUDGED, SLID = 0.08, 0.2, 0.65
 """In card widths: how far a still card's middle may seem to wander, how far a laid card's may, and

@@ -7,8 +7,8 @@ import numpy as np
 
 from zotak_pi.vision.board.bare import alike, nowhere
 from zotak_pi.vision.board.candidates import Candidate
-from zotak_pi.vision.thumbnails import differ
-from zotak_pi.vision.views import Picture, Quad, sides_px
+from zotak_pi.vision.geometry import Quad, sides_px
+from zotak_pi.vision.images import Picture, differ
 
 STILL_SECONDS, STILL_LOOKS = 0.5, 3
 SWEPT_SHARE, PRINTED_SHARE = 0.4, 0.75

@@ -12,8 +12,7 @@ from zotak_pi.vision.board.reader import BoardReader, BoardReading
 from zotak_pi.vision.board.tally import Tally
 from zotak_pi.vision.board.tracks import STILL_SECONDS, Track, look_swept, places_of
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.thumbnails import differ
-from zotak_pi.vision.views import Photo, Picture
+from zotak_pi.vision.images import Photo, Picture, differ
 
 LOOK_SECONDS, SECOND_LOOK_SECONDS = 0.09, 2.0
 """The time between looks while anything is going on, and while nothing is."""

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.alignment import Overlay, moved
-from zotak_pi.vision.likeness import Marks, marks_of, outlines_of, soften
-from zotak_pi.vision.views import Cutout, Picture
+from zotak_pi.vision.geometry import Crop
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.templates.alignment import Overlay, moved
+from zotak_pi.vision.templates.likeness import Marks, marks_of, outlines_of, soften
 
-FACE = Cutout(0, 0, 1, 1, 160, 224)
+FACE = Crop(0, 0, 1, 1, 160, 224)
 """A face as it is learnt and stored."""
 THUMBNAIL_PX = (20, 28)
 _EDGE_PX = 5

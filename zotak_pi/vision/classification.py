@@ -7,24 +7,22 @@ from typing import Any
 from numpy.typing import NDArray
 
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.album import Match
-from zotak_pi.vision.answers import NOTHING
-from zotak_pi.vision.faces import FACE, Face
-from zotak_pi.vision.network import likeliest
-from zotak_pi.vision.opinions import Opinions
-from zotak_pi.vision.verdict import Trust, chances_of, pooled
-from zotak_pi.vision.views import Photo, Quad, grown
-from zotak_pi.vision.witnesses import Testimony
+from zotak_pi.vision.classify import Opinions, Predictions, Trust, chances_of, pooled
+from zotak_pi.vision.geometry import Quad, grown
+from zotak_pi.vision.images import Photo
+from zotak_pi.vision.networks import NOTHING, likeliest
+from zotak_pi.vision.templates.matching import Match
+from zotak_pi.vision.templates.template import FACE, Face
 
 LEARNT_MARGIN = 0.015
 """A face is learnt with a little table round it, since a tight outline loses print for good."""
 
 
 @dataclass(frozen=True, repr=False)
-class Study:
+class Classification:
     photo: Photo
     quad: Quad
-    testimony: Testimony
+    predictions: Predictions
     trust: Trust
     card: Card | None
     """What the networks alone would name."""
@@ -41,12 +39,12 @@ class Study:
     @cached_property
     def chances(self) -> NDArray[Any]:
         """The networks' probability for each card of `DECK`. The rest is that it is none."""
-        by_rank_and_suit = chances_of(pooled(Opinions.of(self.testimony), self.trust))
+        by_rank_and_suit = chances_of(pooled(Opinions.of(self.predictions), self.trust))
         return by_rank_and_suit[:-1, :-1].T.ravel()
 
     @property
     def shows_an_index(self) -> bool:
-        return any(likeliest(index.rank) != NOTHING for index in self.testimony.indices)
+        return any(likeliest(index.rank) != NOTHING for index in self.predictions.indices)
 
     @property
     def favourite(self) -> Card | None:
@@ -60,7 +58,7 @@ class Study:
         """Each witness's answer, and the card that came second, or first if none was named."""
         witnesses: dict[str, object] = {
             name: {"answer": answer, "probability": round(probability, 4)}
-            for name, (answer, probability) in self.testimony.answers().items()
+            for name, (answer, probability) in self.predictions.answers().items()
         }
         if match := self.match:
             fit = {"misfit": match.misfit, "index_misfit": match.index_misfit}

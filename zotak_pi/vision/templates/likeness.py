@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
 
 Marks: TypeAlias = NDArray[np.float32]
 """How much darker or lighter each pixel is than its surroundings, and how much redder."""

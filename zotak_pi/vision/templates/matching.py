@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
-from zotak_pi.vision.alignment import Overlay, bend, bowed_overlays, moved, overlay
-from zotak_pi.vision.faces import Face
-from zotak_pi.vision.likeness import Marks, Misfit, energy, misfit, soften
+from zotak_pi.vision.templates.alignment import Overlay, bend, bowed_overlays, moved, overlay
+from zotak_pi.vision.templates.likeness import Marks, Misfit, energy, misfit, soften
+from zotak_pi.vision.templates.template import Face
 
 FOCUSES_PX = (0, 0.7, 1.1, 1.6, 2.2)
 CLOSE_FIT, LOOSE_FIT = 0.05, 0.25
@@ -47,7 +47,7 @@ class Match(Generic[Name]):
         return better < CLOSE_FIT and worse < LOOSE_FIT
 
 
-class Album(Generic[Name]):
+class TemplateSet(Generic[Name]):
     """Faces by name. A name may have several, as a card does in two designs."""
 
     def __init__(self, faces: Iterable[tuple[Name, Face]] = ()) -> None:

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.likeness import Marks, smooth, soften
-from zotak_pi.vision.views import Picture
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.templates.likeness import Marks, smooth, soften
 
 Overlay: TypeAlias = NDArray[np.float32]
 """For each pixel of one picture, the column and row of the same point in another."""

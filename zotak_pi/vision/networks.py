@@ -1,4 +1,4 @@
-"""Runs the shipped networks."""
+"""Runs the shipped networks, and says what each is shown and can answer."""
 
 import hashlib
 from contextlib import suppress
@@ -10,12 +10,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zotak_pi.errors import ZotakError
+from zotak_pi.game.cards import RANKS, SUITS
 from zotak_pi.vision import runtime
+from zotak_pi.vision.geometry import Crop
 
-Belief: TypeAlias = dict[str, float]
+Probabilities: TypeAlias = dict[str, float]
 """A probability for each answer that a network can give."""
 
 WEIGHTS = Path(__file__).with_name("weights")
+
+
+NOTHING = "nothing"
+FOREIGN = "foreign"
+"""A mark shows, but it is none of a poker deck's."""
+OTHER_INK = "other"
+COURT = "court"
+PICTURE = "picture"
+FACE_UP = "face up"
+FACE_DOWN = "face down"
+
+CONTENTS = (FACE_UP, FACE_DOWN, NOTHING)
+INDEX_RANKS = (*RANKS, FOREIGN, NOTHING)
+BODIES = (*RANKS[:10], COURT, PICTURE, NOTHING)
+SHAPES = (*SUITS, FOREIGN, NOTHING)
+INKS = ("black", "red", "blue", "green", OTHER_INK)
+
+CELL_PX = 16
+"""A finder divides what it is shown into squares of this side, and answers for each."""
+CELLS_OF_A_CARD = 3
+"""Part of a card shows if it is seen in this many of those squares."""
+
+CORNER_UNIT = 0.1
+"""The framer gives each corner's error in this fraction of the card's side."""
+
+
+# The crops that the networks look at. Training takes them with the same code.
+SCENE = Crop(0, 0, 1, 1, 128, 128)
+SURROUNDINGS = Crop(-0.3, -0.22, 1.3, 1.22, 96, 112)
+NEIGHBOURHOOD = Crop(-0.26, -0.19, 1.26, 1.19, 112, 144)
+BODY = Crop(0.04, 0.02, 0.96, 0.98, 96, 128)
+INDEX = Crop(-0.035, -0.025, 0.365, 0.455, 64, 96)
 
 
 class Network:
@@ -50,7 +84,7 @@ def model_digest(weights: Path = WEIGHTS) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
-def beliefs(scores: NDArray[Any], *questions: tuple[str, ...]) -> list[Belief]:
+def softmaxes(scores: NDArray[Any], *questions: tuple[str, ...]) -> list[Probabilities]:
     """Split a network's scores among its questions, and turn each part into probabilities."""
     found = []
     for answers in questions:
@@ -68,5 +102,5 @@ def log_odds(chance: float) -> float:
     return float(2 * np.arctanh(np.clip(2 * chance - 1, -0.9999, 0.9999)))
 
 
-def likeliest(belief: Belief) -> str:
+def likeliest(belief: Probabilities) -> str:
     return max(belief, key=belief.__getitem__)

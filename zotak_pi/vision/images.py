@@ -1,75 +1,20 @@
-"""The straightened cut-outs that the networks look at. Training cuts them with the same code."""
+"""Pictures in memory: cropping them, evening out their light, and comparing thumbnails."""
 
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, sides_px, square_around
+
 Picture: TypeAlias = NDArray[Any]
 """Rows of 8-bit blue, green and red."""
 
-Quad: TypeAlias = NDArray[np.float32]
-"""Four corners in pixels, clockwise. A card's first corner is one that carries an index."""
-
-UNIT_SQUARE: Quad = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 BEYOND_THE_PICTURE = (96, 96, 96)
 
 
-@dataclass(frozen=True)
-class Cutout:
-    """A window on a quad, in fractions of its sides, and the size it is shown at."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    width_px: int
-    height_px: int
-
-    def corners(self, quad: Quad) -> Quad:
-        size = (self.right - self.left, self.bottom - self.top)
-        return project(UNIT_SQUARE * size + (self.left, self.top), UNIT_SQUARE, quad)
-
-
-SCENE = Cutout(0, 0, 1, 1, 128, 128)
-SURROUNDINGS = Cutout(-0.3, -0.22, 1.3, 1.22, 96, 112)
-NEIGHBOURHOOD = Cutout(-0.26, -0.19, 1.26, 1.19, 112, 144)
-BODY = Cutout(0.04, 0.02, 0.96, 0.98, 96, 128)
-INDEX = Cutout(-0.035, -0.025, 0.365, 0.455, 64, 96)
-
-
-def project(points: NDArray[Any], source: Quad, target: Quad) -> Quad:
-    """Move points by the perspective that takes one quad onto another."""
-    matrix = cv2.getPerspectiveTransform(source, target)
-    moved = cv2.perspectiveTransform(points.astype(np.float32)[None], matrix)
-    return np.asarray(moved[0], np.float32)
-
-
-def grown(quad: Quad, margin: float | tuple[float, float]) -> Quad:
-    """With a margin all round, as a share of each side."""
-    return project(UNIT_SQUARE + (UNIT_SQUARE * 2 - 1) * margin, UNIT_SQUARE, quad)
-
-
-def half_turn(quad: Quad) -> Quad:
-    return quad[[2, 3, 0, 1]]
-
-
-def sides_px(quad: Quad) -> tuple[float, float]:
-    """The quad's mean width and mean height."""
-    top, right, bottom, left = np.hypot(*(quad[[1, 2, 3, 0]] - quad).T)
-    return float(top + bottom) / 2, float(left + right) / 2
-
-
-def box(centre: NDArray[Any], size: NDArray[Any], down: float) -> Quad:
-    """A rectangle whose top-to-bottom direction lies at this angle, in radians."""
-    axes = np.array([[np.sin(down), -np.cos(down)], [np.cos(down), np.sin(down)]])
-    return np.asarray(((UNIT_SQUARE - 0.5) * size) @ axes + centre, np.float32)
-
-
-def square_around(centre: NDArray[Any], side_px: float) -> Quad:
-    return np.asarray((UNIT_SQUARE - 0.5) * side_px + centre, np.float32)
+CHANGED_LEVELS = 9
 
 
 class Photo:
@@ -88,10 +33,10 @@ class Photo:
         """The smallest square that holds the whole picture."""
         return square_around(self.middle, max(self.width_px, self.height_px))
 
-    def cut(self, cutout: Cutout, quad: Quad) -> Picture:
-        window = cutout.corners(quad)
-        size = (cutout.width_px, cutout.height_px)
-        shrink = sides_px(window)[1] / cutout.height_px
+    def cut(self, crop: Crop, quad: Quad) -> Picture:
+        window = crop.corners(quad)
+        size = (crop.width_px, crop.height_px)
+        shrink = sides_px(window)[1] / crop.height_px
         picture = self._halved(int(np.log2(max(shrink * 1.2, 1))))
         scale = (picture.shape[1] / self.width_px, picture.shape[0] / self.height_px)
         # Quads run along pixel edges, but OpenCV counts from pixel centres.
@@ -135,3 +80,17 @@ def standardise(cut: Picture) -> NDArray[np.float32]:
     gain = 1 / (spread.mean() + 8)
     matrix = np.column_stack([np.eye(3) * gain, -mean * gain])
     return np.asarray(cv2.transform(cut.astype(np.float32), matrix), np.float32)
+
+
+def differ(first: Picture, second: Picture) -> bool:
+    return bool(np.count_nonzero(cv2.absdiff(first, second) > CHANGED_LEVELS) > 4)
+
+
+def gain_to_match(thumbnail: Picture, other: Picture) -> float:
+    return float((other.mean() + 1) / (thumbnail.mean() + 1))
+
+
+def is_same_scene(thumbnail: Picture, other: Picture) -> bool:
+    """But for the strength of the light. It is strict, since a card may differ by a single pip."""
+    gain = gain_to_match(thumbnail, other)
+    return 0.5 < gain < 2 and not differ(cv2.convertScaleAbs(thumbnail, alpha=gain), other)

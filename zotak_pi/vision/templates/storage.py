@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field
 from zotak_pi import files
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.album import Album
-from zotak_pi.vision.faces import FACE, Face
+from zotak_pi.vision.templates.matching import TemplateSet
+from zotak_pi.vision.templates.template import FACE, Face
 
 FILE_NAME = "faces.json"
 MOST_DECKS = 12
@@ -48,8 +48,8 @@ class LearntDecks(BaseModel):
     def digests(self) -> dict[str, str]:
         return {name: deck.digest for name, deck in self.in_use.items()}
 
-    def album(self) -> Album[Card]:
-        album = Album[Card]()
+    def album(self) -> TemplateSet[Card]:
+        album = TemplateSet[Card]()
         for name, deck in self.in_use.items():
             for card, stored in deck.faces.items():
                 try:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.album import Album, Match
-from zotak_pi.vision.faces import Face
-from zotak_pi.vision.study import Study
+from zotak_pi.vision.classification import Classification
+from zotak_pi.vision.templates.matching import Match, TemplateSet
+from zotak_pi.vision.templates.template import Face
 
 MOST_SPECIMENS = 2000
 SURE = log(1000)
@@ -32,8 +32,8 @@ ODD_ONES = 5
 _FORBIDDEN = 1e4
 
 
-class Specimen:
-    def __init__(self, source: str, study: Study, label: Card | None = None) -> None:
+class Sample:
+    def __init__(self, source: str, study: Classification, label: Card | None = None) -> None:
         """`source` names the picture for a person who is asked about it."""
         self.source, self.label = source, label
         self.face, self.read = study.face_to_learn, study.card
@@ -58,16 +58,16 @@ class Specimen:
 
 @dataclass(frozen=True)
 class Doubt:
-    specimen: Specimen
+    specimen: Sample
     guess: Card | None
     reason: str
 
 
 @dataclass
 class Solution:
-    known: dict[Card, Specimen] = field(default_factory=dict)
+    known: dict[Card, Sample] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
-    other_design: tuple[Specimen, Specimen] | None = None
+    other_design: tuple[Sample, Sample] | None = None
     """One card in two designs, if the pictures are not all of one."""
 
     def check_design(self) -> None:
@@ -89,11 +89,11 @@ class Solution:
 
 class Lesson:
     def __init__(self) -> None:
-        self.specimens: list[Specimen] = []
-        self._album: Album[Specimen] = Album()
-        self._last_glimpse: Specimen | None = None
+        self.specimens: list[Sample] = []
+        self._album: TemplateSet[Sample] = TemplateSet()
+        self._last_glimpse: Sample | None = None
 
-    def add(self, specimen: Specimen) -> None:
+    def add(self, specimen: Sample) -> None:
         """A second picture of a card is kept only if it reads better, or has another label."""
         twin = self._twin_of(specimen)
         if twin and specimen.label in (None, twin.label) and (twin.read or not specimen.read):
@@ -103,7 +103,7 @@ class Lesson:
         self.specimens.append(specimen)
         self._album.add(specimen, specimen.face)
 
-    def glimpse(self, specimen: Specimen | None) -> None:
+    def glimpse(self, specimen: Sample | None) -> None:
         """Take one of a camera's pictures. A card counts once it shows alike in two running."""
         before, self._last_glimpse = self._last_glimpse, specimen
         if not (before and specimen):
@@ -112,8 +112,8 @@ class Lesson:
             self.add(specimen)
 
     def solve(self) -> Solution:
-        solution, unknown = Solution(), list[Specimen]()
-        claims: dict[Card, list[Specimen]] = {}
+        solution, unknown = Solution(), list[Sample]()
+        claims: dict[Card, list[Sample]] = {}
         for specimen in (each for each in self.specimens if not each.is_junk):
             label, read = specimen.label, specimen.read
             if label and read and label != read:
@@ -135,25 +135,25 @@ class Lesson:
         solution.other_design = _other_design(solution, claims)
         return solution
 
-    def _twin_of(self, specimen: Specimen) -> Specimen | None:
+    def _twin_of(self, specimen: Sample) -> Sample | None:
         match = self._album.match(specimen.face) if self._album else None
         return match.name if match and _are_twins(match, specimen) else None
 
 
-def _compare(first: Specimen, second: Specimen) -> Match[Specimen]:
-    return Album([(first, first.face)]).match(second.face)
+def _compare(first: Sample, second: Sample) -> Match[Sample]:
+    return TemplateSet([(first, first.face)]).match(second.face)
 
 
-def _are_twins(match: Match[Specimen], specimen: Specimen) -> bool:
+def _are_twins(match: Match[Sample], specimen: Sample) -> bool:
     reads = {match.name.read, specimen.read} - {None}
     return len(reads) < 2 and match.misfit < SAME_FACE and match.index_misfit < SAME_INDEX
 
 
-def _without_known(solution: Solution, specimens: list[Specimen]) -> list[Specimen]:
+def _without_known(solution: Solution, specimens: list[Sample]) -> list[Sample]:
     """Leave out poorer pictures of cards that are already known."""
-    album, missing = Album(solution.faces.items()), solution.missing
+    album, missing = TemplateSet(solution.faces.items()), solution.missing
 
-    def is_known(specimen: Specimen) -> bool:
+    def is_known(specimen: Sample) -> bool:
         match = album.match(specimen.face)
         is_likelier = specimen.surprises[match.name] < min(
             specimen.surprises[card] for card in missing
@@ -163,7 +163,7 @@ def _without_known(solution: Solution, specimens: list[Specimen]) -> list[Specim
     return [each for each in specimens if not (album and is_known(each))]
 
 
-def _assign(solution: Solution, specimens: list[Specimen]) -> None:
+def _assign(solution: Solution, specimens: list[Sample]) -> None:
     """Give the cards that are left to the pictures that are left, in the likeliest way."""
     cards = solution.missing
     if not specimens:
@@ -192,7 +192,7 @@ def _cheapest(costs: NDArray[Any]) -> tuple[float, list[int]]:
     return float(total), columns.tolist()
 
 
-def _unlikely_labels(claims: Mapping[Card, list[Specimen]]) -> Iterator[Doubt]:
+def _unlikely_labels(claims: Mapping[Card, list[Sample]]) -> Iterator[Doubt]:
     """Networks that bear out most of a deck's labels are heeded where they object to one."""
     pairs = [(card, each) for card, claimants in claims.items() for each in claimants]
     borne_out = [each.objection_to(card) < MILD_OBJECTION for card, each in pairs]
@@ -213,8 +213,8 @@ def _unlikely_labels(claims: Mapping[Card, list[Specimen]]) -> Iterator[Doubt]:
 
 
 def _other_design(
-    solution: Solution, claims: Mapping[Card, list[Specimen]]
-) -> tuple[Specimen, Specimen] | None:
+    solution: Solution, claims: Mapping[Card, list[Sample]]
+) -> tuple[Sample, Sample] | None:
     repeats = [
         (solution.known[card], each)
         for card, claimants in claims.items()
@@ -225,9 +225,9 @@ def _other_design(
     return unlike[0] if len(unlike) > max(ODD_ONES, len(repeats) / 2) else None
 
 
-def _check_labels(solution: Solution, claims: Mapping[Card, list[Specimen]]) -> None:
+def _check_labels(solution: Solution, claims: Mapping[Card, list[Sample]]) -> None:
     """Even in a design that the networks cannot read, a card looks like itself and no other."""
-    album = Album(solution.faces.items())
+    album = TemplateSet(solution.faces.items())
     for card, claimants in claims.items():
         for specimen in (each for each in claimants if not each.read):
             if specimen is not (chosen := solution.known[card]):

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
-from zotak_pi.vision import views
+from zotak_pi.vision import geometry
 from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.pictures import jpeg
+from zotak_pi.vision.geometry import Crop, Quad
+from zotak_pi.vision.images import Photo, Picture, differ, gain_to_match, is_same_scene
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Reading, Recogniser
-from zotak_pi.vision.thumbnails import differ, gain_to_match, is_same_scene
-from zotak_pi.vision.views import Cutout, Photo, Picture, Quad
 
 AGREEING_READS = 4
 AGREEING_SECONDS = {Sight.CARD: 0.12, Sight.UNIDENTIFIED: 0.7, Sight.SEVERAL: 1.2, Sight.EMPTY: 0.3}
@@ -26,7 +26,7 @@ STILL = 0.012
 ROUGHLY_STILL = 4 * STILL
 """The same for any other outline, such as that of a back or a heap, which is found less exactly."""
 SECOND_LOOK_SECONDS = 2.0
-EVIDENCE = Cutout(-0.06, -0.05, 1.06, 1.05, 240, 330)
+EVIDENCE = Crop(-0.06, -0.05, 1.06, 1.05, 240, 330)
 
 Answer: TypeAlias = tuple[Sight, Card | None]
 
@@ -151,9 +151,9 @@ class BoxWatcher:
 def _same_places(before: tuple[Quad, ...], now: tuple[Quad, ...], tolerance: float) -> bool:
     return len(before) == len(now) and all(
         any(
-            np.hypot(*(turned - old).T).mean() < tolerance * views.sides_px(old)[1]
+            np.hypot(*(turned - old).T).mean() < tolerance * geometry.sides_px(old)[1]
             for old in before
-            for turned in (quad, views.half_turn(quad))
+            for turned in (quad, geometry.half_turn(quad))
         )
         for quad in now
     )

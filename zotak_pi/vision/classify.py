@@ -1,21 +1,64 @@
-"""Weighs all the witnesses together, and names a card only if little doubt is left."""
+"""Names a card from its two indices and its body, and only if little doubt is left."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeAlias
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.files import read_text
-from zotak_pi.game.cards import Card
-from zotak_pi.vision.album import Match
-from zotak_pi.vision.answers import FOREIGN, NOTHING
-from zotak_pi.vision.network import WEIGHTS, likeliest
-from zotak_pi.vision.opinions import COLUMNS, ROWS, Objections, Opinions
-from zotak_pi.vision.witnesses import Testimony
+from zotak_pi.game.cards import RANKS, SUITS, Card
+from zotak_pi.vision import geometry, images, networks
+from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.images import Photo, Picture
+from zotak_pi.vision.networks import (
+    BODIES,
+    COURT,
+    FOREIGN,
+    INDEX_RANKS,
+    INKS,
+    NOTHING,
+    OTHER_INK,
+    PICTURE,
+    SHAPES,
+    WEIGHTS,
+    Network,
+    Probabilities,
+    likeliest,
+    softmaxes,
+)
+from zotak_pi.vision.templates.matching import Match
+
+MARGINS = (0.025, -0.02)
+"""How much wider than its outline a card is cut when heard again, as shares of its sides."""
+
+
+ROWS, COLUMNS = (*RANKS, FOREIGN), (*SUITS, FOREIGN)
+
+Objections: TypeAlias = NDArray[Any]
+"""A row for each rank and a column for each suit, or a single one where it makes no difference.
+
+Each entry is the log odds by which a witness prefers its favourite answer to that card.
+"""
+
+SILENCE = 0.02
+"""A witness that may see no mark lends this share of that belief to every answer alike."""
+PICTURE_FOR_PIPS = 0.2
+"""How well a picture fits a poker card, beside how well it fits a joker."""
+INKS_OF = {
+    "c": {"black": 1, "green": 1, "blue": 1, OTHER_INK: 0.2},
+    "d": {"red": 1, "blue": 1, "green": 0.2, OTHER_INK: 0.5},
+    "h": {"red": 1, OTHER_INK: 0.2},
+    "s": {"black": 1, "green": 0.2, "blue": 0.2, OTHER_INK: 0.5},
+}
+"""How well each colour fits each suit. Four-colour decks differ, but all keep hearts red."""
+
 
 MOST_DOUBT = 1 / 50
 """The chance of another card, or of none, that a named card may leave."""
@@ -39,6 +82,108 @@ BOWED_ACE_FIT = 0.035
 """An ace has so little print that, once it may be bent, another design's nearly fits."""
 
 Share = Annotated[float, Field(ge=0, le=10)]
+
+
+@dataclass(frozen=True)
+class Index:
+    rank: Probabilities
+    suit: Probabilities
+    ink: Probabilities
+
+
+@dataclass(frozen=True)
+class Predictions:
+    indices: tuple[Index, Index]
+    body: Probabilities
+    """How many pips the card has, or what kind of picture."""
+    pips: Probabilities
+    in_colour: bool
+
+    def answers(self) -> dict[str, tuple[str, float]]:
+        """Each witness's likeliest answer, with its probability."""
+        heard = {"body": self.body, "pips": self.pips}
+        for number, index in enumerate(self.indices, start=1):
+            heard |= {f"{part}_{number}": belief for part, belief in vars(index).items()}
+        return {name: (best := likeliest(each), each[best]) for name, each in heard.items()}
+
+
+class Classifiers:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._index = Network("index", weights, outputs=len(INDEX_RANKS + SHAPES + INKS))
+        self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
+
+    def hear(self, photo: Photo, quad: Quad) -> Predictions:
+        return next(self.hearings(photo, quad, photo.cut(networks.BODY, quad)))
+
+    def hearings(self, photo: Photo, quad: Quad, face: Picture) -> Iterator[Predictions]:
+        """One hearing, and then the mean of three, since a mark's place can sway a witness."""
+        yield _testimony(first := self._scores(photo, quad, face), face)
+        quads = (geometry.grown(quad, margin) for margin in MARGINS)
+        more = (self._scores(photo, each, photo.cut(networks.BODY, each)) for each in quads)
+        yield _testimony([np.mean(each, axis=0) for each in zip(first, *more, strict=True)], face)
+
+    def _scores(self, photo: Photo, quad: Quad, face: Picture) -> list[NDArray[Any]]:
+        corners = (photo.cut(networks.INDEX, each) for each in (quad, geometry.half_turn(quad)))
+        return [self._body(images.whiten(face)), *(self._index(images.whiten(c)) for c in corners)]
+
+
+def _testimony(scores: list[NDArray[Any]], face: Picture) -> Predictions:
+    first, second = (Index(*softmaxes(each, INDEX_RANKS, SHAPES, INKS)) for each in scores[1:])
+    body, pips = softmaxes(scores[0], BODIES, SHAPES)
+    return Predictions((first, second), body, pips, _is_in_colour(face))
+
+
+def _is_in_colour(face: Picture) -> bool:
+    blue, green, red = cv2.split(face)
+    return bool(np.any(blue != green) or np.any(red != green))
+
+
+@dataclass(frozen=True)
+class Opinions:
+    ranks: tuple[Objections, Objections]
+    """Each corner's."""
+    suits: tuple[Objections, Objections]
+    body: Objections
+    pips: Objections
+    ink: Objections
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> "Opinions":
+        first, second = predictions.indices
+        return cls(
+            ranks=(_mark(first.rank, ROWS)[:, None], _mark(second.rank, ROWS)[:, None]),
+            suits=(_mark(first.suit, COLUMNS)[None], _mark(second.suit, COLUMNS)[None]),
+            body=_body(predictions.body)[:, None],
+            pips=_mark(predictions.pips, COLUMNS)[None],
+            ink=_ink(predictions.indices)[None] * predictions.in_colour,
+        )
+
+
+def _mark(belief: Probabilities, answers: tuple[str, ...]) -> Objections:
+    return _against([belief[answer] + SILENCE * belief[NOTHING] for answer in answers])
+
+
+def _body(body: Probabilities) -> Objections:
+    fits = [body.get(rank, body[COURT]) + PICTURE_FOR_PIPS * body[PICTURE] for rank in RANKS]
+    # Jokers, backs and other languages' courts all have a foreign index, or none.
+    return _against([*fits, body[COURT] + body[PICTURE] + body[NOTHING]])
+
+
+def _ink(indices: tuple[Index, Index]) -> Objections:
+    fits = [
+        sum(
+            index.ink[colour] * fit * (1 - index.rank[NOTHING])
+            for index in indices
+            for colour, fit in INKS_OF[suit].items()
+        )
+        for suit in SUITS
+    ]
+    return _against([*fits, max(fits)])
+
+
+def _against(support: list[float]) -> Objections:
+    logs = np.log(np.add(support, 1e-9))
+    return np.asarray(logs.max() - logs)
 
 
 @dataclass(frozen=True)
@@ -81,14 +226,15 @@ class Verdict:
 NO_INDEX = Verdict(None, 0, "no index of a poker card shows in the corners")
 
 
-def weigh(testimony: Testimony, trust: Trust) -> Verdict:
-    opinions = Opinions.of(testimony)
+def weigh(predictions: Predictions, trust: Trust) -> Verdict:
+    opinions = Opinions.of(predictions)
     chances = chances_of(pooled(opinions, trust))
     row, column = np.unravel_index(chances.argmax(), chances.shape)
     rank, suit = ROWS[row], COLUMNS[column]
     # Pips alone must not name a card: a mirrored one has them too.
     is_indexed = any(
-        NOTHING not in (likeliest(index.rank), likeliest(index.suit)) for index in testimony.indices
+        NOTHING not in (likeliest(index.rank), likeliest(index.suit))
+        for index in predictions.indices
     )
     if not is_indexed or FOREIGN in (rank, suit):
         return NO_INDEX
@@ -104,7 +250,7 @@ def weigh(testimony: Testimony, trust: Trust) -> Verdict:
         if np.broadcast_to(objections, chances.shape)[row, column] > VETO:
             return unsure(reason)
 
-    bar = MOST_DOUBT if testimony.body.get(rank, 0) > COUNTED else MOST_DOUBT_UNCOUNTED
+    bar = MOST_DOUBT if predictions.body.get(rank, 0) > COUNTED else MOST_DOUBT_UNCOUNTED
     if 1 - chances[row, column] > (MOST_DOUBT_ACE if rank == "A" else bar):
         is_the_rank = chances[row].sum() < chances[:, column].sum()
         return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")

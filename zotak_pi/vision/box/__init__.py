@@ -1,0 +1,1 @@
+"""A burn box: what lies in it, and following that in time."""

@@ -1,0 +1,61 @@
+"""Quads, which are the outlines of cards, and the crops that are taken from them."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Quad: TypeAlias = NDArray[np.float32]
+"""Four corners in pixels, clockwise. A card's first corner is one that carries an index."""
+
+UNIT_SQUARE: Quad = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A window on a quad, in fractions of its sides, and the size it is shown at."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    width_px: int
+    height_px: int
+
+    def corners(self, quad: Quad) -> Quad:
+        size = (self.right - self.left, self.bottom - self.top)
+        return project(UNIT_SQUARE * size + (self.left, self.top), UNIT_SQUARE, quad)
+
+
+def project(points: NDArray[Any], source: Quad, target: Quad) -> Quad:
+    """Move points by the perspective that takes one quad onto another."""
+    matrix = cv2.getPerspectiveTransform(source, target)
+    moved = cv2.perspectiveTransform(points.astype(np.float32)[None], matrix)
+    return np.asarray(moved[0], np.float32)
+
+
+def grown(quad: Quad, margin: float | tuple[float, float]) -> Quad:
+    """With a margin all round, as a share of each side."""
+    return project(UNIT_SQUARE + (UNIT_SQUARE * 2 - 1) * margin, UNIT_SQUARE, quad)
+
+
+def half_turn(quad: Quad) -> Quad:
+    return quad[[2, 3, 0, 1]]
+
+
+def sides_px(quad: Quad) -> tuple[float, float]:
+    """The quad's mean width and mean height."""
+    top, right, bottom, left = np.hypot(*(quad[[1, 2, 3, 0]] - quad).T)
+    return float(top + bottom) / 2, float(left + right) / 2
+
+
+def box(centre: NDArray[Any], size: NDArray[Any], down: float) -> Quad:
+    """A rectangle whose top-to-bottom direction lies at this angle, in radians."""
+    axes = np.array([[np.sin(down), -np.cos(down)], [np.cos(down), np.sin(down)]])
+    return np.asarray(((UNIT_SQUARE - 0.5) * size) @ axes + centre, np.float32)
+
+
+def square_around(centre: NDArray[Any], side_px: float) -> Quad:
+    return np.asarray((UNIT_SQUARE - 0.5) * side_px + centre, np.float32)
