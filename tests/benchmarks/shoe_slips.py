@@ -1,7 +1,7 @@
-"""Every slip and every pair of slips in three hands, at a table with a shoe and two decks."""
+"""Every slip, and every fifth pair of slips, at a table with a shoe and two decks."""
 
 from tests.benchmarks import slips
 
 
 def measure():
-    return slips.measure(has_shoe=True)
+    return slips.measure(one_pair_in=5, has_shoe=True)

@@ -1,13 +1,14 @@
 """Every slip and every pair of slips in three hands. Harm that the table could have seen raises."""
 
 from collections import Counter
+from itertools import islice
 
 from tests.benchmarks.figures import Figure
 from tests.floor.runs import THREE_HANDS, pairs_of_slips, run, single_slips, tally, verdict
 from tests.floor.script import is_a_dealers
 
 
-def measure(games=THREE_HANDS, **options):
+def measure(games=THREE_HANDS, one_pair_in=1, **options):
     verdicts, runs, supervised = Counter(), Counter(), Counter()
     for hands, (slip,), dealer in single_slips(games):
         room = run(hands, [slip], dealer, **options)
@@ -20,5 +21,5 @@ def measure(games=THREE_HANDS, **options):
         name = f"per cent supervised of {count} {kind}, if the dealer {dealer}"
         most = None if kind == "faults" else 20
         yield Figure(name, supervised[kind, dealer] / count * 100, most)
-    pairs = tally(pairs_of_slips(games), **options)
+    pairs = tally(islice(pairs_of_slips(games), 0, None, one_pair_in), **options)
     yield from (Figure(f"pairs, {name}", count) for name, count in pairs.items())

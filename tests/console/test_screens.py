@@ -38,7 +38,7 @@ STATES = {
     "deal; void fouled; end": ("return, then press Deal", "returned; bet"),
     "deal; flop; deal": ("call", "pending"),
     "deal; flop; noflop": ("lay burn 2, or call if there was no flop", "stands"),
-    f"{RIVER}; deal": ("hold End for the last hand", "stands"),
+    f"{RIVER}; deal": ("hold End for the last hand", "pending; no side bet"),
     f"{RIVER}; pace 1; {CLEAR}; end": ("pay, then press Deal", "won or lost; bet"),
     f"{RIVER}; pace 1; {CLEAR}; deal": ("pay at once, and sit out", "won or lost; no side bet"),
     "deal; wait 60; deal": ("return, and sit out", "returned; no side bet"),

@@ -12,6 +12,7 @@ from zotak_pi.game.hand import advance
 from zotak_pi.game.inputs import Input, Moment, Order, Report, Restart, Tick
 from zotak_pi.game.paytable import USUAL_ODDS
 from zotak_pi.game.play import House
+from zotak_pi.game.prompts import next_step
 from zotak_pi.game.records import Decided, Opened
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.game.state import State
@@ -38,6 +39,10 @@ class WholeTable:
     @property
     def view(self):
         return self.table.view
+
+    hand = property(lambda self: self.view.hand)
+    is_calling = property(lambda self: bool(self.view.calls))
+    takes_bets = property(lambda self: self.view.betting_open)
 
     def play(self, step):
         self.table.steps(step)
@@ -92,6 +97,14 @@ class GameAlone:
             **{"recent": self._recent, "to_settle": to_settle, "corrections": ()},
             **{"refusal": None, "clock_synchronised": True},
         )
+
+    # The room asks for these after every step, and a whole view is slow to make.
+    hand = property(lambda self: self._state.hand and self._state.hand.id)
+    takes_bets = property(lambda self: self._state.takes_bets)
+
+    @property
+    def is_calling(self):
+        return next_step(self._state, self._seconds).prompt.needs_supervisor
 
     def play(self, text):
         match step := step_of(text):

@@ -106,7 +106,7 @@ class Room:
 
     @property
     def side_bet(self):
-        return self.side_bets.get(self.controller.view.hand)
+        return self.side_bets.get(self.controller.hand)
 
     @property
     def has_power(self):
@@ -288,7 +288,7 @@ class Room:
 
     def _bet(self):
         """Players bet whenever the table invites them, and gladly once they have seen cards."""
-        if self.controller.view.betting_open:
+        if self.controller.takes_bets:
             self.side_bet.wagers.add((self.next_to_be_dealt, self.poker.is_live))
             if self.poker.is_live and self.deal_was_signalled:
                 self.faults.append(("invited a late bet", None))
@@ -310,7 +310,7 @@ class Room:
                 self.side_bets[hand].inputs += [(0, "board empty")] * self._sees_board
             elif kind == "zotak.hand.result":
                 self._note_result(self.side_bets[hand], data)
-        if self.controller.view.calls and self.side_bet:
+        if self.controller.is_calling and self.side_bet:
             self.side_bet.needed_a_supervisor = True
         for hand, card in self.controller.cards_shown():
             self._check_named(self.side_bets[hand], card)

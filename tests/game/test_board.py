@@ -161,7 +161,7 @@ def test_a_table_without_a_board_says_so(new_table):
 
 @pytest.mark.parametrize(
     ("step", "words"),
-    [("board", "say what"), ("board As As ?", "twice"), ("board ? ? ? ? ? ?", "at most 5")],
+    [("board", "say what"), ("board As As ?", "twice"), ("board" + " ?" * 53, "only 52")],
 )
 def test_a_board_that_cannot_be_is_refused(step, words, tmp_path):
     with pytest.raises(ZotakError, match=words):

@@ -74,9 +74,22 @@ def test_after_a_rabbit_flop_betting_opens_again_with_no_press(play, draws):
     assert table.view.betting_open
 
 
-def test_a_burn_and_a_flop_that_follow_an_early_no_flop_are_not_taken_for_a_deal(play):
-    table = play(f"deal; {HOLE_CARDS}; noflop; wait 20; draw 2s Qs Jd 6s; flop")
-    assert (table.outcomes, table.view.phase) == ([RETURNED] * 2, "sitting_out")
+@pytest.mark.parametrize(
+    "hole_cards",
+    [
+        f"deal; {HOLE_CARDS}; noflop",
+        "shoe fault; shoe ok",
+        "restart",
+        "draw As Kd; wait 9; draw 7c",
+    ],
+)
+def test_a_burn_and_a_flop_for_hole_cards_that_are_already_out_are_no_deal(
+    play, new_table, hole_cards
+):
+    table = play(f"{hole_cards}; wait 20; draw 2s Qs Jd 6s; flop")
+    assert (table.outcomes[-1:], table.view.phase) == ([RETURNED], "sitting_out")
+    replay = new_table("replay", has_shoe=True).scenario_lines(table.scenario(table.hands[-1]))
+    assert replay.results[0]["irregularities"] == ["deal_missed"]
 
 
 def test_after_no_flop_a_whole_deal_from_the_shoe_needs_no_press_of_deal(play):
@@ -144,7 +157,14 @@ def test_the_stub_costs_no_hand_whenever_it_comes_out(play, steps):
         (f"{BOARD}; board empty; board 2s 3c 4s; board 2s 3c 4s 5h 7h", ["board_changed"]),
         (f"{BOARD}; {FLOP}; {FLOP} 5h; {FLOP} 5h 7h", ["board_changed"]),
         (f"{BOARD}; {SWEEP}; board Qs Jd 6s 9h Kc", ["board_changed", "burns_swept"]),
-        (f"deal; {FLOP}; box2 9h; box3 Kc; {SWEEP}; {FLOP} 2d", ["board_changed", "burns_swept"]),
+        (f"{BOARD}; {FLOP} 2d 8c As Ks", ["board_changed"]),
+        (f"deal; {FLOP}; box2 9h; {FLOP} 2d; box3 Kc; {FLOP} 2d 8c As", ["board_changed"]),
+        (f"deal; {FLOP}; box2 9h; box3 Kc; board empty; board 2s 3c 4s 5h", ["board_changed"]),
+        (f"{RIVER}; {SWEEP}; restart", ["burns_swept"]),
+        (
+            f"{RIVER}; pace 0.5; box2 empty; box3 several; box3 empty",
+            ["stray_card_in_box_3", "burns_swept"],
+        ),
         (f"{SHOE}; draw 8c 3s 5h 3c 7h", []),
     ],
 )
@@ -172,6 +192,9 @@ def test_end_may_come_in_the_middle_of_the_sweep(table):
         f"{RIVER}; deal",
         f"{RIVER}; wait 6; flop",
         f"{RIVER}; deal; {SWEEP}",
+        f"{RIVER}; pace 1; box2 empty; deal; box3 empty; pace 3",
+        f"{RIVER}; deal; restart",
+        f"{RIVER}; wait 6; flop; box2 several; box2 9h",
         f"{SHOE}; draw As 4s 5s 6c",
         f"{BOARD}; board empty; deal",
     ],
@@ -190,6 +213,7 @@ def test_after_a_sign_of_the_next_hand_end_resolves_and_the_table_sits_out(play,
         f"{RIVER}; {SWEEP}; wait 20; deal",
         f"{RIVER}; {SWEEP}; wait 20; flop",
         f"{RIVER}; deal; {SWEEP}; wait 20; flop",
+        f"{RIVER}; deal; {SWEEP}; wait 20; box2 4c",
         f"{SHOE}; {SWEEP}; wait 20; draw 4s As 5s 6c 7d",
     ],
 )
@@ -208,7 +232,8 @@ def test_after_a_sweep_the_next_deal_resolves_the_hand_and_has_no_side_bet(play,
         f"{RIVER}; pace 2.6; {CLEAR}; end",
         f"{RIVER}; {SWEEP}; box3 unreadable; box3 empty; end",
         f"{RIVER}; {SWEEP}; box3 fault; box3 empty; end",
-        f"{RIVER}; {SWEEP}; restart; end",
+        f"{RIVER}; box2 empty; box3 several; box2 9h; end",
+        f"{RIVER}; pace 0.5; box2 empty; box3 several; box2 9h; end",
         f"deal; flop; box2 9h; box3 5d; box3 empty; box3 unreadable; {SWEEP}; end",
         f"deal; flop; box2 9h; box3 5d; box3 several; {SWEEP}; end",
         "deal; flop; box2 9h; pace 1; box2 empty; box3 5d; box3 empty; end",
@@ -233,6 +258,14 @@ def test_burns_that_did_not_leave_together_undisturbed_must_be_laid_back(table, 
         ("deal; flop; box2 9h; wait 60; flop; box3 5d; end", "button_out_of_turn"),
         ("deal; flop; noflop; wait 60; flop; box2 4c; box3 4d; end", "button_out_of_turn"),
         (f"{BOARD}; board Qs Jd 6s As Kc; end", "burn_on_board"),
+        (f"{RIVER}; {SWEEP}; restart 40; end", "outage"),
+        (f"deal; {FLOP}; box2 9h; box3 5d; {SWEEP}; {FLOP} 5d; end", "turn_after_third_burn"),
+        (f"deal; {FLOP}; box2 9h; {FLOP} 2d; box3 7d; {SWEEP}; {FLOP} 2d 7d; end", "burn_on_board"),
+        (f"deal; {FLOP}; box2 9h; box3 5d; board empty; board Qs Jd ? 2d", "turn_after_third_burn"),
+        (
+            f"deal; {FLOP}; box2 9h; box3 5d; board empty; board Qs Jd ?; {FLOP} 2d",
+            "turn_after_third_burn",
+        ),
         (f"deal; {FLOP}; box2 9h; box3 5d; deal; {FLOP} Kc; end", "turn_after_third_burn"),
     ],
 )

@@ -76,6 +76,8 @@ def _timed_steps(entries: list[Entry], names: dict[int, str]) -> Iterator[str]:
             gap = 0 if off_seconds is None else gap - off_seconds
         if round(gap, 3) > 0:
             yield f"wait {_seconds(gap)}"
+        if "may_be_dealt" in entry.details:
+            yield "shoe fault  # stands for hole cards that may have been out already"
         is_draw = entry.source == Place.SHOE and entry.what is Sight.CARD
         if is_draw and not entry.details.keys() & {"stand_in", "ignored"}:
             yield _unnamed_draw(entry, drawn, next(unnamed))

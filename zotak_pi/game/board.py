@@ -12,7 +12,7 @@ from zotak_pi.game.places import Place
 from zotak_pi.game.play import Play
 from zotak_pi.game.poker import NEXT_HAND_SECONDS, SAID_OVER, Poker, Sign
 from zotak_pi.game.rulings import give_back_wagers, suspect_next_hand
-from zotak_pi.game.state import BoardStatus, Custody, FlopWitness, State
+from zotak_pi.game.state import Custody, FlopWitness, State
 
 RACE_SECONDS = 2
 """A burn may be reported this long after the card that follows it, if a hand was over its box."""
@@ -40,7 +40,7 @@ def take_flop(play: Play, witness: FlopWitness) -> None:
     has_ended = state.poker in SAID_OVER and play.poker_seconds > NEXT_HAND_SECONDS
     if has_ended or state.poker is Poker.DEAL_IN_DOUBT:
         why = Irregularity.BOARD_BEFORE_DEAL if is_seen else Irregularity.DEAL_MISSED
-        give_back_wagers(play, why, Sign.FLOP_ON_BOARD if is_seen else Sign.OTHER_FLOP)
+        give_back_wagers(play, why, Sign.FLOP_ON_BOARD if is_seen else Sign.POKER_GOING_ON)
     elif state.sees(Place.BOARD) and not is_seen:
         # Otherwise a first burn could follow an early press into box 2.
         play.signal(Sign.FLOP_NOT_SEEN)
@@ -51,7 +51,7 @@ def take_flop(play: Play, witness: FlopWitness) -> None:
 
 
 def shows_this_hands_flop(state: State) -> bool:
-    is_followed = state.hand is not None and state.hand.board.status is not BoardStatus.FINAL
+    is_followed = state.hand is not None and not state.hand.board.is_swept
     return state.shows_flop and state.phase in DEALT and is_followed and not state.is_left_behind
 
 
@@ -96,34 +96,34 @@ def accept(play: Play) -> None:
     if causes & {Cause.BOARD_DEALT_AGAIN, Cause.TURN_AFTER_THIRD_BURN}:
         # The camera's next report names the cards, and brings their picture.
         kept = () if Cause.BOARD_DEALT_AGAIN in causes else board.cards
-        unnamed = (None,) * (len(state.board) * state.shows_flop - len(kept))
+        unnamed = (None,) * (len(state.board[:MOST_BOARD_CARDS]) * state.shows_flop - len(kept))
         _change(play, cards=kept + unnamed, evidence=board.evidence if kept else None)
-    if board.status is BoardStatus.SWEPT:
-        _change(play, status=BoardStatus.ON_TABLE)
+    _change(play, is_swept=False)
 
 
 def _follow(play: Play, report: Report, *, was_blind: bool) -> None:
-    state, board = play.state, play.hand.board
+    state, known = play.state, play.hand.board.cards
     if not state.shows_flop:
-        is_gone = report.sight is not Sight.FAULT and state.phase is not Phase.PREFLOP
-        if is_gone and board.status is BoardStatus.ON_TABLE:
-            _change(play, status=BoardStatus.SWEPT)
+        if report.sight is not Sight.FAULT and state.phase is not Phase.PREFLOP:
+            _change(play, is_swept=True)
         return
-    play.took_face = True
+    play.took_cards = True
     if state.poker is Poker.RESTARTED:
         return  # It may be another hand's board. If it is this one's, it is reported again.
-    is_other_board = _has_other_flop(board.cards, state.board) or (
-        board.status is BoardStatus.SWEPT and not _is_known_again(board.cards, state.board)
+    has_other_flop = _has_other_flop(known, state.board)
+    may_be_other = has_other_flop or (
+        play.hand.board.is_swept and not _is_known_again(known, state.board)
     )
-    if is_other_board and state.awaited_box:
+    if may_be_other and state.awaited_box:
         suspect_next_hand(play, Hold(Cause.BOARD_DEALT_AGAIN))
-    elif is_other_board or board.status is BoardStatus.FINAL or _is_shown_after_play(play):
-        _change(play, status=BoardStatus.FINAL)
-        play.note(Irregularity.BOARD_CHANGED)
-        _doubt_burns_among(play, state.board, only_in_their_boxes=True)
     # A camera that has just come back cannot tell which of the two came first.
-    elif not was_blind and _is_turn_after_third_burn(play):
+    elif _is_turn_after_third_burn(play) and not (was_blind or has_other_flop):
         play.hold(Hold(Cause.TURN_AFTER_THIRD_BURN, Place.BOX_3))
+    elif may_be_other or _is_shown_after_play(play):
+        _change(play, is_swept=may_be_other)
+        play.note(Irregularity.BOARD_CHANGED)
+        is_street = not has_other_flop and len(known) < MOST_BOARD_CARDS
+        _doubt_burns_on_board(play, is_street=is_street)
     else:
         _take(play, report)
 
@@ -142,16 +142,15 @@ def _is_known_again(known: Board, seen: Board) -> bool:
 def _is_shown_after_play(play: Play) -> bool:
     """Whether a new card shows that is no street: a hole card, a rabbit card or a second run."""
     state, known = play.state, play.hand.board.cards
-    is_replaced = len(_named(known + state.board)) > max(len(known), len(state.board))
-    if state.phase is Phase.PAID or state.are_burns_swept:
-        return is_replaced or len(state.board) > len(known)
-    return state.phase is Phase.RIVER and len(known) == MOST_BOARD_CARDS and is_replaced
+    is_complete = state.phase is Phase.RIVER and len(known) == MOST_BOARD_CARDS
+    has_new_card = len(state.board) > len(known) or len(_named(known + state.board)) > len(known)
+    return has_new_card and (is_complete or state.phase is Phase.PAID)
 
 
 def _is_turn_after_third_burn(play: Play) -> bool:
     """Either box 3 holds some other card, or this is the mucked turn, which is never published."""
-    state = play.state
-    return len(state.burns) == 2 and len(state.board) == FLOP_CARDS + 1 > len(play.hand.board.cards)
+    state, known = play.state, play.hand.board.cards
+    return state.phase is Phase.RIVER and len(state.board) == FLOP_CARDS + 1 > len(known)
 
 
 def _is_ahead(play: Play) -> bool:
@@ -160,25 +159,28 @@ def _is_ahead(play: Play) -> bool:
 
 
 def _take(play: Play, report: Report) -> None:
-    before = play.hand.board.cards
-    if len(_named(before + report.board)) > max(len(before), len(report.board)):
+    before, seen = play.hand.board.cards, report.board[:MOST_BOARD_CARDS]
+    if len(report.board) > MOST_BOARD_CARDS:
+        play.note(Irregularity.BOARD_CHANGED)
+    if len(_named(before + seen)) > max(len(before), len(seen)):
         play.note(Irregularity.BOARD_CARD_DEALT_AGAIN)
-        cards = report.board
+        cards = seen
     else:
-        cards = _merged(before, report.board)
-    _change(play, cards=cards, status=BoardStatus.ON_TABLE)
+        cards = _merged(before, seen)
+    _change(play, cards=cards, is_swept=False)
+    # The picture is published with the result, so it shows no card that the result does not.
     if cards != before and report.evidence and len(report.board) == len(cards):
         _change(play, evidence=report.evidence.digest)
         play.took_evidence = True
     if len(cards) > len(before) and _is_ahead(play) and play.hand.board.ahead_since is None:
         _change(play, ahead_since=play.at.seconds)
-    _doubt_burns_among(play, cards, only_in_their_boxes=False)
+    _doubt_burns_on_board(play, is_street=True)
 
 
-def _doubt_burns_among(play: Play, cards: Board, *, only_in_their_boxes: bool) -> None:
-    """After the play, a burn that has left its box may be turned up anywhere, or dealt anew."""
+def _doubt_burns_on_board(play: Play, *, is_street: bool) -> None:
+    """Once the streets are over, a burn that has left its box may be shown anywhere."""
     for box, burn in play.state.burns.items():
-        if burn.card in _named(cards) and (burn.custody is Custody.READ or not only_in_their_boxes):
+        if burn.card in _named(play.state.board) and (is_street or burn.custody is Custody.READ):
             play.doubt(Hold(Cause.BURN_ON_BOARD, box))
 
 

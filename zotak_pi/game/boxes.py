@@ -11,6 +11,7 @@ from zotak_pi.game.phases import DEALT, Cue, Phase
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.game.play import Play
 from zotak_pi.game.poker import Poker, Sign
+from zotak_pi.game.rulings import resolve_if_burns_stand
 from zotak_pi.game.shoe import shoe_doubt
 from zotak_pi.game.state import Burn, Custody, Face
 
@@ -29,6 +30,8 @@ READ_LATE = {
 def look(play: Play, report: Report) -> None:
     state, box = play.state, report.place
     was_occupied = state.is_occupied(box)
+    if report.sight.is_occupied and state.sights[box] is Sight.EMPTY:
+        _notice_next_hands_card(play)
     play.see(report)
     if state.phase is Phase.OPEN and (report.sight.is_occupied or state.poker is Poker.BOX_COVERED):
         play.signal(Sign.CARD_IN_BOX)
@@ -83,6 +86,17 @@ def forgive(play: Play, box: Place) -> None:
         _change(play, box, custody=Custody.LAID)
 
 
+def _notice_next_hands_card(play: Play) -> None:
+    """If the next hand may have begun after both burns, a card in an empty box is that hand's."""
+    state = play.state
+    if state.phase is Phase.RIVER and state.is_left_behind and not state.holds:
+        if state.are_burns_swept:
+            play.move(Cue.SWEPT)
+            resolve_if_burns_stand(play)
+        else:
+            play.hold(Hold(Cause.NEXT_HAND_BEGUN))
+
+
 def _lay(play: Play, report: Report) -> None:
     """A card has come into a box whose burn is due."""
     hand, box = play.hand, report.place
@@ -92,12 +106,12 @@ def _lay(play: Play, report: Report) -> None:
     hand.burns[box] = Burn(Custody.LAID, play.house.mint())
     if report.sight is Sight.SEVERAL:
         play.hold(Hold(Cause.SEVERAL_CARDS, box))
-        play.took_face = not hand.cards_to_match
+        play.took_cards = not hand.cards_to_match
     else:
         _change(play, box, custody=_judge(play, report))
     # The seal is opened with the result, so it covers no card that cannot be this burn.
     card = hand.burns[box].card
-    is_its_picture = play.took_face and card == report.card
+    is_its_picture = play.took_cards and card == report.card
     evidence = report.evidence.digest if report.evidence and is_its_picture else None
     _change(play, box, sealed=Face(card, evidence))
     play.took_evidence = evidence is not None
@@ -108,7 +122,8 @@ def _lay(play: Play, report: Report) -> None:
 def _lift(play: Play, box: Place) -> None:
     burn = play.hand.burns[box]
     if burn.card:
-        custody = Custody.LIFTED if burn.custody is Custody.READ else Custody.DISTURBED
+        is_undisturbed = burn.custody in (Custody.READ, Custody.LIFTED)
+        custody = Custody.LIFTED if is_undisturbed else Custody.DISTURBED
     else:
         may_be_turned_up = play.state.phase is Phase.PAID and burn.custody is not Custody.LOST
         custody = Custody.LIFTED if may_be_turned_up else Custody.LOST
@@ -127,24 +142,27 @@ def _judge(play: Play, report: Report) -> Custody:
     """What has become of a burn whose box holds what this report says."""
     burn, is_left_behind = play.hand.burns[report.place], play.state.is_left_behind
     if burn.card and burn.card.matches(report.card):
-        # Once the next hand may have begun, a card that is laid may be that hand's own.
-        play.took_face = burn.custody is Custody.READ or not is_left_behind
-        return Custody.READ if play.took_face else Custody.DISTURBED
+        # If the hand is held because the next may have begun, the card may be that hand's own.
+        play.took_cards = not (is_left_behind and play.state.holds)
+        return Custody.READ if play.took_cards else Custody.DISTURBED
     if not burn.card:
         may_be_next_hands = is_left_behind and burn.custody is Custody.LIFTED
         if burn.custody is Custody.LOST or report.sight is Sight.SEVERAL or may_be_next_hands:
             return Custody.LOST
-    play.took_face = not (is_left_behind or play.hand.cards_to_match)
-    if play.took_face and (causes := _causes_against(play, report)):
+    play.took_cards = not (is_left_behind or play.hand.cards_to_match)
+    if play.took_cards and (causes := _causes_against(play, report)):
         for cause in causes:
             play.doubt(Hold(cause, report.place))
         return Custody.CONTRADICTED
     if burn.card:
-        return Custody.DISTURBED
-    if play.took_face and report.card:
+        # In a sweep, one burn may be slid over the other on the way out.
+        is_sweep = any(play.state.has_just_emptied(box, play.at) for box in BOXES)
+        is_leaving = is_sweep and burn.custody is Custody.READ and not report.card
+        return Custody.LIFTED if is_leaving else Custody.DISTURBED
+    if play.took_cards and report.card:
         _lock(play, report)
         return Custody.READ
-    if play.took_face and report.is_unknown_tag:
+    if play.took_cards and report.is_unknown_tag:
         _change(play, report.place, read=Face())
     return Custody.LAID
 

@@ -30,7 +30,7 @@ def obey(play: Play, order: Order, supervisor: str) -> None:
         case Action.CLOSE:
             if play.state.phase is Phase.OPEN:
                 play.decide(Action.CLOSE, return_wagers(Outcome.RETURNED, play.hand.odds), sign_off)
-                play.signal(Sign.EARLY_END)
+                play.signal(Sign.ENDED_WITHOUT_BURNS)
             else:
                 play.move(Action.CLOSE)
             play.records.append(records.TableClosed(sign_off))

@@ -20,11 +20,14 @@ LONG_OUTAGE_SECONDS = 60
 def restart(play: Play, gap: Restart) -> None:
     state = play.state
     play.await_sensors()
-    for box in state.burns:
-        boxes.lose_sight(play, box)
     off_seconds = LONG_OUTAGE_SECONDS if gap.off_seconds is None else gap.off_seconds
     state.off_seconds += off_seconds
     is_brief = off_seconds <= OUTAGE_SECONDS and state.off_seconds <= OUTAGES_SECONDS
+    if not (is_brief and state.are_burns_swept):
+        for box in state.burns:
+            boxes.lose_sight(play, box)
+    if state.phase is Phase.OPEN:
+        shoe.miss_cards(play)
     if is_brief or gap.void_follows:
         return
     if state.phase in UNDECIDED:
@@ -32,7 +35,7 @@ def restart(play: Play, gap: Restart) -> None:
     # A supervisor who opens a closed table can see whether a hand is being played, and a table
     # that has never dealt has no poker to fall out of step with.
     elif state.hand and state.phase is not Phase.CLOSED:
-        play.signal(Sign.OTHER_FLOP)
+        play.signal(Sign.POKER_GOING_ON)
     if state.poker is not Poker.RESTARTED:
         state.off_seconds = 0
 

@@ -42,8 +42,8 @@ class Play:
     records: list[Record] = field(default_factory=list)
     is_repeat: bool = False
     """The input was a press or a draw that counts as one with the one before."""
-    took_face: bool = False
-    """The hand took account of which card was reported. If not, nothing may store that."""
+    took_cards: bool = False
+    """The hand took account of which cards were reported. If not, nothing may store that."""
     took_evidence: bool = False
     """The hand now names the report's evidence, so it must be kept."""
     draw_doubt: Cause | None = None

@@ -11,6 +11,9 @@ class Poker(StrEnum):
 
     IN_STEP = "in_step"
     """It stands where the phase says."""
+    MAY_BE_DEALT = "may_be_dealt"
+    """Betting is open, but hole cards may be out: the last poker ended without burns, or the shoe
+    may have missed a deal."""
     BOX_COVERED = "box_covered"
     """Betting is paused, because a card lies in a box or has only just left it."""
     BOX_WAS_COVERED = "box_was_covered"
@@ -18,7 +21,7 @@ class Poker(StrEnum):
     DEAL_OWED = "deal_owed"
     """The shoe closed betting, so one press of Deal is still in turn."""
     DEAL_IN_DOUBT = "deal_in_doubt"
-    """The same, but so far the cards drawn could be a burn and a flop for the hand before."""
+    """The same, but so far the cards drawn could be a burn and a flop for earlier hole cards."""
     FLOP_UNSEEN = "flop_unseen"
     """Flop was pressed, but the board's camera shows none."""
     SAID_OVER = "said_over"
@@ -49,19 +52,21 @@ class Sign(Enum):
     MOVED_IN_TURN = auto()
     CARD_IN_BOX = auto()
     BOXES_STAYED_CLEAR = auto()
+    DRAWS_MISSED = auto()
     FOUR_DRAWS = auto()
     EIGHT_DRAWS = auto()
     FLOP_NOT_SEEN = auto()
-    EARLY_END = auto()
-    EARLY_END_UNSEEN = auto()
+    ENDED_WITHOUT_BURNS = auto()
+    ENDED_UNSEEN = auto()
     SENSOR_BACK = auto()
     OUTAGE = auto()
     SAME_HAND_POSSIBLE = auto()
     OTHER_DEAL = auto()
-    OTHER_FLOP = auto()
+    POKER_GOING_ON = auto()
+    """Unlike a new deal, this may be the poker of a hand that was voided."""
     FLOP_ON_BOARD = auto()
     TABLE_SWEPT = auto()
-    OTHER_END = auto()
+    OTHER_POKER_ENDED = auto()
     VOIDED_AFTER_FLOP = auto()
     RESUMED = auto()
 
@@ -71,23 +76,25 @@ def _from_all_but(*unchanged: Poker, to: Poker) -> dict[Poker, Poker]:
 
 
 CHANGES: dict[Sign, dict[Poker, Poker]] = {
-    Sign.OPENED: _from_all_but(Poker.IN_STEP, to=Poker.SAID_OVER),
+    # Only two burns prove that the poker before this hand has no flop still to come.
+    Sign.OPENED: _from_all_but(Poker.IN_STEP, to=Poker.MAY_BE_DEALT),
     Sign.MOVED_IN_TURN: _from_all_but(Poker.RESTARTED, *OUT_OF_STEP, to=Poker.IN_STEP),
     Sign.CARD_IN_BOX: _from_all_but(*OUT_OF_STEP, to=Poker.BOX_COVERED),
     Sign.BOXES_STAYED_CLEAR: {Poker.BOX_COVERED: Poker.BOX_WAS_COVERED},
+    Sign.DRAWS_MISSED: {Poker.IN_STEP: Poker.MAY_BE_DEALT},
     Sign.FOUR_DRAWS: _from_all_but(to=Poker.DEAL_IN_DOUBT) | {Poker.IN_STEP: Poker.DEAL_OWED},
     Sign.EIGHT_DRAWS: {Poker.DEAL_IN_DOUBT: Poker.DEAL_OWED},
     Sign.FLOP_NOT_SEEN: _from_all_but(*OUT_OF_STEP, to=Poker.FLOP_UNSEEN),
-    Sign.EARLY_END: _from_all_but(Poker.DEAL_IN_DOUBT, *OUT_OF_STEP, to=Poker.SAID_OVER),
-    Sign.EARLY_END_UNSEEN: _from_all_but(*OUT_OF_STEP, to=Poker.OVER_UNSEEN),
+    Sign.ENDED_WITHOUT_BURNS: _from_all_but(Poker.DEAL_IN_DOUBT, *OUT_OF_STEP, to=Poker.SAID_OVER),
+    Sign.ENDED_UNSEEN: _from_all_but(*OUT_OF_STEP, to=Poker.OVER_UNSEEN),
     Sign.SENSOR_BACK: {Poker.OVER_UNSEEN: Poker.SAID_OVER},
     Sign.OUTAGE: {Poker.IN_STEP: Poker.RESTARTED},
     Sign.SAME_HAND_POSSIBLE: {Poker.RESTARTED: Poker.IN_STEP},
     Sign.OTHER_DEAL: _from_all_but(to=Poker.OTHER_HAND),
-    Sign.OTHER_FLOP: _from_all_but(Poker.VOID_AFTER_FLOP, to=Poker.OTHER_HAND),
+    Sign.POKER_GOING_ON: _from_all_but(Poker.VOID_AFTER_FLOP, to=Poker.OTHER_HAND),
     Sign.FLOP_ON_BOARD: _from_all_but(*OTHER_POKER, to=Poker.OTHER_BOARD),
     Sign.TABLE_SWEPT: {Poker.OTHER_BOARD: Poker.OTHER_HAND_OVER},
-    Sign.OTHER_END: dict.fromkeys(OTHER_POKER, Poker.OTHER_HAND_OVER),
+    Sign.OTHER_POKER_ENDED: dict.fromkeys(OTHER_POKER, Poker.OTHER_HAND_OVER),
     Sign.VOIDED_AFTER_FLOP: _from_all_but(*OUT_OF_STEP, to=Poker.VOID_AFTER_FLOP),
     Sign.RESUMED: _from_all_but(Poker.RESTARTED, to=Poker.IN_STEP),
 }

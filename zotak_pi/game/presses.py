@@ -47,7 +47,7 @@ def _in_turn(play: Play, button: Button) -> None:
         case Button.END:
             # Otherwise this End is for the hand that was left behind, and the next one goes on.
             if play.state.holds:
-                play.signal(Sign.OTHER_END)
+                play.signal(Sign.OTHER_POKER_ENDED)
             play.move(button)
 
 
@@ -55,12 +55,12 @@ def _out_of_turn(play: Play, button: Button) -> None:
     state, hold = play.state, Hold(Cause.BUTTON_OUT_OF_TURN, button=button)
     match reaction(state.phase, button):
         case Reaction.RETURN:
-            give_back_wagers(play, hold.cause, Sign.EARLY_END)
+            give_back_wagers(play, hold.cause, Sign.ENDED_WITHOUT_BURNS)
         case Reaction.RETURN_IF_COVERED:
             if state.poker in (Poker.BOX_COVERED, Poker.BOX_WAS_COVERED):
                 give_back_wagers(play, Irregularity.DEAL_MISSED)
         case Reaction.RETURN_AND_SIT_OUT if button is Button.FLOP:
-            give_back_wagers(play, Irregularity.DEAL_MISSED, Sign.OTHER_FLOP)
+            give_back_wagers(play, Irregularity.DEAL_MISSED, Sign.POKER_GOING_ON)
         case Reaction.RETURN_AND_SIT_OUT:
             _second_deal(play)
         case Reaction.FLOP_AGAIN if _may_be_this_hands_flop(play):
@@ -70,9 +70,9 @@ def _out_of_turn(play: Play, button: Button) -> None:
         case Reaction.PROMPT:
             _early_end(play, button)
         case Reaction.SIT_OUT:
-            play.signal(Sign.OTHER_DEAL if button is Button.DEAL else Sign.OTHER_FLOP)
+            play.signal(Sign.OTHER_DEAL if button is Button.DEAL else Sign.POKER_GOING_ON)
         case Reaction.POKER_OVER:
-            play.signal(Sign.OTHER_END)
+            play.signal(Sign.OTHER_POKER_ENDED)
 
 
 def _no_flop(play: Play) -> None:
@@ -81,7 +81,7 @@ def _no_flop(play: Play) -> None:
     if is_flop_unseen or not all(map(state.sees, BOXES)):
         play.note(Irregularity.NO_FLOP_IN_DOUBT)
     play.decide(Button.NO_FLOP, return_wagers(Outcome.RETURNED, play.hand.odds))
-    play.signal(Sign.EARLY_END)
+    play.signal(Sign.ENDED_WITHOUT_BURNS)
 
 
 def _second_deal(play: Play) -> None:
@@ -109,8 +109,8 @@ def _early_end(play: Play, button: Button) -> None:
         play.note(Cause.BUTTON_OUT_OF_TURN)
     was_unseen = state.poker in (Poker.FLOP_UNSEEN, Poker.OVER_UNSEEN)
     if state.is_left_behind:
-        play.signal(Sign.OTHER_END)
+        play.signal(Sign.OTHER_POKER_ENDED)
     elif was_unseen or (state.is_next_burn_unseen and button is Button.END):
-        play.signal(Sign.EARLY_END_UNSEEN)
+        play.signal(Sign.ENDED_UNSEEN)
     else:
-        play.signal(Sign.EARLY_END)
+        play.signal(Sign.ENDED_WITHOUT_BURNS)

@@ -34,7 +34,8 @@ def suspect_next_hand(play: Play, hold: Hold) -> None:
         give_back_wagers(play, hold.cause, Sign.OTHER_DEAL)
         return
     is_complete = state.phase is Phase.RIVER and not state.holds
-    if is_complete and (state.are_burns_swept or all(map(state.is_occupied, BOXES))):
+    in_place = (state.is_occupied(box) or state.has_just_emptied(box, play.at) for box in BOXES)
+    if is_complete and (state.are_burns_swept or all(in_place)):
         play.note(hold.cause)
     else:
         play.hold(hold)

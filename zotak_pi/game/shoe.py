@@ -22,6 +22,8 @@ ECHO_DRAWS = 2
 def listen(play: Play, report: Report) -> None:
     state = play.state
     play.see(report)
+    if report.sight is Sight.FAULT:
+        miss_cards(play)
     if not (card := report.card):
         return
     if state.phase in IN_PLAY and not (state.is_left_behind or state.early_draws):
@@ -46,6 +48,8 @@ def forget_stub(play: Play) -> None:
     # After a reboot the seconds count afresh.
     if draws and not 0 <= play.at.since(draws[-1][1]) < QUIET_SECONDS:
         play.state.early_draws = ()
+        if play.state.phase not in DEALT:
+            play.signal(Sign.DRAWS_MISSED)
 
 
 def follow_hand(play: Play) -> None:
@@ -55,7 +59,12 @@ def follow_hand(play: Play) -> None:
 
 
 def miss_cards(play: Play) -> None:
-    if play.house.has_shoe and None not in play.hand.drawn:
+    """Cards may have left the shoe without being counted."""
+    if not play.house.has_shoe:
+        return
+    if play.state.phase not in DEALT:
+        play.signal(Sign.DRAWS_MISSED)
+    elif None not in play.hand.drawn:
         play.hand.drawn += (None,)
         play.note(Irregularity.SHOE_DOWN)
 
@@ -91,7 +100,7 @@ def _draw_for_hand(play: Play, card: Card) -> None:
             suspect_next_hand(play, Hold(cause))
     else:
         play.hand.drawn += (card,)
-        play.took_face = True
+        play.took_cards = True
         if len(play.hand.drawn) >= DRAWS_TO_A_FLOP:
             play.signal(Sign.EIGHT_DRAWS)
 
@@ -109,7 +118,7 @@ def _draw_between_hands(play: Play, card: Card) -> None:
         play.is_repeat = True
         return
     state.early_draws += ((card, play.at.seconds),)
-    play.took_face = state.phase is Phase.OPEN
+    play.took_cards = state.phase is Phase.OPEN
     if len(_early_cards(play)) < DRAWS_OF_A_DEAL:
         return
     if state.phase is Phase.OPEN:

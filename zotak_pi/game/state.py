@@ -28,7 +28,7 @@ class Custody(StrEnum):
     READ = "read"
     """The box shows the card that was read."""
     LIFTED = "lifted"
-    """The burn has left its box, and the box has stayed empty."""
+    """The burn has left its box, or is being swept out of it, and nothing has been laid since."""
     DISTURBED = "disturbed"
     """The burn was read, but the box may have held another card since it last showed it."""
     CONTRADICTED = "contradicted"
@@ -67,14 +67,6 @@ class FlopWitness(StrEnum):
     BUTTON = "button"
 
 
-class BoardStatus(StrEnum):
-    ON_TABLE = "on_table"
-    SWEPT = "swept"
-    """The flop has gone from sight, so the next one may be another."""
-    FINAL = "final"
-    """Both burns were laid and the board then changed, so no later card belongs to this hand."""
-
-
 @dataclass(frozen=True)
 class HandBoard:
     """The community cards of one hand."""
@@ -82,7 +74,8 @@ class HandBoard:
     cards: Board = ()
     evidence: str | None = None
     flop_known_by: FlopWitness | None = None
-    status: BoardStatus = BoardStatus.ON_TABLE
+    is_swept: bool = False
+    """Its flop has gone from sight, so any flop that shows now may be another."""
     ahead_since: float | None = None
     """When a street was seen whose burn has not been laid."""
 
@@ -149,6 +142,11 @@ class State:
         """Whether both left their boxes together, and nothing has been laid there since."""
         times = [burn.left_at for burn in self.burns.values() if burn.left_at is not None]
         return len(times) == 2 and round(abs(times[0] - times[1]), 3) <= SWEEP_SECONDS
+
+    def has_just_emptied(self, box: Place, at: Moment) -> bool:
+        """Whether this box's burn left it so recently that a sweep may be under way."""
+        left_at = self.burns[box].left_at if box in self.burns else None
+        return left_at is not None and at.since(left_at) <= SWEEP_SECONDS
 
     @property
     def is_left_behind(self) -> bool:

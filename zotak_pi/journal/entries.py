@@ -31,6 +31,8 @@ class Details(TypedDict, total=False):
     deck: int
     """Numbers the decks that the hand's tags came from."""
     unknown_tag: bool
+    may_be_dealt: bool
+    """In the shoe's first entry of a hand: hole cards may have been out as betting opened."""
     board: list[int]
     """The stand-in of each card on the board, or 0 for one that is not known."""
     holds: str

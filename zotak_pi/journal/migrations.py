@@ -238,7 +238,7 @@ def _poker_4(old: Json) -> tuple[str, float | None]:
     if hand["is_left_behind"]:
         return "other_hand" if old["poker_is_live"] else "other_hand_over", None
     if phase == "open":
-        return "box_covered" if hand["boxes_disturbed"] else "in_step", None
+        return "box_covered" if hand["boxes_disturbed"] else "may_be_dealt", None
     if phase != "paid" and hand["end_pressed_at"] is not None:
         return "over_unseen" if hand["ended_blind"] else "said_over", hand["end_pressed_at"]
     if hand["is_flop_unseen"]:
@@ -261,7 +261,7 @@ def _hand_4(old: Json, phase: str) -> Json:
             "cards": old["board"],
             "evidence": old["board_evidence"],
             "flop_known_by": old["flop_known_by"],
-            "status": "swept" if old["is_swept"] else "on_table",
+            "is_swept": old["is_swept"],
             "ahead_since": old["board_ahead_since"],
         },
         "drawn": old["drawn"] + [None] * ("shoe_down" in old["irregularities"]),

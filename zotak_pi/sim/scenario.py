@@ -11,7 +11,6 @@ from zotak_pi.files import read_text
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.game.inputs import (
     LONGEST_REASON,
-    MOST_BOARD_CARDS,
     Action,
     Button,
     Order,
@@ -144,8 +143,8 @@ def _board_step(text: str, folder: Path) -> Report | ShowPicture:
         if not (picture := _picture_step(Place.BOARD, text, folder)):
             raise
         return picture
-    if len(board) > MOST_BOARD_CARDS:
-        raise ZotakError(f"a board has at most {MOST_BOARD_CARDS} cards")
+    if len(board) > len(DECK):
+        raise ZotakError(f"a deck has only {len(DECK)} cards to put on the board")
     if twice := next((card for card in board if card and board.count(card) > 1), None):
         raise ZotakError(f"{twice} is on the board twice, but a deck has only one")
     return Report.of_board(board)

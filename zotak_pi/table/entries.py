@@ -14,9 +14,9 @@ def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[
     match happened:
         case Button() | Report() if play.is_repeat:
             details["ignored"] = "a repeat"
-        case Report(place=Place.BOARD, board=board) if play.took_face:
+        case Report(place=Place.BOARD, board=board) if play.took_cards:
             details["board"] = [_stand_in(card, seen)["stand_in"] if card else 0 for card in board]
-        case Report(sight=sight, card=card) if play.took_face:
+        case Report(sight=sight, card=card) if play.took_cards:
             what = sight
             if card:
                 details = _stand_in(card, seen)

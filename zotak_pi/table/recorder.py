@@ -16,6 +16,7 @@ from zotak_pi.game.paytable import Odds
 from zotak_pi.game.phases import UNDECIDED
 from zotak_pi.game.places import Place
 from zotak_pi.game.play import House, Play
+from zotak_pi.game.poker import Poker
 from zotak_pi.game.refusals import RefusedError
 from zotak_pi.game.state import State
 from zotak_pi.journal.database import BOARD_AS_BOX
@@ -39,11 +40,13 @@ def _timestamp(unix_time: float) -> str:
     return timestamp(datetime.fromtimestamp(unix_time, UTC))
 
 
-def _optional_sensors(play: Play) -> Iterator[tuple[Place, Sight]]:
+def _optional_sensors(play: Play) -> Iterator[tuple[Place, Sight, Details]]:
     """A replay of a hand has to know how they stood as it began."""
     for place in (Place.SHOE, Place.BOARD):
         if place in play.state.sights:
-            yield place, Sight.EMPTY if play.state.sees(place) else Sight.FAULT
+            is_unsure = place is Place.SHOE and play.state.poker is Poker.MAY_BE_DEALT
+            details: Details = {"may_be_dealt": True} if is_unsure else {}
+            yield place, Sight.EMPTY if play.state.sees(place) else Sight.FAULT, details
 
 
 class Recorder:
@@ -90,7 +93,7 @@ class Recorder:
             self._commit(change)
             raise
         # Cards compare equal across decks, so a state that has taken one may not look changed.
-        is_news = play.state != self.state or play.took_face
+        is_news = play.state != self.state or play.took_cards
         if is_news or not isinstance(happened.what, Report | Tick):
             self._commit(self._played(happened, play, notes))
         return play
@@ -141,7 +144,7 @@ class Recorder:
             elif isinstance(record, records.Opened):
                 moment = (change.head.position, change.time, happened.at.seconds)
                 change.entries += (
-                    Entry(record.hand, *moment, *each, {}) for each in _optional_sensors(play)
+                    Entry(record.hand, *moment, *each) for each in _optional_sensors(play)
                 )
         duties = duties_after(change.snapshot.duties, self.state, play, self._journal)
         change.snapshot = replace(

@@ -49,7 +49,7 @@ IRREGULARITIES: dict[str, str] = {
 CALLS = {
     Prompt.HELD: "Hand held: call a supervisor",
     Prompt.SENSOR_DOWN: "Box {box} sensor is down: call a supervisor",
-    Prompt.BURNS_UNREAD: "The burns are not read: call a supervisor",
+    Prompt.BURNS_UNREAD: "A burn is unread or not in its box: call a supervisor",
     Prompt.DISK_FAILED: "The table's disk has failed or is full: call a supervisor",
 }
 

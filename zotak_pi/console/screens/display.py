@@ -7,6 +7,7 @@ from zotak_pi.feed.payloads import HandResult
 from zotak_pi.game.paytable import SQUARES, odds_text
 from zotak_pi.game.phases import DEALT, Phase
 from zotak_pi.game.places import BOXES
+from zotak_pi.game.prompts import Prompt
 from zotak_pi.game.results import Fate
 from zotak_pi.table.results import PastHand
 from zotak_pi.table.view import View
@@ -61,7 +62,7 @@ def display(view: View) -> Display:
         last = next((past for past in view.to_settle if past.result.burns), last)
     result, shown = None, None
     if view.phase in DEALT:
-        is_waiting = view.phase is Phase.PAID or view.holds
+        is_waiting = view.phase is Phase.PAID or view.holds or view.prompt is Prompt.END_LAST_HAND
         words = "Wagers stand until it is decided" if is_waiting else "In play"
         shown = Shown("This hand", [None, None], words)
     elif last and (view.phase is not Phase.SITTING_OUT or last.hand == view.offered):
@@ -93,6 +94,8 @@ def _status(view: View) -> str:
         return "Table closed: new wagers go back"
     if view.phase is Phase.ENDED and any(view.sensors[box] != "ok" for box in BOXES):
         return PAUSED
+    if view.prompt is Prompt.END_LAST_HAND:
+        return "No side bet on a new hand yet"
     return "Place your bets" if view.betting_open else STATUSES.get(view.phase, "No more bets")
 
 
