@@ -7,6 +7,7 @@ deletes every such folder whose lock has been let go.
 
 import errno
 import fcntl
+import logging
 import os
 import re
 import shutil
@@ -17,6 +18,8 @@ from tempfile import mkdtemp
 from typing import BinaryIO
 
 from zotak_pi import files
+
+log = logging.getLogger(__name__)
 
 PREFIX = ".zotak-scratch-"
 _OLD_NAME = re.compile("tmp[a-z0-9_]{8}")
@@ -79,6 +82,7 @@ def sweep(parent: Path, is_ours: Callable[[Path], bool]) -> None:
                 is_scratch = folder.name.startswith(PREFIX) or _is_old_scratch(folder, is_ours)
                 if is_scratch and _lock(folder, held):
                     shutil.rmtree(folder)
+                    log.info("deleted %s, which a stopped command left behind", folder)
 
 
 def _is_old_scratch(folder: Path, is_ours: Callable[[Path], bool]) -> bool:

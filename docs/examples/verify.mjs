@@ -74,6 +74,7 @@ const chains = new Map();
 const commitments = new Map();
 const seals = new Map();
 const hands = new Map();
+const openHands = new Map();
 for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
   const { signature, ...signed } = event;
   const { key, ends } = keys.get(`${event.source} ${event.keyid}`) ?? {};
@@ -94,7 +95,9 @@ for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
     check(subject && !hands.has(handKey), "its hand is not a new one", event);
     check(SQUARES.every(([id]) => Number.isInteger(data.odds[id]) && data.odds[id] >= 1), "a square has no odds", event);
     hands.set(handKey, { odds: data.odds, epoch: event.epoch, revision: 0 });
+    openHands.set(event.epoch, handKey);
   }
+  if (type === "zotak.hand.bets_closed" && hands.has(handKey)) hands.get(handKey).closedAt ??= Date.parse(event.time);
   if (type === "zotak.hand.laid") seals.set(`${subject}:${data.box}`, data.seal);
   if (type === "zotak.hand.burn") commitments.set(`${subject}:${data.box}`, data.commitment);
   if (type === "zotak.hand.result" || type === "zotak.hand.corrected") {
@@ -117,7 +120,13 @@ for (const event of lines(eventsFile).map((line) => JSON.parse(line))) {
     checkSquares(event, hand.odds);
     check(isRevisionInOrder(event, hand), "wrong revision", event);
     check(type === "zotak.hand.result" || data.supervisor, "no supervisor made this correction", event);
-    Object.assign(hand, { epoch: event.epoch, revision: data.revision });
+    const isOpen = openHands.get(event.epoch) === handKey;
+    if (type === "zotak.hand.result") check(isOpen || data.outcome !== "resolved", "its hand is not open", event);
+    if (isOpen) openHands.delete(event.epoch);
+    const closedAt = Date.parse(data.bets_closed_at);
+    const earlier = (hand.epoch === event.epoch && hand.closedAt) || closedAt;
+    check(Math.abs(closedAt - earlier) <= 2, "it moves the time at which betting closed", event);
+    Object.assign(hand, { epoch: event.epoch, revision: data.revision, closedAt });
     console.log([event.simulated ? "SIMULATED" : "real", subject, data.revision, data.outcome, ...data.burns].join(" "));
   }
 }

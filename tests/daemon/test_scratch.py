@@ -87,12 +87,14 @@ def test_a_backup_sweeps_up_after_release_0_2_and_touches_nothing_else(config, t
     whole, other = (tmp_path / "first.zip").read_bytes(), io.BytesIO()
     with zipfile.ZipFile(other, "w") as archive:
         archive.writestr("letter.txt", "Dear all")
-    left = {"tmpab_12345/copy": b"9h", "tmpab_12345/copy-wal": b"Kc", "tmp00000000/faces.json": b""}
-    fill(tmp_path / "state", left | {"tmp11111111/notes": b"", "mine/copy": b""})
+    left = {"tmpab_12345/copy": b"9h", "tmpab_12345/copy-wal": b"Kc"}
+    rescued = ["tmp_journal/journal.sqlite", "tmp20270101/identity.json", "tmp_restore/copy 2.txt"]
+    installers = {*rescued, "tmp11111111/notes", "mine/copy"}
+    fill(tmp_path / "state", left | dict.fromkeys(installers, b""))
     kept = {"tmpfinished/t1.zip": whole, "tmpanothers/t1.zip": other.getvalue()[:-30]}
     fill(tmp_path / "stick", kept | {"tmpab_12345/t1.zip": whole[:-500]})
     back_up(config, tmp_path / "stick/t1.zip")
-    assert files_in(tmp_path / "state") == STATE | {"tmp11111111/notes", "mine/copy"}
+    assert files_in(tmp_path / "state") == STATE | installers
     assert files_in(tmp_path / "stick") == {*kept, "t1.zip"}
 
 

@@ -1,6 +1,7 @@
 """A handler must have done its work by the time that it returns."""
 
 import sqlite3
+from concurrent.futures import Future
 from functools import partial, wraps
 
 import pytest
@@ -23,6 +24,10 @@ def generator(delivery):
 
 async def async_generator(delivery):
     yield
+
+
+def submitted(delivery):
+    return Future()
 
 
 class AsyncLedger:
@@ -57,7 +62,7 @@ def test_a_handler_that_would_never_run_is_refused_at_once(kind):
             make(database, {}, DEFERRED[kind], simulated=True)
 
 
-@pytest.mark.parametrize("hidden", [coroutine, generator, async_generator, Awaitable])
+@pytest.mark.parametrize("hidden", [coroutine, generator, async_generator, Awaitable, submitted])
 def test_a_handler_that_returns_its_work_undone_loses_no_event(table, hidden):
     def handle(delivery):
         database.execute("INSERT INTO seen VALUES (1)")

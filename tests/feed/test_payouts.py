@@ -131,6 +131,10 @@ CONTRADICTIONS = {
 }
 """These results contradict themselves, so they are caught even if the hand's odds are unknown."""
 OTHER_LIES = {
+    "betting closed later": ("pair", data(bets_closed_at="2099-01-01T00:00:00Z")),
+    "betting closed earlier": ("pair", data(bets_closed_at="2020-01-01T00:00:00Z")),
+    "a correction moves the closing": ("corrected", data(bets_closed_at="2099-01-01T00:00:00Z")),
+    "a correction of no hand": ("corrected", lambda event: event.update(subject="0" * 32)),
     "a winner has longer odds": ("pair", pair_2(odds=200)),
     "a restore's void has other odds": ("restore's void", pair_2(odds=150)),
     "a correction has other odds": ("corrected", pair_2(odds=999)),
@@ -180,11 +184,14 @@ def test_a_hand_cannot_be_corrected_before_it_has_a_result(history, tmp_path):
     assert_all_refuse_the_last(history, bodies, tmp_path)
 
 
-def test_an_export_cannot_correct_a_hand_that_it_never_opened(history, tmp_path):
-    bodies = forged(history, history.at["corrected"], lambda event: event.update(subject="0" * 32))
-    assert "never opened" in verify_in_node(history, bodies, tmp_path).stderr
-    with pytest.raises(TamperedError, match="never opened"):
-        verify_export(tmp_path / "export", history.keys)
+def test_a_restored_table_cannot_resolve_a_hand_of_its_old_epoch(history, tmp_path):
+    def resolve_again(event):
+        event.update(type=returned["type"], subject=returned["subject"])
+        event["data"].update(revision=1)
+
+    returned = history.events[history.at["returned"]]
+    bodies = forged(history, history.at["restored"], resolve_again)
+    assert_all_refuse_the_last(history, bodies, tmp_path)
 
 
 @pytest.mark.parametrize("lie", CONTRADICTIONS)
@@ -244,7 +251,8 @@ def test_verify_refuses_a_journal_whose_table_paid_the_wrong_square(table, monke
 def test_node_agrees_with_the_paytable_on_every_rank_and_colour(history, tmp_path):
     opened, result = history.events[1], history.events[history.at["returned"]]
     correction = history.events[history.at["corrected"]]
-    events = [opened, result | {"subject": opened["subject"]}]
+    closed = {"bets_closed_at": correction["data"]["bets_closed_at"]}
+    events = [opened, result | {"subject": opened["subject"], "data": result["data"] | closed}]
     pairs = [
         (second, third)
         for second in DECK
@@ -263,9 +271,10 @@ def test_node_agrees_with_the_paytable_on_every_rank_and_colour(history, tmp_pat
 
 
 def as_version_3(database):
-    """Version 4 added these two tables, and changed nothing else."""
+    """Version 4 added these two tables and one column, and changed nothing else."""
     database.executescript(
-        "DROP TABLE zotak_hands; DROP TABLE zotak_odds; UPDATE zotak_format SET version = 3"
+        """DROP TABLE zotak_hands; DROP TABLE zotak_odds; UPDATE zotak_format SET version = 3;
+        ALTER TABLE zotak_cursors DROP COLUMN lacks_early_hands"""
     )
     return database
 

@@ -16,6 +16,7 @@ from zotak_pi.audit.verification import verify_journal
 from zotak_pi.feed.news import Received
 from zotak_pi.game.inputs import Action, Order
 from zotak_pi.game.results import Outcome
+from zotak_pi.journal.errors import JournalError
 from zotak_pi.journal.watermark import read_watermark
 from zotak_pi.table.inbox import Call
 
@@ -87,6 +88,13 @@ def test_a_restart_while_the_watermark_lags_keeps_the_commit(table):
     with failing(os, "pwrite"):
         table.steps("deal")
     assert table.steps("restart 1").view.phase == "preflop" and presses(table) == ["deal"]
+
+
+def test_a_watermark_that_still_fails_at_a_restart_is_named(table):
+    with failing(os, "pwrite"):
+        table.steps("deal")
+    with failing(os, "fsync"), pytest.raises(JournalError, match="watermark"):
+        table.steps("restart 1")
 
 
 def test_free_space_that_cannot_be_measured_is_a_disk_fault(table):

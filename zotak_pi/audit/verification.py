@@ -12,7 +12,7 @@ from pathlib import Path
 from zotak_pi.audit.exports import exported
 from zotak_pi.audit.history import all_events
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.chain import BrokenChainError, follow
+from zotak_pi.feed.chain import BrokenChainError, check_was_opened, follow
 from zotak_pi.feed.cursors import Cursor, Cursors, KnownHands
 from zotak_pi.feed.keys import Keys
 from zotak_pi.feed.messages import Event
@@ -63,7 +63,8 @@ class Chain:
             event = verified.message
             if not self.cursor or event.epoch != self.cursor.epoch:
                 self.cursor = self._next_epoch(event)
-            self._follow(self.cursor, event)
+            check_was_opened(self.table, event, self.hands)
+            follow(self.cursor, event, self.hands)
         except (BadMessageError, BrokenChainError) as error:
             raise TamperedError(
                 f"{place} fails: {error}. Compare it with a subscriber's copy"
@@ -76,14 +77,6 @@ class Chain:
         self.cursor.sequence, self.cursor.hash = event.number, verified.hash
         self.count, self.simulated = self.count + 1, event.simulated
         return event
-
-    def _follow(self, cursor: Cursor, event: Event) -> None:
-        follow(cursor, event, self.hands)
-        # A subscriber may have missed a hand's opening, but this chain runs from the first event.
-        if isinstance(event.payload, HandResult):
-            known = self.hands.find(self.table, event.subject or "")
-            if not (known and known.was_opened):
-                raise BrokenChainError(f"event {event.number} is for a hand that was never opened")
 
     def _next_epoch(self, event: Event) -> Cursor:
         continues = event.payload.continues if isinstance(event.payload, Started) else None

@@ -28,8 +28,8 @@ STATE_FILES = (
     identity.FILE_NAME,
 )
 """The identity is restored last, so an unfinished restore leaves no table that would start."""
-_OLD_SCRATCH_FILES = ("copy", *STATE_FILES)
-"""How the names begin of the files that a backup or a restore of release 0.2.0 could leave."""
+_OLD_SCRATCH_FILES = ("copy", "copy-journal", "copy-wal", "copy-shm")
+"""What a killed backup of release 0.2.0 could leave. Unlike a restore's files, these hold burns."""
 _FIRST_NAME_OFFSET = 30
 """Where a ZIP file names its first member."""
 
@@ -68,7 +68,7 @@ def credentials(config: Config) -> dict[str, Path]:
 
 def sweep_state(state: Path) -> None:
     """Delete what killed backups and restores have left in a state folder."""
-    scratch.sweep(state, lambda path: path.name.lstrip(".").startswith(_OLD_SCRATCH_FILES))
+    scratch.sweep(state, lambda path: path.name in _OLD_SCRATCH_FILES)
 
 
 def sweep_trials(backups: Path) -> None:

@@ -1,14 +1,25 @@
 """What must hold from one event of a table to the next."""
 
+from dataclasses import replace
+
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.cursors import Cursor, KnownHand, KnownHands
 from zotak_pi.feed.messages import Event, commitment, seal
-from zotak_pi.feed.payloads import BurnLaid, BurnLocked, Corrected, HandOpened, HandResult
+from zotak_pi.feed.payloads import (
+    BetsClosed,
+    BurnLaid,
+    BurnLocked,
+    Corrected,
+    HandOpened,
+    HandResult,
+)
 from zotak_pi.feed.settlement import mistake_in, odds_in, square_without_odds
 from zotak_pi.game.results import Outcome
 
 LARGEST_REVISION = 2**53 - 1
 """JSON cannot be relied on to carry a larger whole number."""
+CLOSING_SLACK_SECONDS = 0.002
+"""Two statements of one closing time may be rounded to different milliseconds."""
 
 
 class BrokenChainError(ZotakError):
@@ -27,6 +38,12 @@ def follow(cursor: Cursor, event: Event, hands: KnownHands) -> None:
             _note_opening(cursor, event, opened, hands)
             cursor.open_hand, cursor.commitment_2, cursor.commitment_3 = event.subject, None, None
             cursor.seal_2 = cursor.seal_3 = None
+        case BetsClosed():
+            known = hands.find(cursor.table, _hand_of(event))
+            if known and known.closed_at is None:
+                hands.save(
+                    cursor.table, _hand_of(event), replace(known, closed_at=event.time.timestamp())
+                )
         case BurnLaid(box=2, seal=sealed):
             cursor.seal_2 = sealed
         case BurnLaid(box=3, seal=sealed):
@@ -53,6 +70,14 @@ def follow(cursor: Cursor, event: Event, hands: KnownHands) -> None:
                 cursor.open_hand = None
 
 
+def check_was_opened(table: str, event: Event, hands: KnownHands) -> None:
+    """Only someone who has seen every event of the table can ask this of a result."""
+    if isinstance(event.payload, HandResult):
+        known = hands.find(table, _hand_of(event))
+        if not (known and known.was_opened):
+            raise BrokenChainError(f"event {event.number} is for a hand that was never opened")
+
+
 def _hand_of(event: Event) -> str:
     if not event.subject:
         raise BrokenChainError(f"event {event.number} does not name its hand")
@@ -72,24 +97,38 @@ def _note_result(cursor: Cursor, event: Event, result: HandResult, hands: KnownH
     """If the hand's opening was not seen, the odds in the first result that is seen must stay."""
     known = hands.find(cursor.table, _hand_of(event))
     odds = known.odds if known else odds_in(result)
-    if mistake := mistake_in(result, odds) or _mistake_in_revision(result, event.epoch, known):
+    # A restored table goes on from its backup, so only what one epoch says can be compared.
+    earlier = known if known and known.epoch == event.epoch else None
+    if mistake := (
+        mistake_in(result, odds)
+        or _mistake_in_revision(result, earlier)
+        or _mistake_in_closing_time(result, earlier)
+    ):
         raise BrokenChainError(f"event {event.number} cannot be paid, because {mistake}")
-    was_opened = bool(known and known.was_opened)
+    was_opened, closed_at = bool(known and known.was_opened), result.bets_closed_at.timestamp()
     hands.save(
-        cursor.table, _hand_of(event), KnownHand(odds, event.epoch, result.revision, was_opened)
+        cursor.table,
+        _hand_of(event),
+        KnownHand(odds, event.epoch, result.revision, was_opened, closed_at),
     )
 
 
-def _mistake_in_revision(result: HandResult, epoch: str, known: KnownHand | None) -> str | None:
+def _mistake_in_closing_time(result: HandResult, earlier: KnownHand | None) -> str | None:
+    if not earlier or earlier.closed_at is None:
+        return None
+    has_moved = abs(result.bets_closed_at.timestamp() - earlier.closed_at) > CLOSING_SLACK_SECONDS
+    return "it moves the time at which betting closed" if has_moved else None
+
+
+def _mistake_in_revision(result: HandResult, earlier: KnownHand | None) -> str | None:
     if not isinstance(result, Corrected) and result.revision != 1:
         return f"it is a first result, and yet its revision is {result.revision}"
     if isinstance(result, Corrected) and result.revision == 1:
         return "it is a correction, and yet its revision is 1"
     if result.revision > LARGEST_REVISION:
         return "its revision is impossibly large"
-    # A restored table counts on from its backup, so only revisions in one epoch can be compared.
-    if known and known.epoch == epoch and result.revision != known.revision + 1:
-        return f"its revision is {result.revision}, when it should be {known.revision + 1}"
+    if earlier and result.revision != earlier.revision + 1:
+        return f"its revision is {result.revision}, when it should be {earlier.revision + 1}"
     return None
 
 

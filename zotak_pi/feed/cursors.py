@@ -28,10 +28,11 @@ MIGRATIONS = (
     """,
     "ALTER TABLE zotak_cursors ADD COLUMN joined_late INTEGER NOT NULL DEFAULT 0;",
     """
+    ALTER TABLE zotak_cursors ADD COLUMN lacks_early_hands INTEGER NOT NULL DEFAULT 1;
     CREATE TABLE zotak_odds (id INTEGER PRIMARY KEY, odds TEXT NOT NULL UNIQUE);
     CREATE TABLE zotak_hands (
         table_id TEXT, hand BLOB, odds_id INTEGER, epoch BLOB, revision INTEGER, was_opened INTEGER,
-        PRIMARY KEY (table_id, hand)
+        closed_at REAL, PRIMARY KEY (table_id, hand)
     ) WITHOUT ROWID;
     """,
 )
@@ -54,6 +55,12 @@ class Cursor:
     seal_3: str | None = None
     joined_late: bool = False
     """It was not followed from its first event."""
+    lacks_early_hands: bool = False
+    """It was followed by a release that kept no record of each hand."""
+
+    @property
+    def has_missed_hands(self) -> bool:
+        return self.joined_late or self.lacks_early_hands or self.standing == "abandoned"
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,8 @@ class KnownHand:
     """The revision of its latest result in that epoch, or 0 if it has only been opened."""
     was_opened: bool = True
     """False if its `zotak.hand.opened` was not seen. The odds then came from its first result."""
+    closed_at: float | None = None
+    """When its betting closed, in Unix time, as that epoch has it."""
 
 
 class KnownHands:
@@ -80,18 +89,19 @@ class KnownHands:
         return not self._database.execute("SELECT 1 FROM zotak_hands LIMIT 1").fetchone()
 
     def find(self, table: str, hand: str) -> KnownHand | None:
-        query = """SELECT odds, epoch, revision, was_opened FROM zotak_hands
+        query = """SELECT odds, epoch, revision, was_opened, closed_at FROM zotak_hands
             JOIN zotak_odds ON id = odds_id WHERE table_id = ? AND hand = ?"""
         row = self._database.execute(query, (table, bytes.fromhex(hand))).fetchone()
-        return KnownHand(json.loads(row[0]), row[1].hex(), row[2], bool(row[3])) if row else None
+        return KnownHand(json.loads(row[0]), row[1].hex(), *row[2:]) if row else None
 
     def save(self, table: str, hand: str, known: KnownHand) -> None:
         odds = json.dumps(dict(known.odds), sort_keys=True)
         self._database.execute("INSERT OR IGNORE INTO zotak_odds (odds) VALUES (?)", (odds,))
         query = """INSERT OR REPLACE INTO zotak_hands
-            SELECT ?, ?, id, ?, ?, ? FROM zotak_odds WHERE odds = ?"""
+            SELECT ?, ?, id, ?, ?, ?, ? FROM zotak_odds WHERE odds = ?"""
         ids = (table, bytes.fromhex(hand), bytes.fromhex(known.epoch))
-        self._database.execute(query, (*ids, known.revision, known.was_opened, odds))
+        facts = (known.revision, known.was_opened, known.closed_at)
+        self._database.execute(query, (*ids, *facts, odds))
 
 
 class Cursors:
@@ -118,8 +128,9 @@ class Cursors:
         return [Cursor(*row) for row in self._database.execute("SELECT * FROM zotak_cursors")]
 
     def save(self, cursor: Cursor) -> None:
-        query = "INSERT OR REPLACE INTO zotak_cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self._database.execute(query, tuple(vars(cursor).values()))
+        row = tuple(vars(cursor).values())
+        marks = ", ".join("?" * len(row))
+        self._database.execute(f"INSERT OR REPLACE INTO zotak_cursors VALUES ({marks})", row)
 
     def advance(self, cursor: Cursor, event_hash: str) -> None:
         cursor.sequence, cursor.hash = cursor.sequence + 1, event_hash

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from zotak_pi.errors import ZotakError
-from zotak_pi.feed.chain import BrokenChainError, follow
+from zotak_pi.feed.chain import BrokenChainError, check_was_opened, follow
 from zotak_pi.feed.cursors import Cursor, Cursors
 from zotak_pi.feed.deliveries import Delivered, Delivery, Forked, Overruled, Rejected, Replaced
 from zotak_pi.feed.gaps import Gap
@@ -225,6 +225,8 @@ class Follower:
     def _deliver(self, cursor: Cursor, verified: Verified[Event], others: list[Cursor]) -> None:
         event = verified.message
         was_open = event.subject if cursor.standing == "joining" else cursor.open_hand
+        if not any(each.has_missed_hands for each in (cursor, *others)):
+            check_was_opened(cursor.table, event, self._cursors.hands)
         follow(cursor, event, self._cursors.hands)
         if isinstance(event.payload, HandOpened):
             cursor.standing = "current"

@@ -1,7 +1,8 @@
 """Makes sure that a program's handler has done its work before the cursor moves past an event."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from concurrent.futures import Future
 from functools import partial
 
 from zotak_pi.errors import ZotakError
@@ -21,13 +22,12 @@ def checked_handler(handle: Callable[[Delivery], object]) -> Callable[[Delivery]
         )
 
     def handle_and_check(delivery: Delivery) -> None:
-        left = handle(delivery)
-        if inspect.isawaitable(left) or inspect.isgenerator(left) or inspect.isasyncgen(left):
+        if isinstance(left := handle(delivery), Awaitable | Future | Generator | AsyncGenerator):
             if inspect.iscoroutine(left):
                 left.close()  # Otherwise Python would also warn that it was never awaited.
             raise ZotakError(
-                "the handler returned an awaitable or a generator, which the subscriber cannot "
-                f"run, so the delivery was not counted. {ADVICE}"
+                "the handler returned an awaitable, a future or a generator, so its work may not "
+                f"be done, and the delivery was not counted. {ADVICE}"
             )
 
     return handle_and_check

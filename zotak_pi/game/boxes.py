@@ -171,7 +171,9 @@ def _causes_against(play: Play, report: Report) -> list[Cause]:
     """Why the card in a box cannot be its burn, given that it is not the card that was read."""
     burn, card = play.hand.burns[report.place], report.card
     if not card:
-        return [Cause.CARD_CHANGED] if burn.card and report.is_unknown_tag else []
+        # A reader reports an unknown tag again, with nothing in between, only if it is another.
+        had_a_tag = burn.card or (burn.read and burn.custody is Custody.LAID)
+        return [Cause.CARD_CHANGED] if had_a_tag and report.is_unknown_tag else []
     others = _other_burn(play, report.place)
     found = {
         Cause.CARD_CHANGED: burn.read is not None,

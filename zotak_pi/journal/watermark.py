@@ -23,12 +23,12 @@ _NEW_EPOCH = (
 
 class Watermark:
     def __init__(self, folder: Path, head: Head, *, is_durable: bool) -> None:
-        check_watermark(folder, stored := read_watermark(folder), head)
-        if stored != (head.epoch, head.sequence):
-            files.write_privately(folder / FILE_NAME, _line(head.epoch, head.sequence))
-        self._path = folder / FILE_NAME
-        self._file = os.open(self._path, os.O_WRONLY)
-        self._is_durable = is_durable
+        self._path, self._is_durable = folder / FILE_NAME, is_durable
+        with disk_errors(self._path):
+            check_watermark(folder, stored := read_watermark(folder), head)
+            if stored != (head.epoch, head.sequence):
+                files.write_privately(self._path, _line(head.epoch, head.sequence))
+            self._file = os.open(self._path, os.O_WRONLY)
 
     def raise_to(self, head: Head) -> None:
         """Call it after each commit of events, and before any of them is shown or sent."""

@@ -58,6 +58,7 @@ def test_what_a_box_makes_of_its_scans(scans, expected):
     [
         ("x " * 5 + "- " * 12 + "k " * 20, ""),
         ("x " * 5 + "k " * 20, ""),
+        ("x " * 5 + "- " * 12 + "y " * 20, ""),
         ("x " * 5, "k " * 20),
         ("x " * 5, QUIET + "k " * 20),
         ("k " * 5 + "x " * 20 + "k " * 20, ""),

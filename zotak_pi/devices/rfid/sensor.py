@@ -39,10 +39,10 @@ class BoxAntenna:
         card = self._lookup(present[0]) if len(present) == 1 else None
         by_count = (Sight.EMPTY, Sight.UNIDENTIFIED, Sight.SEVERAL)[min(len(present), 2)]
         sight = Sight.CARD if card else by_count
-        if (heard := (sight, card, card and card.deck)) != self._reported:
+        is_unknown = sight is Sight.UNIDENTIFIED
+        if (heard := (sight, card, card and card.deck, is_unknown and present)) != self._reported:
             self._reported = heard
             evidence = self._tag_reads(present[0], card) if len(present) == 1 else None
-            is_unknown = sight is Sight.UNIDENTIFIED
             self._report(Report(self._box, sight, card, evidence, is_unknown_tag=is_unknown))
 
     def fail(self, fault: str) -> None:
