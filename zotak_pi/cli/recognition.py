@@ -114,6 +114,8 @@ def _read_boards(
             cards: dict[str, object] = {"cards": names_of(board.cards), "reasons": board.reasons}
             whys = (f"card {at}: {why}" for at, why in enumerate(board.reasons, start=1) if why)
             words = "; ".join([str(board), *whys])
+            if board.warning:
+                cards["warning"], words = board.warning, f"{words}; {board.warning}"
             if found.seconds is None:
                 tell(cards, f": {words}")
             else:

@@ -24,7 +24,9 @@ def annotate(picture: Picture, reading: Reading) -> Picture:
 
 
 def annotate_board(picture: Picture, reading: BoardReading) -> Picture:
-    return _drawn(picture, reading.quads, [str(reading)], GREEN if all(reading.cards) else AMBER)
+    lines = [str(reading), *textwrap.wrap(reading.warning or "", 48)]
+    is_good = all(reading.cards) and not reading.warning
+    return _drawn(picture, reading.quads, lines, GREEN if is_good else AMBER)
 
 
 def _drawn(

@@ -9,6 +9,7 @@ import numpy as np
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import geometry
 from zotak_pi.vision.board.reader import BoardReader, BoardReading
+from zotak_pi.vision.board.rows import is_marked
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.geometry import Crop, Quad
 from zotak_pi.vision.images import Photo, Picture, gain_to_match, is_same_scene
@@ -124,13 +125,16 @@ def examine_board(
     reader: BoardReader, framing: Framing, frame: Picture
 ) -> tuple[BoardReading, list[Check]]:
     picture = framing.picture_in(frame)
-    reading = reader.read(picture)
+    reading = reader.read(picture, in_region=is_marked(framing.region))
     checks = []
     if reading.quads:
         # The board's camera is further off, and names cards that are smaller.
         checks = judge_setup(picture, reading.quads[len(reading.quads) // 2], enough_px=120)
     elif _is_dark(picture):
         checks.append(NO_LIGHT)
+    if reading.warning:
+        advice = f"{reading.warning}. Keep any others out of the bright region."
+        checks.insert(0, Check("count", False, advice))
     if not any(reading.cards) and any(reader.read(cv2.flip(picture, 1)).cards):
         checks.insert(0, WRONG_MIRROR)
     whole = Framing(mirror=framing.mirror).picture_in(frame)

@@ -1,86 +1,92 @@
-"""Judges whether an outline on the board is a face-up card. It needs no name to count."""
+"""Decides whether an outline on the board is a face-up card. A card counts even without a name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
 import cv2
-import numpy as np
 
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import FLOP_CARDS
-from zotak_pi.vision.classify import Predictions
+from zotak_pi.vision.board.rows import are_same_size
 from zotak_pi.vision.detect import Outline
-from zotak_pi.vision.geometry import Quad, sides_px
+from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.images import Photo
 from zotak_pi.vision.networks import NOTHING, log_odds
-from zotak_pi.vision.recogniser import Reading
+from zotak_pi.vision.recogniser import Recogniser
 
-PLAIN, PLAIN_ALONE = 11, 17
-"""The log odds of a face that an outline needs to count without a name: in company, and alone."""
-PLAIN_THIRD = 8
-"""Two cards never lie on a board by themselves, so a third is to be expected."""
-LEAST_OF_COMPANY, LEAST_IF_ALIKE, SAME_SIZE = 0.6, 0.48, 0.15
-"""A deck's cards are about equally plain, so one needs this share of its neighbours' odds too.
-Less will do if it has their size, to within the last share."""
-SAME_ODDS = 5
-"""Two clear views of one card differ by less."""
-PRINT_TRUST = 0.35
-"""What the corners and the body count for in those odds. A strange design may leave them silent."""
+SCORE_ALONE, SCORE_AMONG_CARDS, SCORE_AS_THIRD = 17, 11, 8
+"""The score that an unnamed outline needs: by itself, among cards of its size, and beside exactly
+two of them. The last is lowest because a board never has only two cards."""
+SHARE_OF_MEDIAN = 0.48
+"""One deck's cards score about the same, so among cards it also needs this share of theirs."""
+SCORE_SPREAD = 5
+"""The scores of two clear views of one card differ by less than this."""
+CLASSIFIER_WEIGHT = 0.35
+"""The classifiers' weight in a score. It is low because they may not know the deck's design."""
 MOST_OVERLAP = 0.65
-"""Cards on a board overlap only slightly, so an outline that shares more is of others."""
-FRAMED_ALIKE = 0.8
-"""The share of the finder's box and the framer's outline that each must have in the other."""
+"""An outline that shares more than this with other cards is a false detection of those cards."""
+AGREED_OVERLAP = 0.8
+"""The finder and the framer agree if this share of each one's outline lies in the other's."""
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """What one picture shows in one outline."""
+    """An outline in one picture that may be a card, and what the classifiers made of it."""
 
     quad: Quad
-    plainness: float
-    """The log odds that it is a card's face, and not a chip, a sleeve or the table's print."""
+    score: float
+    """The log odds that it is a card's face, and not a chip, a sleeve or print on the table."""
     card: Card | None = field(repr=False)
     reason: str
-    favourite: Card | None = field(default=None, repr=False)
-    """The card that it is more likely than not, even if that is too unsure for a name."""
+    best_guess: Card | None = field(default=None, repr=False)
+    """The card that it probably is, even if that is too uncertain to report."""
 
     @classmethod
-    def of(cls, outline: Outline, predictions: Predictions, reading: Reading) -> "Candidate":
-        blanks = [
-            predictions.body[NOTHING],
-            *(index.rank[NOTHING] for index in predictions.indices),
-        ]
-        plainness = outline.odds - PRINT_TRUST * sum(map(log_odds, blanks))
+    def read(cls, recogniser: Recogniser, photo: Photo, outline: Outline) -> "Candidate":
+        reading = recogniser.read_card(photo, outline.quad)
+        result = reading.study
+        # A card that is too small or too dark to be named still needs a score.
+        predicted = result.predictions if result else recogniser.witnesses.hear(photo, outline.quad)
+        blanks = [predicted.body[NOTHING], *(index.rank[NOTHING] for index in predicted.indices)]
+        score = outline.odds - CLASSIFIER_WEIGHT * sum(map(log_odds, blanks))
         framed, rough = outline.quad, outline.guess.quad
-        # Where no edge shows between cards, the framer may stray onto a neighbour.
-        is_framed = min(_covered(framed, rough), _covered(rough, framed)) > FRAMED_ALIKE
-        quad = framed if reading.card or is_framed else rough
-        favourite = reading.card or (reading.study.favourite if reading.study else None)
-        return cls(quad, plainness, reading.card, reading.reason, favourite)
+        # Where no edge shows between two cards, the framer may slip onto the neighbour.
+        is_agreed = min(_overlap(framed, rough), _overlap(rough, framed)) > AGREED_OVERLAP
+        quad = framed if reading.card or is_agreed else rough
+        best_guess = reading.card or (result.favourite if result else None)
+        return cls(quad, score, reading.card, reading.reason, best_guess)
 
-    def is_a_face(self, others: Sequence["Candidate"]) -> bool:
-        company = [other.plainness for other in others if other.plainness > PLAIN]
-        if self.card or not company:
-            return bool(self.card) or self.plainness > PLAIN_ALONE
-        if len(company) == FLOP_CARDS - 1:
-            return self.plainness > PLAIN_THIRD
-        is_alike = any(
-            np.allclose(sides_px(self.quad), sides_px(o.quad), SAME_SIZE) for o in others
-        )
-        share = LEAST_IF_ALIKE if is_alike else LEAST_OF_COMPANY
-        return self.plainness > max(PLAIN, share * median(company))
+    def is_a_card(self, others: Sequence["Candidate"]) -> bool:
+        if self.card:
+            return True
+        cards = [other for other in others if other.score > SCORE_AMONG_CARDS]
+        if not any(are_same_size(self.quad, card.quad) for card in cards):
+            return self.score > SCORE_ALONE
+        if len(cards) == FLOP_CARDS - 1:
+            return self.score > SCORE_AS_THIRD
+        usual_score = median(card.score for card in cards)
+        return self.score > max(SCORE_AMONG_CARDS, SHARE_OF_MEDIAN * usual_score)
 
-    def is_as_plain_as(self, other: "Candidate") -> bool:
-        return self.plainness > other.plainness - SAME_ODDS
+    def is_as_clear_as(self, other: "Candidate") -> bool:
+        return self.score > other.score - SCORE_SPREAD
 
     def contradicts(self, other: "Candidate") -> bool:
-        is_clear = self.plainness > other.plainness - 1.5 * SAME_ODDS
-        return is_clear and self.favourite not in (None, other.card)
+        """Removing a name is safer than giving one, so a poorer view is enough for it."""
+        is_clear = self.score > other.score - 1.5 * SCORE_SPREAD
+        return is_clear and self.best_guess not in (None, other.card)
 
     def has_room(self, others: Sequence["Candidate"]) -> bool:
-        own = sum(_covered(self.quad, other.quad) for other in others)
-        return max([own, *(_covered(other.quad, self.quad) for other in others)]) <= MOST_OVERLAP
+        """Whether a card could lie here as well as the others."""
+        own = sum(_overlap(self.quad, other.quad) for other in others)
+        return max([own, *(_overlap(other.quad, self.quad) for other in others)]) <= MOST_OVERLAP
+
+    @property
+    def priority(self) -> tuple[bool, float]:
+        """Of two that overlap, a named one is kept first, and then the one that scores higher."""
+        return bool(self.card), self.score
 
 
-def _covered(quad: Quad, by: Quad) -> float:
-    return float(cv2.intersectConvexConvex(quad, by)[0] / cv2.contourArea(quad))
+def _overlap(quad: Quad, other: Quad) -> float:
+    """The share of the first quad that lies in the other."""
+    return float(cv2.intersectConvexConvex(quad, other)[0] / cv2.contourArea(quad))

@@ -1,92 +1,132 @@
-"""Picks the community cards out from any others that lie near them."""
+"""Decides from where the face-up cards lie which of them are the board, and in what order.
 
-from collections.abc import Sequence, Set
-from itertools import combinations
+Inside a region, all of them are. In a whole picture there may be hole cards too, so the board is
+the longest row: a chain of cards that lie side by side, whether level, staggered or sideways.
+"""
+
+from collections.abc import Callable, Sequence, Set
+from itertools import pairwise
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from zotak_pi.game.inputs import MOST_BOARD_CARDS
 from zotak_pi.vision import geometry
 from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.region import Region
 
-OFF_LINE = 0.42
-"""How far a card's middle may lie from the row's line, as a share of its length."""
-MOST_SLANT = np.radians(40)
-WIDEST_STEP = 3.2
-"""From one card's middle to the next, in widths. It leaves room for one that cannot be seen."""
-MOST_RISE = 0.7
-"""Neighbours lie side by side. Without this, a line could run from the board to the hole cards."""
-SIZE_STEP = 1.45
-"""Even at a slant, no card looks this much larger than its neighbour."""
-MARGINS = (0.06, 0.3)
-"""Room around a calibrated row, as shares of its length and its height."""
+CARD_MM = (63, 88)
+STEP_MM = (20, 200)
+"""How far apart the middles of two neighbours are along the row, at least and at most. The most
+leaves room for a card between them that cannot be seen."""
+STAGGER_MM = 94
+"""How far apart they may be across the row: a card's length, and a little for error."""
+SIZE_RATIO = 1.45
+"""Even to a camera at a slant, no card looks this many times as large as its neighbour."""
+REGION_MARGINS = (0.06, 0.3)
+"""The room that calibration leaves around a row, as shares of the row's length and height."""
 
 
-def row_among(
+def is_marked(region: Region) -> bool:
+    """Whether calibration or the configuration says where the board lies."""
+    return bool(region.corners or region.model_fields_set & {"left", "top", "right", "bottom"})
+
+
+def board_among(
+    quads: Sequence[Quad], middle: NDArray[Any], flop: Set[int] = frozenset(), *, in_region: bool
+) -> list[int]:
+    """The indices of the board's cards, from left to right.
+
+    If a region holds more than five, those that are not in the row come last.
+    """
+    if not in_region:
+        return longest_row(quads, middle, flop)
+    row = longest_row(quads, middle, flop) if len(quads) > MOST_BOARD_CARDS else []
+    return row + _left_to_right([at for at in range(len(quads)) if at not in row], quads)
+
+
+def longest_row(
     quads: Sequence[Quad], middle: NDArray[Any], flop: Set[int] = frozenset()
 ) -> list[int]:
-    """The numbers of the cards that make the longest row, from left to right.
+    """The indices of the cards in the longest row, from left to right.
 
-    A row with the `flop` in it comes before any other.
-    Of two rows as long, it is the one nearer the picture's `middle`.
+    A row that holds the known `flop` beats any other. Of rows that are equally long, the one that
+    is straightest and nearest to the picture's `middle` wins.
     """
-    rows = [[at] for at in range(len(quads))]
-    for first, second in combinations(quads, 2):
-        rows += _rows_through(quads, first.mean(axis=0), second.mean(axis=0))
+    if not quads:
+        return []
+    steps = _steps_mm(quads)
+    off_centre = [
+        np.hypot(*(quad.mean(axis=0) - middle)) * CARD_MM[1] / geometry.sides_px(quad)[1]
+        for quad in quads
+    ]
 
     def merit(row: list[int]) -> tuple[int, int, float]:
-        centre = np.mean([quads[at] for at in row], axis=(0, 1))
-        return len(flop & set(row)), len(row), -float(np.hypot(*(centre - middle)))
+        path_mm = sum(np.hypot(*steps[first, second]) for first, second in pairwise(row))
+        return len(flop & set(row)), len(row), -float(path_mm + np.mean(np.take(off_centre, row)))
 
-    return max(rows, key=merit, default=[])
+    # Most of the cards may be upright or sideways, so the row may run along either of their sides.
+    rows = _rows(quads, steps, merit) + _rows(quads, steps[..., ::-1], merit)
+    return _left_to_right(max(rows, key=merit), quads)
 
 
 def region_around_row(row: Sequence[Quad]) -> Quad:
-    """For a row that is in order, from left to right."""
-    way = row[-1].mean(axis=0) - row[0].mean(axis=0)
-    first, last = (
-        quad if (quad[1] - quad[0]) @ way > 0 else geometry.half_turn(quad)
-        for quad in (row[0], row[-1])
-    )
-    ends = np.array([first[0], last[1], last[2], first[3]], np.float32)
-    return geometry.grown(ends, MARGINS)
+    """The smallest rectangle that holds all of these cards, with a margin."""
+    corners = cv2.boxPoints(cv2.minAreaRect(np.concatenate(row))).astype(np.float32)
+    width, height = geometry.sides_px(corners)
+    return geometry.grown(np.roll(corners, int(width < height), axis=0), REGION_MARGINS)
 
 
-def _rows_through(quads: Sequence[Quad], start: NDArray[Any], end: NDArray[Any]) -> list[list[int]]:
-    way = (end - start) / (np.hypot(*(end - start)) + 1e-9)
-    # A row that runs up the picture is read from the top.
-    way *= np.sign(way[0] if abs(way[0]) > 0.2 else way[1])
-    along = {}
-    for at, quad in enumerate(quads):
-        offset, (across, _) = quad.mean(axis=0) - start, _axes(quad)
-        is_upright = abs(across @ way) > np.cos(MOST_SLANT) * np.hypot(*across)
-        if is_upright and abs(offset @ (way[1], -way[0])) < OFF_LINE * geometry.sides_px(quad)[1]:
-            along[at] = float(offset @ way)
+def are_same_size(first: Quad, second: Quad) -> bool:
+    """Areas are compared, since a slanted camera changes a card's sides when it is turned."""
+    smaller, larger = sorted(cv2.contourArea(quad) for quad in (first, second))
+    return larger < smaller * SIZE_RATIO**2
+
+
+def _rows(
+    quads: Sequence[Quad], steps: NDArray[Any], merit: Callable[[list[int]], tuple[float, ...]]
+) -> list[list[int]]:
+    """For each card, the best row that ends with it. A step goes along the row and across it."""
+    along, across = steps[..., 0], np.abs(steps[..., 1])
+    is_next = (STEP_MM[0] < along) & (along < STEP_MM[1]) & (across < STAGGER_MM)
     rows: list[list[int]] = []
-    for at in sorted(along, key=along.__getitem__):
-        if rows and _are_neighbours(quads[rows[-1][-1]], quads[at]):
-            rows[-1].append(at)
-        else:
-            rows.append([at])
+    for at in along[0].argsort().tolist():
+        before = (
+            row for row in rows if is_next[row[-1], at] and are_same_size(quads[row[-1]], quads[at])
+        )
+        rows.append(max([[at], *([*row, at] for row in before)], key=merit))
     return rows
 
 
-def _are_neighbours(first: Quad, second: Quad) -> bool:
-    (width, height), (_, other_height) = geometry.sides_px(first), geometry.sides_px(second)
-    step = second.mean(axis=0) - first.mean(axis=0)
-    is_level = (_rise(step, first) + _rise(step, second)) / 2 < MOST_RISE
-    is_alike = 1 / SIZE_STEP < other_height / height < SIZE_STEP
-    return bool(is_level and is_alike and np.hypot(*step) < WIDEST_STEP * width)
+def _steps_mm(quads: Sequence[Quad]) -> NDArray[Any]:
+    """The step on the table from each card's middle to each other's.
+
+    Steps are measured along the sides of the most typical card, which also undoes the camera's
+    slant, and are scaled by how large the two cards look beside that one.
+    """
+    axes = np.array([_pixels_per_mm(quad) for quad in quads])
+    typical = min(axes, key=lambda each: _misalignment(np.linalg.pinv(each) @ axes))
+    sizes = np.sqrt(np.abs(np.linalg.det(axes) / np.linalg.det(typical)))
+    middles = np.mean(quads, axis=1) @ np.linalg.pinv(typical).T
+    return np.asarray((middles - middles[:, None]) / ((sizes + sizes[:, None]) / 2)[..., None])
 
 
-def _rise(step: NDArray[Any], quad: Quad) -> float:
-    """How far a step goes up or down, as this card lies, in its lengths."""
-    across, down = _axes(quad)
-    square_on = np.array([-across[1], across[0]])
-    return float(abs(step @ square_on) / (abs(down @ square_on) + 1e-9))
+def _pixels_per_mm(quad: Quad) -> NDArray[Any]:
+    """The matrix that takes a step across and down this card to a step in the picture."""
+    across, down = quad[1] + quad[2] - quad[0] - quad[3], quad[2] + quad[3] - quad[0] - quad[1]
+    return np.asarray(np.column_stack([across, down]) / 2 / CARD_MM)
 
 
-def _axes(quad: Quad) -> tuple[NDArray[Any], NDArray[Any]]:
-    """From the card's left side to its right, and from its top to its foot."""
-    return (quad[1] + quad[2] - quad[0] - quad[3]) / 2, (quad[2] + quad[3] - quad[0] - quad[1]) / 2
+def _misalignment(turns: NDArray[Any]) -> float:
+    """Zero if each of these matrices turns a card by a multiple of 90 degrees."""
+    return float(np.abs(np.sin(2 * np.arctan2(turns[:, 1], turns[:, 0]))).sum())
+
+
+def _left_to_right(indices: list[int], quads: Sequence[Quad]) -> list[int]:
+    """Cards that run up the picture are put in order from the top."""
+    if not indices:
+        return []
+    width, height = np.ptp([quads[at].mean(axis=0) for at in indices], axis=0)
+    return sorted(indices, key=lambda at: quads[at].mean(axis=0)[int(height > 2 * width)])

@@ -1,109 +1,117 @@
-"""One outline on the board, from look to look."""
+"""A track is one outline on the board, followed from frame to frame.
+
+In this module `bare` is a mask of the thumbnail's pixels that look like the bare table.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from zotak_pi.vision.board.bare import alike, nowhere
+from zotak_pi.vision.board.background import empty_mask, unchanged_pixels
 from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.geometry import Quad, sides_px
 from zotak_pi.vision.images import Picture, differ
 
-STILL_SECONDS, STILL_LOOKS = 0.5, 3
-SWEPT_SHARE, PRINTED_SHARE = 0.4, 0.75
-"""How much of a place must look bare for its card to have gone, though chips may stay there; and
-for an outline to be suspected of being the table's own print."""
-UNCHANGED_SHARE = 0.75
-"""A card is still there if this much of it looks as it did when it was laid."""
-PLAIN_IF_BARE = 20
-"""A white card on a white table looks much like it, so a very plain face counts even so."""
-FEWEST_TELLTALES = 8
+STILL_SECONDS, STILL_FRAMES = 0.5, 3
+"""A card counts once it has lain still for this long, in at least this many frames."""
+SWEPT_SHARE = 0.4
+"""A card has gone if this share of its place is bare. It is low because chips may stay there."""
+MATCHING_SHARE = 0.75
+"""A place matches an earlier thumbnail if this share of its pixels are unchanged."""
+SCORE_ON_WHITE_TABLE = 20
+"""A card can match a white table, so above this score it is never taken for the table's print."""
+FEWEST_FOREGROUND_PIXELS = 8
 
 
 @dataclass(eq=False)
 class Track:
-    shows: Candidate
-    """The read that stands. A name needs two reads that agree, and outlasts any that only fail."""
+    accepted: Candidate
+    """The read that is reported. It gets a name when two reads in a row agree, and keeps that
+    name through reads that fail."""
+    latest: Candidate
     quad: Quad
     """Where it came to rest."""
-    place: Picture
-    """Its mask in the thumbnail."""
+    mask: Picture
+    """Its place in the thumbnail."""
     since: float
     """When it came to rest."""
-    last: Candidate
-    looks: int = 1
-    as_named: Picture | None = None
-    """The board's thumbnail when two reads last agreed."""
-    as_laid: Picture | None = None
-    telltales: Picture = field(default_factory=nowhere)
-    """The pixels in which it differed from the bare table when it was laid."""
+    frames: int = 1
+    thumbnail_when_named: Picture | None = None
+    thumbnail_when_counted: Picture | None = None
+    foreground: Picture = field(default_factory=empty_mask)
+    """The pixels in which it differed from the bare table when it was counted."""
     bare_since: float | None = None
     is_gone: bool = False
-    """It is kept only so that a card which comes back has its old turn."""
+    """A card that has gone is remembered, so that one which replaces it takes its position."""
     is_contradicted: bool = False
-    """Whether the latest read cost it its name."""
-    is_bystander: bool = False
-    """It lay beside a board that has been swept, as shown hole cards do."""
+    """Whether the latest read was of another card, so that it lost its name."""
+    is_left_over: bool = False
+    """It stayed when the board beside it was swept, as shown hole cards do."""
 
     @classmethod
-    def of(cls, read: Candidate, quad: Quad, place: Picture, seconds: float) -> "Track":
-        return cls(replace(read, card=None), quad, place, seconds, last=read)
+    def of(cls, read: Candidate, quad: Quad, mask: Picture, seconds: float) -> "Track":
+        return cls(replace(read, card=None), read, quad, mask, seconds)
 
     def widths_from(self, quad: Quad) -> float:
+        """The distance between the two middles, in card widths."""
         distance = np.hypot(*(quad - self.quad).mean(axis=0))
         return float(distance / min(sides_px(self.quad)))
 
     def is_still(self, seconds: float) -> bool:
-        return self.looks >= STILL_LOOKS and seconds - self.since >= STILL_SECONDS
+        return self.frames >= STILL_FRAMES and seconds - self.since >= STILL_SECONDS
 
     def note_bare(self, is_bare: bool, seconds: float) -> None:
         self.bare_since = (self.bare_since or seconds) if is_bare or self.is_gone else None
         self.is_gone |= seconds - (self.bare_since or seconds) >= STILL_SECONDS
 
     def needs_reading(self, thumbnail: Picture) -> bool:
-        return self.as_named is None or differ(thumbnail[self.place], self.as_named[self.place])
+        before = self.thumbnail_when_named
+        return before is None or differ(thumbnail[self.mask], before[self.mask])
 
-    def take(self, read: Candidate, thumbnail: Picture) -> None:
-        is_agreed = bool(read.card and read.card == self.last.card)
-        self.is_contradicted = bool(self.shows.card) and read.contradicts(self.shows)
-        self.is_bystander &= not self.is_contradicted
-        # Half of a card, under a hand, can pass for another.
-        if is_agreed and read.is_as_plain_as(self.shows):
-            self.shows = read
+    def add_read(self, read: Candidate, thumbnail: Picture) -> None:
+        is_agreed = bool(read.card and read.card == self.latest.card)
+        self.is_contradicted = bool(self.accepted.card) and read.contradicts(self.accepted)
+        self.is_left_over &= not self.is_contradicted
+        # A card that is half under a hand can be read as another, so a poorer view names nothing.
+        if is_agreed and read.is_as_clear_as(self.accepted):
+            self.accepted = read
         elif self.is_contradicted:
-            self.shows = replace(self.shows, card=None, reason="another card may have been laid")
-        elif not self.shows.card and read.plainness > self.shows.plainness:
-            self.shows = replace(read, card=None)
-        self.last, self.as_named = read, thumbnail if is_agreed else None
+            reason = "another card may have been laid"
+            self.accepted = replace(self.accepted, card=None, reason=reason)
+        elif not self.accepted.card and read.score > self.accepted.score:
+            self.accepted = replace(read, card=None)
+        self.latest, self.thumbnail_when_named = read, thumbnail if is_agreed else None
 
-    def may_be_print(self, bare: Picture) -> bool:
-        """`bare` is a mask of the pixels that look like the bare table."""
-        is_weak = not self.last.card and self.last.plainness < PLAIN_IF_BARE
-        return is_weak and _share(bare, self.place) > PRINTED_SHARE
+    def may_be_table_print(self, bare: Picture) -> bool:
+        is_weak = not self.latest.card and self.latest.score < SCORE_ON_WHITE_TABLE
+        return is_weak and _share(bare, self.mask) > MATCHING_SHARE
 
-    def lay(self, thumbnail: Picture, bare: Picture) -> None:
-        telltales = self.place & ~bare
-        self.telltales = telltales if telltales.sum() >= FEWEST_TELLTALES else self.place
-        self.as_laid = thumbnail
+    def remember_appearance(self, thumbnail: Picture, bare: Picture) -> None:
+        foreground = self.mask & ~bare
+        self.foreground = foreground if foreground.sum() >= FEWEST_FOREGROUND_PIXELS else self.mask
+        self.thumbnail_when_counted = thumbnail
 
-    def looks_as_laid(self, thumbnail: Picture, bare: Picture) -> bool:
-        if self.as_laid is None:
+    def looks_unchanged(self, thumbnail: Picture, bare: Picture) -> bool:
+        if self.thumbnail_when_counted is None:
             return False
-        return _share(alike(thumbnail, self.as_laid) & ~bare, self.telltales) > UNCHANGED_SHARE
+        unchanged = unchanged_pixels(thumbnail, self.thumbnail_when_counted) & ~bare
+        return _share(unchanged, self.foreground) > MATCHING_SHARE
 
 
-def places_of(tracks: Sequence[Track]) -> Picture:
-    return np.asarray(np.any([nowhere(), *(track.place for track in tracks)], axis=0))
+def mask_of_all(tracks: Sequence[Track]) -> Picture:
+    return np.asarray(np.any([empty_mask(), *(track.mask for track in tracks)], axis=0))
 
 
 def look_swept(tracks: Sequence[Track], thumbnail: Picture, bare: Picture) -> bool:
-    """Whether the bare table shows where these cards lay. Together, since chips may hide one."""
-    if any(track.looks_as_laid(thumbnail, bare) for track in tracks):
+    """Whether the bare table shows where these cards lay.
+
+    They are judged together, since chips may hide one card's place.
+    """
+    if any(track.looks_unchanged(thumbnail, bare) for track in tracks):
         return False
-    places = places_of(tracks)
-    telltales = np.any([track.telltales for track in tracks], axis=0)
-    return min(_share(bare, places), _share(bare, telltales)) > SWEPT_SHARE
+    foreground = np.any([track.foreground for track in tracks], axis=0)
+    return min(_share(bare, mask_of_all(tracks)), _share(bare, foreground)) > SWEPT_SHARE
 
 
 def _share(mask: Picture, of: Picture) -> float:
