@@ -25,6 +25,10 @@ class Result:
     labels: list
     cards: list
 
+    @classmethod
+    def of(cls, file, labels, reading):
+        return cls(file, labels, [card and str(card) for card in reading.cards])
+
     @property
     def named(self):
         return sum(card == label for card, label in zip(self.cards, self.labels, strict=False))
@@ -39,7 +43,7 @@ def read_boards(recogniser, folder, *, in_regions=True):
     with (folder / "labels.csv").open() as file:
         for row in csv.DictReader(file):
             framing = Framing(Region(corners=REGIONS.get(row["file"]) if in_regions else None))
-            cards = reader.read(framing.picture_in(load_picture(folder / row["file"]))).cards
-            names = [card and str(card) for card in cards]
-            results.append(Result(row["file"], row["cards"].split(), names))
+            picture = framing.picture_in(load_picture(folder / row["file"]))
+            reading = reader.read(picture, in_region=in_regions)
+            results.append(Result.of(row["file"], row["cards"].split(), reading))
     return results

@@ -8,7 +8,7 @@ from models.generator.obstacles import draw_chips
 from tests.board_footage import Film, play_hand
 from tests.footage import picture_of_a_rune, save, write_video
 from tests.support import data_of, json_lines, write_scenario, zotak
-from tests.vision.boards import read_boards
+from tests.vision.boards import Result, read_boards
 from zotak_pi.config.loading import parse_config
 from zotak_pi.devices.camera import Lookout
 from zotak_pi.errors import ZotakError
@@ -16,14 +16,20 @@ from zotak_pi.game.cards import DECK, Card
 from zotak_pi.game.places import Place
 from zotak_pi.sim.stage import face_of, lay_face
 from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.board.rows import region_around_row
 from zotak_pi.vision.board.watcher import BoardWatcher
+from zotak_pi.vision.checks import examine_board
 from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.geometry import Crop
+from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.region import Region
 from zotak_pi.vision.templates.matching import TemplateSet
 
 FELT = np.full((420, 900, 3), (60, 95, 25), np.uint8)
 FLOP = "As 7c 4h"
+RIVER = f"{FLOP} 2d Kc"
+IN_REGION = Framing(Region(left=0.01, right=0.99))
 
 
 def board_of(names, pitch_px=135, on=FELT, down_px=210, first_px=180):
@@ -33,13 +39,43 @@ def board_of(names, pitch_px=135, on=FELT, down_px=210, first_px=180):
     return on
 
 
+def untidy(names, downs, degrees, on=FELT):
+    """Each card lies `downs` of its length below the picture's middle, turned by `degrees`."""
+    left_px, length_px = 60, 130
+    for name, down, turn in zip(names.split(), downs, degrees, strict=False):
+        width_px = np.abs([np.cos(np.radians(turn)), np.sin(np.radians(turn))]) @ (93, length_px)
+        centre = (left_px + width_px / 2, 210 + down * length_px)
+        on = lay_face(on, face_of(Card.parse(name)), centre, turn, length_px)
+        left_px += width_px + 10
+    return on
+
+
 def covered(picture, colour, left=0, right=900):
     return cv2.rectangle(picture.copy(), (left, 90), (right, 330), colour, cv2.FILLED)
 
 
+class CachingReader(BoardReader):
+    """Most frames in these tests repeat the one before, so each picture is worked on only once."""
+
+    def __init__(self, recogniser):
+        super().__init__(recogniser)
+        self._outlines, self._candidates = {}, {}
+
+    def find(self, photo, *, search=False):
+        key = (photo.cut(Crop(0, 0, 1, 1, 128, 128), photo.square).tobytes(), search)
+        if key not in self._outlines:
+            self._outlines[key] = super().find(photo, search=search)
+        return self._outlines[key]
+
+    def examine(self, photo, outline):
+        if id(outline) not in self._candidates:
+            self._candidates[id(outline)] = super().examine(photo, outline)
+        return self._candidates[id(outline)]
+
+
 @pytest.fixture
 def reader(recogniser):
-    return BoardReader(recogniser)
+    return CachingReader(recogniser)
 
 
 def test_photographs_of_boards_are_counted_and_named(shared, recogniser):
@@ -49,6 +85,44 @@ def test_photographs_of_boards_are_counted_and_named(shared, recogniser):
         each.file for each in results if len(each.cards) != len(each.labels) or each.wrong
     ] == []
     assert sum(each.named for each in results) >= 0.95 * sum(len(each.labels) for each in results)
+
+
+@pytest.mark.parametrize("in_region", [True, False])
+def test_photographs_of_staggered_and_sideways_boards_count_five(shared, reader, in_region):
+    paths = sorted((shared / "hard/boards").glob("*.jpg"))
+    assert len(paths) == 2
+    for path in paths:
+        reading = reader.read(load_picture(path), in_region=in_region)
+        result = Result.of(path.name, path.stem.split("_"), reading)
+        assert (len(result.cards), result.wrong) == (5, 0) and result.named >= 4
+
+
+@pytest.mark.parametrize(
+    ("downs", "degrees"),
+    [
+        ((0.5, -0.5, 0.5, -0.5, 0.5), (0, 0, 0, 0, 0)),
+        ((-0.8, -0.4, 0, 0.4, 0.8), (90, 0, 20, 0, 90)),
+        ((0, 0, 0.5, 0, -0.5), (90, 90, 90, 45, 90)),
+    ],
+)
+def test_staggered_and_sideways_cards_count_and_can_calibrate_the_board(reader, downs, degrees):
+    picture = untidy(RIVER, downs, degrees)
+    whole = reader.read(picture)
+    corners = (region_around_row(whole.quads) / picture.shape[1::-1]).clip(0, 1)
+    region = Framing(Region(corners=corners.tolist())).picture_in(picture)
+    assert str(whole) == str(reader.read(region, in_region=True)) == RIVER
+
+
+def test_a_card_that_sticks_out_of_the_region_counts_and_one_that_sticks_in_does_not(reader):
+    picture = untidy(RIVER, (0, 0, 0, 0.55, -1.1), (0,) * 5)[106:314]
+    assert str(reader.read(picture, in_region=True)) == f"{FLOP} 2d"
+
+
+def test_a_card_off_the_row_counts_only_in_a_region_where_a_sixth_comes_last(reader):
+    picture = untidy("9s", [0.8], [90], on=untidy(RIVER, (-0.8,) * 5, (0,) * 5))
+    reading, checks = examine_board(reader, IN_REGION, picture)
+    assert (str(reading), str(reader.read(picture))) == (f"{RIVER} 9s", RIVER)
+    assert (checks[0].name, checks[0].passed) == ("count", False)
 
 
 @pytest.mark.parametrize("pitch_px", [170, 135, 118, 108])
@@ -90,6 +164,25 @@ def told(reader, *shots, framing=None):
         frames += [picture] * round(seconds * 10)
     readings = (watcher.watch(frame, at / 10) for at, frame in enumerate(frames))
     return [str(each) for each in readings if each][1:]
+
+
+def test_in_a_region_later_cards_count_wherever_they_lie_in_the_order_they_came(reader):
+    shots = [(untidy(FLOP, (-0.9, -0.4, -0.9), (0, 90, 0)), 0.7)]
+    for name, centre, degrees in (
+        ("2d", (780, 300), 90),
+        ("Kc", (110, 320), 0),
+        ("9s", (480, 110), 30),
+    ):
+        shots.append((lay_face(shots[-1][0], face_of(Card.parse(name)), centre, degrees, 130), 0.7))
+    boards = [FLOP, f"{FLOP} 2d", RIVER, f"{RIVER} 9s", "empty"]
+    assert told(reader, *shots, (FELT, 0.7), framing=IN_REGION) == boards
+
+
+def test_hole_cards_that_stay_in_the_region_do_not_hide_the_sweep(reader):
+    holes = board_of("Kd Qd", down_px=320)
+    first, second = (board_of(flop, on=holes, down_px=110) for flop in (FLOP, "9h 2c Jd"))
+    shots = [(board_of(FLOP, down_px=110), 0.7), (first, 0.7), (holes, 0.7), (second, 0.7)]
+    assert told(reader, *shots, framing=IN_REGION) == [FLOP, f"{FLOP} Kd Qd", "empty", "9h 2c Jd"]
 
 
 def test_a_card_counts_only_once_it_lies_still(reader):
@@ -197,6 +290,22 @@ def test_the_commands_read_boards_in_pictures_videos_and_scenarios(tmp_path):
     assert result["board"] == FLOP.split() and result["board_evidence"]
 
 
+def test_the_command_counts_every_card_in_a_configured_region_and_warns_of_a_sixth(tmp_path):
+    picture, config = tmp_path / "a.jpg", tmp_path / "zotak.toml"
+    save(picture, untidy("9s", [0.8], [90], on=untidy(RIVER, (-0.8,) * 5, (0,) * 5)))
+    config.write_text(config_with('kind = "ribbon", camera = 3, region.top = 0'))
+    said = zotak("read", picture, "--board", "--config", config).stdout
+    assert f"{RIVER} 9s; 6 cards lie face up, but a board has only five" in said
+    config.write_text(config_with('kind = "ribbon", camera = 3'))
+    (line,) = json_lines(zotak("read", picture, "--board", "--json", "--config", config).stdout)
+    assert line["cards"] == RIVER.split() and "warning" not in line
+
+
+def config_with(board):
+    boxes = 'box2 = { kind = "ribbon" }\nbox3 = { kind = "ribbon", camera = 1 }'
+    return f'table = "t1"\nbroker.url = "mqtt://x"\n{boxes}\nboard = {{ {board} }}'
+
+
 @pytest.mark.parametrize(
     ("board", "words"),
     [
@@ -208,7 +317,5 @@ def test_the_commands_read_boards_in_pictures_videos_and_scenarios(tmp_path):
     ],
 )
 def test_a_board_that_cannot_work_is_refused(tmp_path, board, words):
-    boxes = 'box2 = { kind = "ribbon" }\nbox3 = { kind = "ribbon", camera = 1 }'
     with pytest.raises(ZotakError, match=words):
-        text = f'table = "t1"\nbroker.url = "mqtt://x"\n{boxes}\nboard = {{ {board} }}'
-        parse_config(text, tmp_path / "zotak.toml")
+        parse_config(config_with(board), tmp_path / "zotak.toml")

@@ -122,6 +122,6 @@ def _may_be_face_up(outline: Outline) -> bool:
 
 
 def _is_inside(outline: Outline, photo: Photo) -> bool:
-    """A card that the picture's edge cuts off belongs to the side on which its middle lies."""
+    """A card that the picture's edge cuts off counts if its outline's middle is in the picture."""
     middle = outline.quad.mean(axis=0)
     return bool(np.all((middle > 0) & (middle < (photo.width_px, photo.height_px))))

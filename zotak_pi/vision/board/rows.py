@@ -6,13 +6,14 @@ the longest row: a chain of cards that lie side by side, whether level, staggere
 
 from collections.abc import Callable, Sequence, Set
 from itertools import pairwise
+from math import dist
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.game.inputs import MOST_BOARD_CARDS
+from zotak_pi.game.inputs import FLOP_CARDS, MOST_BOARD_CARDS
 from zotak_pi.vision import geometry
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.region import Region
@@ -53,22 +54,23 @@ def longest_row(
     """The indices of the cards in the longest row, from left to right.
 
     A row that holds the known `flop` beats any other. Of rows that are equally long, the one that
-    is straightest and nearest to the picture's `middle` wins.
+    is most compact and nearest to the picture's `middle` wins.
     """
     if not quads:
         return []
-    steps = _steps_mm(quads)
-    off_centre = [
-        np.hypot(*(quad.mean(axis=0) - middle)) * CARD_MM[1] / geometry.sides_px(quad)[1]
-        for quad in quads
-    ]
+    middles, axes = np.mean(quads, axis=1), np.array([_pixels_per_mm(quad) for quad in quads])
 
     def merit(row: list[int]) -> tuple[int, int, float]:
-        path_mm = sum(np.hypot(*steps[first, second]) for first, second in pairwise(row))
-        return len(flop & set(row)), len(row), -float(path_mm + np.mean(np.take(off_centre, row)))
+        path_px = sum(dist(middles[first], middles[second]) for first, second in pairwise(row))
+        return len(flop & set(row)), len(row), -path_px - dist(middles[row].mean(axis=0), middle)
 
-    # Most of the cards may be upright or sideways, so the row may run along either of their sides.
-    rows = _rows(quads, steps, merit) + _rows(quads, steps[..., ::-1], merit)
+    # The row runs along either side of one of the three cards that best line up with the rest.
+    # On a tidy board those are its own cards, so no row can slant off towards the hole cards.
+    rulers = sorted(axes, key=lambda each: _misalignment(np.linalg.inv(each) @ axes))[:FLOP_CARDS]
+    rows: list[list[int]] = []
+    for ruler in rulers:
+        steps = _steps_mm(middles, axes, ruler)
+        rows += _rows(quads, steps, merit) + _rows(quads, steps[..., ::-1], merit)
     return _left_to_right(max(rows, key=merit), quads)
 
 
@@ -100,17 +102,15 @@ def _rows(
     return rows
 
 
-def _steps_mm(quads: Sequence[Quad]) -> NDArray[Any]:
+def _steps_mm(middles: NDArray[Any], axes: NDArray[Any], ruler: NDArray[Any]) -> NDArray[Any]:
     """The step on the table from each card's middle to each other's.
 
-    Steps are measured along the sides of the most typical card, which also undoes the camera's
-    slant, and are scaled by how large the two cards look beside that one.
+    Steps are measured along the sides of one card, the `ruler`, which undoes the camera's slant.
+    They are scaled by how large the two cards look beside that one.
     """
-    axes = np.array([_pixels_per_mm(quad) for quad in quads])
-    typical = min(axes, key=lambda each: _misalignment(np.linalg.pinv(each) @ axes))
-    sizes = np.sqrt(np.abs(np.linalg.det(axes) / np.linalg.det(typical)))
-    middles = np.mean(quads, axis=1) @ np.linalg.pinv(typical).T
-    return np.asarray((middles - middles[:, None]) / ((sizes + sizes[:, None]) / 2)[..., None])
+    sizes = np.sqrt(np.abs(np.linalg.det(axes) / np.linalg.det(ruler)))
+    places = middles @ np.linalg.inv(ruler).T
+    return np.asarray((places - places[:, None]) / ((sizes + sizes[:, None]) / 2)[..., None])
 
 
 def _pixels_per_mm(quad: Quad) -> NDArray[Any]:
