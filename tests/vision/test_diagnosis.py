@@ -41,7 +41,7 @@ def with_glare_on_an_index(picture):
 )
 def test_set_up_names_the_cause(recogniser, frame, causes):
     checks = examine_box(recogniser, FRAMING, frame).checks
-    assert [check.name for check in checks if not check.passed] == causes
+    assert [check.name for check in checks if not check.passed] == [*causes, "calibration"]
 
 
 def test_set_up_reads_no_card_that_the_table_would_refuse(recogniser):
@@ -53,7 +53,7 @@ def test_a_card_in_the_other_box_is_not_out_of_place(recogniser):
     found = examine_box(
         recogniser, FRAMING, picture_of("9h", (500, 240)), [Framing(Region(left=0.55))]
     )
-    assert all(check.passed for check in found.checks)
+    assert [check.name for check in found.checks if not check.passed] == ["calibration"]
 
 
 def test_a_picture_that_has_gone_bad_is_remembered_until_a_card_reads(recogniser):

@@ -2,7 +2,8 @@ import cv2
 import pytest
 
 from tests.footage import picture_of
-from zotak_pi.vision.checks import judge_setup, region_around
+from zotak_pi.vision.calibrating import frame_box
+from zotak_pi.vision.checks import judge_setup
 from zotak_pi.vision.framing import Framing
 
 GOOD = picture_of("9h")
@@ -33,7 +34,7 @@ def test_each_fault_of_a_set_up_is_named(recogniser, picture, failing):
 def test_a_calibrated_region_holds_the_card(recogniser, mirror):
     true_way = picture_of("9h", (170, 240))
     frame = cv2.flip(true_way, 1) if mirror else true_way
-    region = region_around(frame, recogniser.read(true_way).quads[0], mirror=mirror)
+    region = frame_box(recogniser, frame, mirror=mirror).region
     assert region.right - region.left < 0.6 and region.card_size == pytest.approx(
         300 / 480, rel=0.04
     )

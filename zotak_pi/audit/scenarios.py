@@ -123,6 +123,10 @@ def _report_step(entry: Entry, names: dict[int, str]) -> str:
     card = names.get(entry.details.get("stand_in", 0))
     if card and "deck" in entry.details:
         card += f"@{entry.details['deck']}"
+    if card and "unfamiliar" in entry.details:
+        card += " unfamiliar"
+    if "askew" in entry.details:
+        return f"{entry.source} askew"
     if "unknown_tag" in entry.details:
         return f"{entry.source} unenrolled"
     if entry.source != Place.SHOE:

@@ -21,6 +21,7 @@ MODULES = {
     "run": ["run"],
     "game": ["resolve", "paytable"],
     "recognition": ["read"],
+    "calibrate": ["calibrate"],
     "evaluate": ["evaluate"],
     "record": ["record"],
     "replay": ["replay"],

@@ -137,6 +137,7 @@ def _print_reading(path: Path, found: FileReading, *, as_json: bool) -> None:
         card, confidence = reading.card and str(reading.card), round(reading.confidence, 4)
         say_json(
             {"file": str(path), "card": card, "confidence": confidence, "reason": reading.reason}
+            | {"sight": None if found.is_broken else reading.sight}
             | place
             | (reading.study.explain(reading.card) if reading.study else NO_STUDY)
         )

@@ -4,25 +4,42 @@ from math import prod
 from pathlib import Path
 from typing import Literal
 
+import cv2
 import numpy as np
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import Base64Bytes, BaseModel, Field, FiniteFloat
 
 from zotak_pi import files
 from zotak_pi.config.model import Config
+from zotak_pi.errors import ZotakError
 from zotak_pi.game.places import Place
-from zotak_pi.vision.framing import THUMBNAIL_PX, Framing
+from zotak_pi.vision.box.silhouette import Seat
+from zotak_pi.vision.framing import THUMBNAIL_PX, Framing, beside_neighbours
 from zotak_pi.vision.images import Picture
+from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.region import Region
 
 FILE_NAME = "calibration.json"
 STAGED_REGIONS = {Place.BOX_2: Region(right=0.5), Place.BOX_3: Region(left=0.5)}
 """One staged camera sees both boxes."""
 
+VIEW_QUALITY = 95
+
+Pixel = tuple[FiniteFloat, FiniteFloat]
+
 
 class Light(BaseModel):
     brightness: float = Field(default=0.5, gt=0, le=1)
     hides_faces: bool = False
     """Whether a supervisor has seen that no face shows through a card at this brightness."""
+
+
+class Views(BaseModel):
+    """Whole frames from a place's calibration, as JPEG."""
+
+    with_cards: Base64Bytes
+    empty: Base64Bytes | None = None
+    card_corners: tuple[Pixel, Pixel, Pixel, Pixel] | None = None
+    """Clockwise, from one end of a short side. A box has them once it has been learnt empty."""
 
 
 class Calibration(BaseModel):
@@ -33,6 +50,8 @@ class Calibration(BaseModel):
     """Each region's thumbnail with nothing in the box, as raw pixels."""
     board: Region | None = None
     lights: dict[int, Light] = {}
+    views: dict[Place, Views] = {}
+    """Releases up to 0.2.0 kept none."""
 
     def light(self, box: Place) -> Light:
         return self.lights.get(box.number, Light())
@@ -58,18 +77,38 @@ def framings(config: Config) -> dict[Place, Framing]:
         place: STAGED_REGIONS.get(place) if camera.kind == "staged" else None
         for place, camera in config.cameras.items()
     }
-    return {
-        place: Framing(
-            stored.region(place) or regions[place] or camera.region,
-            camera.mirror,
-            stored.thumbnail(place),
-        )
-        for place, camera in config.cameras.items()
-    }
+    alone = {}
+    for place, camera in config.cameras.items():
+        region = stored.region(place) or regions[place] or camera.region
+        try:
+            view, seat = _view_and_seat(stored.views.get(place))
+        except (cv2.error, ValueError):
+            raise ZotakError(
+                f"{config.state / FILE_NAME} is damaged: move it away, and calibrate again"
+            ) from None
+        alone[place] = Framing(region, camera.mirror, stored.thumbnail(place), view, seat)
+    return {place: beside_neighbours(place, on_one_camera(config, place, alone)) for place in alone}
+
+
+def on_one_camera(
+    config: Config, place: Place, every: dict[Place, Framing]
+) -> dict[Place, Framing]:
+    """The framings of this place, and of any other that the same camera watches."""
+    own = {"region", "mirror", "light_pin"}
+    devices = {each: camera.model_dump(exclude=own) for each, camera in config.cameras.items()}
+    return {each: framing for each, framing in every.items() if devices[each] == devices[place]}
 
 
 def save_framing(state: Path, place: Place, framing: Framing) -> None:
     with files.editing(state / FILE_NAME, Calibration) as calibration:
+        calibration.views.pop(place, None)
+        if framing.view is not None:
+            seat = framing.seat
+            calibration.views[place] = Views.model_construct(
+                with_cards=_encoded(framing.view),
+                empty=seat and _encoded(seat.empty),
+                card_corners=seat and tuple(map(tuple, seat.corners.tolist())),
+            )
         if place is Place.BOARD:
             calibration.board = framing.region
             return
@@ -82,3 +121,22 @@ def save_framing(state: Path, place: Place, framing: Framing) -> None:
 def save_light(state: Path, box: Place, light: Light) -> None:
     with files.editing(state / FILE_NAME, Calibration) as calibration:
         calibration.lights[box.number] = light
+
+
+def _view_and_seat(views: Views | None) -> tuple[Picture | None, Seat | None]:
+    if not views:
+        return None, None
+    view = _decoded(views.with_cards)
+    if not (views.empty and views.card_corners):
+        return view, None
+    return view, Seat(np.array(views.card_corners, np.float32), _decoded(views.empty), view)
+
+
+def _encoded(frame: Picture) -> bytes:
+    return jpeg(frame, max(frame.shape), VIEW_QUALITY)
+
+
+def _decoded(stored: bytes) -> Picture:
+    if (frame := cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_COLOR)) is None:
+        raise ValueError("not a picture")
+    return frame

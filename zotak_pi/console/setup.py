@@ -4,12 +4,10 @@ import base64
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import cv2
-import numpy as np
 
 from zotak_pi.config.calibration import Light, load_calibration, save_framing, save_light
 from zotak_pi.console.dimming import dimmest_that_reads
@@ -18,17 +16,15 @@ from zotak_pi.devices.gpio import Panel
 from zotak_pi.errors import ZotakError
 from zotak_pi.feed.payloads import Setup
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import MOST_BOARD_CARDS, Sight
 from zotak_pi.game.places import Place
 from zotak_pi.game.refusals import RefusedError, check_look
-from zotak_pi.journal.errors import JournalError
 from zotak_pi.table.loop import Table
 from zotak_pi.table.sensors import Sensors
 from zotak_pi.vision.board.reader import BoardReader
-from zotak_pi.vision.board.rows import region_around_row
-from zotak_pi.vision.checks import Check, examine_board, examine_box, region_around
-from zotak_pi.vision.framing import Framing
-from zotak_pi.vision.images import Picture
+from zotak_pi.vision.calibrating import check_apart, frame_board, frame_box, learn_empty
+from zotak_pi.vision.checks import Check, examine_board, examine_box
+from zotak_pi.vision.framing import Framing, beside_neighbours
+from zotak_pi.vision.images import Picture, mask_of
 from zotak_pi.vision.picture_files import jpeg
 from zotak_pi.vision.recogniser import Reading, Recogniser
 from zotak_pi.vision.region import Corners, Region
@@ -111,35 +107,24 @@ class SetupDesk:
     def _frame_anew(self, supervisor: str, place: Place, corners: Corners | None) -> Region:
         camera = self._camera(place)
         frame, mirror = self._frame(supervisor, camera), camera.framings[place].mirror
-        if place is Place.BOARD:
-            region = Region(corners=corners or self._corners_of_board(frame))
-        else:
-            region = self._region_of_box(frame, place, mirror=mirror)
-        framing = Framing(region, mirror)
-        for other, theirs in camera.framings.items():
-            if (
-                other is not place
-                and theirs.region != Region()
-                and framing.is_confused_with(theirs)
-            ):
-                raise RefusedError(
-                    f"that is the place of {other.label}, so nothing has changed. Lay the card in "
-                    f"{place.label} itself, or first calibrate {other.label} somewhere else"
-                )
-        self.while_closed(supervisor, partial(self._keep, supervisor, place, framing, "calibrated"))
-        return region
+        with self._recogniser_with(None) as recogniser:
+            if place is Place.BOARD:
+                framing = frame_board(self._board_reader, frame, corners, mirror=mirror)
+            else:
+                framing = frame_box(recogniser, frame, mirror=mirror)
+        check_apart(place, framing, camera.framings)
+        self._keep(supervisor, place, framing, "calibrated")
+        return framing.region
 
     def learn_empty(self, supervisor: str, box: Place) -> None:
         if box is Place.BOARD:
             raise RefusedError("the board's camera learns the bare table by itself")
         camera = self._camera(box)
         frame, framing = self._frame(supervisor, camera), camera.framings[box]
-        reading = self.read(framing.picture_in(frame))
-        # Something that is taken for a card is just what there is to learn, but not a true card.
-        if reading.sight is Sight.CARD or (reading.study and reading.study.shows_an_index):
-            raise RefusedError(f"a card lies in box {box.number}: lift it first")
-        learnt = replace(framing, empty=framing.thumbnail_of(frame))
-        self.while_closed(supervisor, partial(self._keep, supervisor, box, learnt, "learnt empty"))
+        with self._calibrating:
+            with self._recogniser_with(None) as recogniser:
+                learnt = learn_empty(recogniser, framing, frame)
+            self._keep(supervisor, box, learnt, "learnt empty")
 
     def note(self, supervisor: str, activity: str) -> None:
         """Only on the loop's thread."""
@@ -158,15 +143,22 @@ class SetupDesk:
         return self._table.inbox.call(checked)
 
     def _keep(self, supervisor: str, place: Place, framing: Framing, activity: str) -> None:
-        framings = self._camera(place).framings
+        """The slow work is done here, so that the loop has only to sign the event."""
+        camera = self._camera(place)
+        before, alone = camera.framings[place], camera.framings | {place: framing}
+        together = {each: beside_neighbours(each, alone) for each in alone}
+
+        def announce() -> None:
+            self.note(supervisor, f"{activity} {place.label}")
+            camera.framings = together
+
         self._save(place, framing)
         try:
-            self.note(supervisor, f"{activity} {place.label}")
-        except JournalError:
+            self.while_closed(supervisor, announce)
+        except ZotakError:
             # No calibration may stand without its event.
-            self._save(place, framings[place])
+            self._save(place, before)
             raise
-        framings[place] = framing
 
     def _save(self, place: Place, framing: Framing) -> None:
         try:
@@ -188,26 +180,6 @@ class SetupDesk:
             raise RefusedError("the camera gives no picture: check its cable")
         return frame
 
-    def _region_of_box(self, frame: Picture, box: Place, *, mirror: bool) -> Region:
-        reading = self.read(Framing(mirror=mirror).picture_in(frame))
-        # The card need not be read: its design may be one that has yet to be learnt.
-        if not reading.study:
-            raise RefusedError(
-                f"{reading.reason}: lay one card in box {box.number}, and none anywhere else"
-            )
-        return region_around(frame, reading.quads[0], mirror=mirror)
-
-    def _corners_of_board(self, frame: Picture) -> Corners:
-        with self._recogniser_with(None):
-            row = self._board_reader.read(frame).quads
-        if len(row) != MOST_BOARD_CARDS:
-            raise RefusedError(
-                f"{len(row)} cards are seen in a row: lay five face up in their places, "
-                "or mark the board's corners"
-            )
-        corners = (region_around_row(row) / frame.shape[1::-1]).clip(0, 1).round(4)
-        return tuple((across, down) for across, down in corners.tolist())
-
     def _look_through(self, camera: CameraSensor, place: Place, frame: Picture) -> dict[str, Any]:
         framing, card = camera.framings[place], None
         with self._recogniser_with(self._sensors.album) as recogniser:
@@ -220,8 +192,6 @@ class SetupDesk:
                 card, checks = found.reading.card, found.checks
                 if found.reading.quads:
                     checks.insert(0, Check("reads", bool(card), str(card or found.reading.reason)))
-                if framing.empty is None:
-                    checks.append(Check("empty box", False, "It is not learnt yet."))
         if is_unchecked := place in self._panel.lights and not self._light(place).hides_faces:
             checks.append(Check("show-through", False, LOOK_FOR_FACES))
         return {
@@ -250,6 +220,5 @@ class SetupDesk:
 
 def _lit(frame: Picture, framing: Framing) -> Picture:
     """The frame, dimmed outside the region."""
-    outline = framing.outline_in(frame).round().astype(np.int32)
-    inside = cv2.fillConvexPoly(np.zeros(frame.shape[:2], np.uint8), outline, (1,))
+    inside = mask_of(frame, [framing.outline_in(frame)])
     return cv2.copyTo(frame, inside, cv2.convertScaleAbs(frame, alpha=0.45))

@@ -20,6 +20,7 @@ from zotak_pi.devices.gpio import Lamp
 from zotak_pi.devices.rfid.decks import load_decks
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import Report
+from zotak_pi.game.places import BOXES
 from zotak_pi.journal import database
 from zotak_pi.journal.checks import checked_head
 from zotak_pi.journal.identity import check_identity
@@ -28,6 +29,8 @@ from zotak_pi.journal.snapshot import read_snapshot
 from zotak_pi.journal.watermark import check_not_lost, check_watermark, read_watermark
 from zotak_pi.table.inbox import Inbox
 from zotak_pi.table.sensors import Sensors
+from zotak_pi.vision.box.seated import drift_of
+from zotak_pi.vision.checks import DRIFTED
 from zotak_pi.vision.templates.storage import load_learnt
 
 WATCH_SECONDS = 2.5
@@ -94,7 +97,7 @@ def _try_sensors(config: Config, parts: list[str]) -> Iterator[Diagnosis]:
         with ExitStack() as opened:
             if config.light_pins:
                 opened.callback(open_panel(config, Inbox(SystemClock())).close)
-            opened.enter_context(Sensors(config, reports.append))
+            sensors = opened.enter_context(Sensors(config, reports.append))
             started = time.monotonic()
             while (waited := time.monotonic() - started) < OPENING_SECONDS + 1:
                 time.sleep(0.1)
@@ -102,6 +105,11 @@ def _try_sensors(config: Config, parts: list[str]) -> Iterator[Diagnosis]:
                     faults[report.place] = faults.get(report.place) or report.fault
                 if waited > WATCH_SECONDS and len(faults) == len(parts):
                     break
+            frames = [(camera, camera.picture) for camera in sensors.cameras]
+        for camera, frame in frames:
+            for place, framing in camera.framings.items():
+                if frame is not None and (drift := drift_of(camera.recogniser, framing, frame)):
+                    faults[place] = faults.get(place) or DRIFTED[drift]
     except (ZotakError, OSError) as error:
         faults = dict.fromkeys(parts, str(error))
     for part in parts:
@@ -145,6 +153,12 @@ def _set_up(config: Config) -> str:
                 f"nobody has checked that no face shows through a card in {box.label}: close the "
                 "table, and use the supervisor's page"
             )
+    boxes = (each for each in framings(config).items() if each[0] in BOXES)
+    if not config.is_staged and (unseated := [box.label for box, each in boxes if not each.seat]):
+        return (
+            "ready for cards, but two that lie close together may be read as one until you "
+            f"calibrate and learn empty {' and '.join(unseated)}"
+        )
     return "every sensor is ready for cards"
 
 

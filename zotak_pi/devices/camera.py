@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from dataclasses import replace
 
 import cv2
 
@@ -14,8 +15,10 @@ from zotak_pi.game.inputs import PICTURE, Evidence, Report
 from zotak_pi.game.places import BOXES, Place
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.watcher import BoardWatcher
+from zotak_pi.vision.box.seated import SeatWatcher, watcher_for
 from zotak_pi.vision.box.watcher import BoxWatcher
-from zotak_pi.vision.checks import concern_about, is_darker_than_learnt
+from zotak_pi.vision.checks import DRIFTED, concern_about, is_darker_than_learnt
+from zotak_pi.vision.drift import DriftCheck
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.images import Picture
 from zotak_pi.vision.picture_files import jpeg
@@ -41,7 +44,8 @@ class Lookout:
     ) -> None:
         self.framing = framing
         self._place, self._recogniser, self._report = place, recogniser, report
-        self._watcher: BoxWatcher | BoardWatcher | None = None
+        self._watcher: SeatWatcher | BoxWatcher | BoardWatcher | None = None
+        self._drift = DriftCheck(recogniser, framing)
         self._fault: str | None = None
         self._saw_at = 0.0
         self._of_last_card: str | None = None
@@ -50,7 +54,9 @@ class Lookout:
     @property
     def concern(self) -> str | None:
         """Why the picture seems to have gone bad. It tells whether the last card was read."""
-        return DARKER if self._dark_looks >= DARK_LOOKS else self._of_last_card
+        if self._dark_looks >= DARK_LOOKS:
+            return DARKER
+        return DRIFTED[self._drift.found] if self._drift.found else self._of_last_card
 
     def look(self, frame: Picture, seconds: float, *, is_live: bool) -> None:
         if is_live and (blind := blindness(self.framing.sample_of(frame, 32))):
@@ -58,11 +64,17 @@ class Lookout:
                 self.fail(blind)
             return
         self._saw_at = seconds
-        watcher = self._watcher = self._watcher or self._new_watcher()
+        watcher = self._watcher = self._watcher or self._new_watcher(frame)
         if isinstance(watcher, BoardWatcher):
             self._watch_board(watcher, frame, seconds)
         else:
             self._watch_box(watcher, frame, seconds)
+        self._drift.look(frame, seconds)
+        # A seat that has moved sees cards in an empty box, so the general finder takes over.
+        is_misled = self._drift.is_box_empty and not self._is_empty
+        is_mended = self._is_empty and not self._drift.found and self.framing.seat_in(frame)
+        if is_misled if isinstance(watcher, SeatWatcher) else is_mended:
+            self._watcher = None
 
     def fail(self, fault: str) -> None:
         self._watcher = None
@@ -70,24 +82,30 @@ class Lookout:
             self._fault = fault
             self._report(Report.down(self._place, fault))
 
-    def _new_watcher(self) -> BoxWatcher | BoardWatcher:
+    def _new_watcher(self, frame: Picture) -> SeatWatcher | BoxWatcher | BoardWatcher:
         if self._place is Place.BOARD:
             return BoardWatcher(BoardReader(self._recogniser), self.framing)
-        return BoxWatcher(self._recogniser, self.framing, arrival_seconds=LAID_SECONDS)
+        if self._drift.found and not self._is_empty:
+            return BoxWatcher(self._recogniser, self.framing, arrival_seconds=LAID_SECONDS)
+        return watcher_for(self._recogniser, self.framing, frame, LAID_SECONDS)
 
     def _watch_board(self, watcher: BoardWatcher, frame: Picture, seconds: float) -> None:
         if board := watcher.watch(frame, seconds):
             picture = jpeg(self.framing.picture_in(frame), BOARD_EVIDENCE_PX)
             self._tell(Report.of_board(board.cards, Evidence(PICTURE, picture)))
 
-    def _watch_box(self, watcher: BoxWatcher, frame: Picture, seconds: float) -> None:
+    def _watch_box(self, watcher: SeatWatcher | BoxWatcher, frame: Picture, seconds: float) -> None:
         if reading := watcher.watch(frame, seconds):
             picture = watcher.evidence(frame, reading) if reading.quads else None
             evidence = Evidence(PICTURE, picture) if picture else None
-            self._tell(Report(self._place, reading.sight, reading.card, evidence))
+            report = Report(self._place, reading.sight, reading.card, evidence)
+            self._tell(replace(report, is_askew=reading.is_askew))
             self._is_empty = not reading.sight.is_occupied
             if not self._is_empty:
-                self._of_last_card = concern_about(self.framing, frame, reading)
+                framing = self.framing
+                if isinstance(watcher, BoxWatcher):
+                    framing = replace(framing, seat=None)
+                self._of_last_card = concern_about(framing, frame, reading)
         if self._is_empty and seconds - self._light_judged_at >= 1:
             self._light_judged_at = seconds
             is_dark = is_darker_than_learnt(self.framing, frame)

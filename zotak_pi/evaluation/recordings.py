@@ -9,6 +9,7 @@ from typing import TypeAlias
 from zotak_pi.devices.frames import VIDEO_SUFFIXES, VideoFile
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.inputs import Sight
+from zotak_pi.vision.box.seated import SeatWatcher, read_frame, watcher_for
 from zotak_pi.vision.box.watcher import BoxWatcher
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.images import Picture
@@ -73,21 +74,23 @@ def read_file(recogniser: Recogniser, path: Path, framings: Framings) -> Iterato
             return
         whole = load_picture(path)
         for box, framing in framings.items():
-            picture = framing.picture_in(whole)
-            yield FileReading(recogniser.read(picture), picture, box)
+            yield FileReading(*read_frame(recogniser, framing, whole), box)
     except ZotakError as error:
         yield FileReading(Reading(Sight.FAULT, str(error)))
 
 
 def watch_video(recogniser: Recogniser, path: Path, framings: Framings) -> Iterator[FileReading]:
-    watchers = {box: BoxWatcher(recogniser, framing) for box, framing in framings.items()}
+    watchers: dict[int | None, SeatWatcher | BoxWatcher] = {}
     has_settled = False
     for frame in VideoFile(path).unpaced():
+        watchers = watchers or {
+            box: watcher_for(recogniser, framing, frame.picture)
+            for box, framing in framings.items()
+        }
         for box, watcher in watchers.items():
             if reading := watcher.watch(frame.picture, frame.taken_at or 0):
                 has_settled = True
-                picture = framings[box].picture_in(frame.picture)
-                yield FileReading(reading, picture, box, frame.taken_at)
+                yield FileReading(reading, watcher.picture_in(frame.picture), box, frame.taken_at)
     if not has_settled:
         reading = Reading(Sight.UNIDENTIFIED, "nothing lay still for long enough")
         yield FileReading(reading, frame.picture)

@@ -191,7 +191,7 @@ def _other_burn(play: Play, box: Place) -> list[Card]:
 def _lock(play: Play, report: Report) -> None:
     box, burns = report.place, play.hand.burns
     evidence = report.evidence.digest if report.evidence else None
-    _change(play, box, read=Face(report.card, evidence))
+    _change(play, box, read=Face(report.card, evidence, report.is_unfamiliar))
     play.took_evidence = evidence is not None
     # An overhead camera reads neither burn until they are turned up, and that is regular play.
     if play.state.phase is Phase.PAID and any(burn.sealed.card for burn in burns.values()):

@@ -78,6 +78,10 @@ class Report:
     board: Board = ()
     is_unknown_tag: bool = field(default=False, repr=False)
     """The card's tag is not enrolled. Unlike a blurred card, it cannot be read by trying again."""
+    is_askew: bool = False
+    """The card is out of place in its box. That depends on its outline alone, and is no secret."""
+    is_unfamiliar: bool = field(default=False, repr=False)
+    """The card was read, but it fits no learnt deck."""
 
     @classmethod
     def of(cls, place: Place, card: Card, evidence: Evidence | None = None) -> "Report":

@@ -54,6 +54,7 @@ class Irregularity(StrEnum):
     ENTERED_AGAINST_SENSOR = "entered_against_sensor"
     CLOSING_TIME_IN_DOUBT = "closing_time_in_doubt"
     DECK_IN_DOUBT = "deck_in_doubt"
+    UNFAMILIAR_DESIGN = "unfamiliar_design"
     SHOE_DOWN = "shoe_down"
     BOARD_DOWN = "board_down"
     OUTCOME_UNKNOWN = "outcome_unknown"

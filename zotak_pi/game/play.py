@@ -67,6 +67,8 @@ class Play:
         before, state.sights[place] = state.sights.get(place), report.sight.public
         if place is Place.BOARD:
             state.board = report.board
+        askew = {*state.askew, place} if report.is_askew else set(state.askew) - {place}
+        state.askew = tuple(sorted(askew))
         return before
 
     def await_sensors(self) -> None:
@@ -74,7 +76,7 @@ class Play:
         state, house = self.state, self.house
         shoe = {Place.SHOE: state.sights.get(Place.SHOE, Sight.EMPTY)} if house.has_shoe else {}
         state.sights = dict.fromkeys((*BOXES, Place.BOARD) if house.has_board else BOXES) | shoe
-        state.board = ()
+        state.board = state.askew = ()
 
     def move(self, move: Move) -> None:
         self.state.phase = MOVES[self.state.phase, move]
@@ -111,6 +113,8 @@ class Play:
             for box, card in zip(BOXES, result.burns, strict=False)
             if box in burns and burns[box].card in (card, None)
         }
+        if any(burn.read and burn.read.is_unfamiliar for burn in released.values()):
+            self.note(Irregularity.UNFAMILIAR_DESIGN)
         self.records.append(
             records.Decided(
                 hand.id,

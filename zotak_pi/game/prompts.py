@@ -35,6 +35,7 @@ class Prompt(StrEnum):
     LIFT_STRAY = "lift_stray"
     LIFT_HEAP = "lift_heap"
     LAY_BACK = "lay_back"
+    STRAIGHTEN = "straighten"
     TURN_UP = "turn_up"
     HELD = "held"
     SENSOR_DOWN = "sensor_down"
@@ -53,7 +54,7 @@ class Prompt(StrEnum):
 _CALLS = {Prompt.HELD, Prompt.SENSOR_DOWN, Prompt.BURNS_UNREAD, Prompt.DISK_FAILED}
 _TO_PUT_RIGHT = {
     *(Prompt.SITTING_OUT, Prompt.END_LAST_HAND, Prompt.FLOP_UNSEEN),
-    *(Prompt.LIFT_STRAY, Prompt.LIFT_HEAP, Prompt.LAY_BACK, Prompt.TURN_UP),
+    *(Prompt.LIFT_STRAY, Prompt.LIFT_HEAP, Prompt.LAY_BACK, Prompt.STRAIGHTEN, Prompt.TURN_UP),
 }
 _USUAL = {
     Phase.OPEN: Prompt.DEAL,
@@ -153,6 +154,8 @@ def _trouble_in(state: State, box: Place) -> Prompt | None:
     is_away = box in state.burns and state.sights[box] is Sight.EMPTY
     if is_away and state.phase in IN_PLAY and not state.are_burns_swept:
         return Prompt.LAY_BACK
+    if box in state.askew and state.phase in IN_PLAY:
+        return Prompt.STRAIGHTEN
     return None
 
 
@@ -162,4 +165,6 @@ def _after_end(state: State, seconds: float) -> NextStep:
     is_unknown_tag = burn.read is not None and not burn.card
     if is_unknown_tag or seconds - state.poker_since > PATIENCE_SECONDS:
         return NextStep(Prompt.BURNS_UNREAD)
+    if box in state.askew:
+        return NextStep(Prompt.STRAIGHTEN, box)
     return NextStep(Prompt.TURN_UP if state.is_occupied(box) else Prompt.LAY_BACK, box)

@@ -44,6 +44,7 @@ class Face:
     card: Card | None = None
     evidence: str | None = None
     """The digest of the picture or tag reads."""
+    is_unfamiliar: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,6 +108,8 @@ class State:
     poker_since: float = 0.0
     sights: dict[Place, Sight | None] = field(default_factory=lambda: dict.fromkeys(BOXES))
     """What each sensor last said, or None until it does. Never `UNIDENTIFIED`: that is secret."""
+    askew: tuple[Place, ...] = ()
+    """The boxes whose card is out of place."""
     board: Board = ()
     """What the board's camera shows now."""
     early_draws: tuple[tuple[Card, float], ...] = field(default=(), repr=False)

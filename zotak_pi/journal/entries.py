@@ -31,6 +31,8 @@ class Details(TypedDict, total=False):
     deck: int
     """Numbers the decks that the hand's tags came from."""
     unknown_tag: bool
+    askew: bool
+    unfamiliar: bool
     may_be_dealt: bool
     """In the shoe's first entry of a hand: hole cards may have been out as betting opened."""
     board: list[int]

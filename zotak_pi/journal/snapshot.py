@@ -25,6 +25,8 @@ class Duties:
     """Each hand with a correction that the dealer has not seen, and the revision that they know."""
     must_check_deck: bool = False
     """A card of the last hand could not be read."""
+    must_learn_deck: bool = False
+    """A burn of the last hand was of a design that is not learnt."""
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,10 @@ def _box_step(box: Place, text: str, folder: Path) -> Report | ShowPicture:
         return Report.down(box, FAULT)
     if text.lower() == "unenrolled":
         return Report(box, Sight.UNIDENTIFIED, is_unknown_tag=True)
+    if text.lower() == "askew":
+        return Report(box, Sight.UNIDENTIFIED, is_askew=True)
+    if len(words := text.split()) == 2 and words[1].lower() == "unfamiliar":
+        return Report(box, Sight.CARD, _card(words[0]), is_unfamiliar=True)
     if text.lower() in SIGHTS:
         return Report(box, SIGHTS[text.lower()])
     try:

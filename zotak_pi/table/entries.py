@@ -20,6 +20,7 @@ def describe_played(happened: Happening, play: Play, seen: list[Card]) -> tuple[
             what = sight
             if card:
                 details = _stand_in(card, seen)
+                details |= {"unfamiliar": True} if happened.is_unfamiliar else {}
             elif happened.is_unknown_tag:
                 details = {"unknown_tag": True}
         case Order(action=Action.ENTER | Action.CORRECT):
@@ -42,7 +43,7 @@ def describe(happened: Happening) -> tuple[What, Details]:
         case Report(board=board) if board:
             return happened.sight, {"board": [0] * len(board)}
         case Report():
-            return happened.sight.public, {}
+            return happened.sight.public, {"askew": True} if happened.is_askew else {}
         case Order():
             return happened.action, {"reason": happened.reason}
         case Restart():

@@ -49,6 +49,8 @@ def duties_after(duties: Duties, before: State, play: Play, journal: JournalRead
                 duties = replace(duties, to_settle=to_settle, offered=hand)
                 if Irregularity.DECK_IN_DOUBT in record.irregularities:
                     duties = replace(duties, must_check_deck=True)
+                if Irregularity.UNFAMILIAR_DESIGN in record.irregularities:
+                    duties = replace(duties, must_learn_deck=True)
             case records.Corrected(hand):
                 known = {hand: len(revisions_of(journal, hand))}
                 duties = replace(duties, corrected=known | duties.corrected)

@@ -34,6 +34,7 @@ class View:
     has_ended_early: bool
     """End or No flop has been pressed where it could not end the hand."""
     must_check_deck: bool
+    must_learn_deck: bool
     needs_attention: bool
     refusal: str | None
     """Why the dealer's last press did nothing, for a few seconds."""
@@ -85,7 +86,8 @@ def public_part(
     if is_stuck or (state.phase is Phase.ENDED and "disk" in faults):
         step = NextStep(Prompt.DISK_FAILED)
     is_early = has_ended_early(state)
-    must_check_deck = duties.must_check_deck and state.phase in (Phase.ENDED, Phase.OPEN)
+    is_between_hands = state.phase in (Phase.ENDED, Phase.OPEN)
+    must_check_deck = duties.must_check_deck and is_between_hands
     return {
         "phase": state.phase,
         "hand": hand.id if hand else None,
@@ -97,6 +99,7 @@ def public_part(
         "prompt_box": step.box,
         "has_ended_early": is_early,
         "must_check_deck": must_check_deck,
+        "must_learn_deck": duties.must_learn_deck and is_between_hands,
         "needs_attention": step.prompt.needs_attention or is_early or must_check_deck,
         "boxes": {box.number: state.sights[box] or Sight.FAULT for box in BOXES},
         "signs": {box.number: box_sign(state, box) for box in BOXES},

@@ -40,6 +40,7 @@ IRREGULARITIES: dict[str, str] = {
     Irregularity.ENTERED_AGAINST_SENSOR: "A supervisor entered a card that a sensor contradicts.",
     Irregularity.CLOSING_TIME_IN_DOUBT: "The clock was unsynchronised or had gone back at Deal.",
     Irregularity.DECK_IN_DOUBT: "A burn could not be read, so the deck was to be checked.",
+    Irregularity.UNFAMILIAR_DESIGN: "A burn was read, but its design is that of no learnt deck.",
     Irregularity.SHOE_DOWN: "The shoe may have missed a card, and judged nothing.",
     Irregularity.BOARD_DOWN: "The board's camera was down for some of the hand.",
     Irregularity.OUTCOME_UNKNOWN: "The table was restored in this hand, which may have been paid.",

@@ -10,11 +10,12 @@ from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import geometry
 from zotak_pi.vision.board.reader import BoardReader, BoardReading
 from zotak_pi.vision.board.rows import is_marked
+from zotak_pi.vision.box.seated import drift_of, read_frame
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.geometry import Crop, Quad
 from zotak_pi.vision.images import Photo, Picture, gain_to_match, is_same_scene
+from zotak_pi.vision.landmarks import Drift
 from zotak_pi.vision.recogniser import Reading, Recogniser
-from zotak_pi.vision.region import Region
 
 FACE = Crop(0.03, 0.03, 0.97, 0.97, 160, 224)
 INDEX = np.s_[2:56, 2:24]
@@ -23,10 +24,6 @@ SHARP = 0.33
 """The share of the step from paper to ink that an edge must make within one pixel of `FACE`."""
 DIM, GLARING = 90, 250
 MOST_GLARE = 0.03
-MARGIN = 0.22
-"""Room for a card that is laid off centre, as a share of each of its sides."""
-
-
 TOO_DARK = 45
 """No card can be made out in a picture whose brightest parts are below this level."""
 MUCH_DARKER = 2.5
@@ -42,6 +39,15 @@ class Check:
 WRONG_MIRROR = Check(
     "mirror", False, "The cards read only when flipped: change `mirror` in the configuration."
 )
+IS_EMPTY = Check("card", True, "The box is empty. Lay a card to check the picture.")
+CALIBRATE = (
+    "Calibrate this box with a card, and then learn it empty. Until then, two cards that lie close "
+    "together may be read as one."
+)
+DRIFTED = {
+    Drift.MOVED: "The camera seems to have moved since it was calibrated: calibrate it again.",
+    Drift.BLURRED: "The picture has blurred since it was calibrated: clean and focus the camera.",
+}
 NO_LIGHT = Check("light", False, "The picture is too dark to show a card: check the light.")
 
 
@@ -81,19 +87,6 @@ def _is_an_index_washed_out(face: Picture) -> bool:
     return bool(paler_paper - paler_ink < 0.55 * (paper - ink) and paler_paper > 0.95 * paper)
 
 
-def region_around(picture: Picture, quad: Quad, *, mirror: bool) -> Region:
-    """The region of the box in which this card lies. A mirrored quad is in the flipped picture."""
-    height, width = picture.shape[:2]
-    room = geometry.grown(quad, MARGIN) / (width, height)
-    if mirror:
-        room[:, 0] = 1 - room[:, 0]
-    (left, top), (right, bottom) = (
-        np.clip([room.min(axis=0), room.max(axis=0)], 0, 1).round(3).tolist()
-    )
-    card_size = round(geometry.sides_px(quad)[1] / height, 3)
-    return Region(left=left, top=top, right=right, bottom=bottom, card_size=card_size)
-
-
 @dataclass(frozen=True)
 class Diagnosis:
     reading: Reading
@@ -104,6 +97,23 @@ def examine_box(
     recogniser: Recogniser, framing: Framing, frame: Picture, neighbours: Sequence[Framing] = ()
 ) -> Diagnosis:
     """`neighbours` are the other places that this camera watches."""
+    found = _examine_with_finder(recogniser, framing, frame, neighbours)
+    if not framing.seat_in(frame):
+        advice = CALIBRATE if framing.view is None or framing.seat else "It is not learnt yet."
+        name = "calibration" if advice is CALIBRATE else "empty box"
+        return Diagnosis(found.reading, [*found.checks, Check(name, False, advice)])
+    reading, _ = read_frame(recogniser, framing, frame)
+    checks = found.checks
+    if drift := drift_of(recogniser, framing, frame):
+        checks = [Check("camera", False, DRIFTED[drift])]
+    elif reading.sight is Sight.EMPTY and not found.reading.sight.is_occupied:
+        checks = [each for each in checks if each.name == "place"] or [IS_EMPTY]
+    return Diagnosis(reading, checks)
+
+
+def _examine_with_finder(
+    recogniser: Recogniser, framing: Framing, frame: Picture, neighbours: Sequence[Framing]
+) -> Diagnosis:
     picture = framing.picture_in(frame)
     reading = recogniser.read(picture, search=False)
     if len(reading.quads) == 1 and not framing.fits(reading.quads[0], frame):
@@ -132,6 +142,11 @@ def examine_board(
         checks = judge_setup(picture, reading.quads[len(reading.quads) // 2], enough_px=120)
     elif _is_dark(picture):
         checks.append(NO_LIGHT)
+    if framing.landmarks and (drift := framing.landmarks.drift_in(frame)):
+        checks.append(Check("camera", False, DRIFTED[drift]))
+    elif framing.region.corners and framing.view is None:
+        advice = "Calibrate the board again, so that the table can tell if its camera is knocked."
+        checks.append(Check("calibration", False, advice))
     if reading.warning:
         advice = f"{reading.warning}. Keep any others out of the bright region."
         checks.insert(0, Check("count", False, advice))
@@ -151,11 +166,15 @@ def is_darker_than_learnt(framing: Framing, frame: Picture) -> bool:
 
 def concern_about(framing: Framing, frame: Picture, reading: Reading) -> str | None:
     """What has gone wrong with the picture, if that is why a card in play was not read."""
-    if reading.sight is not Sight.UNIDENTIFIED:
+    if reading.sight is not Sight.UNIDENTIFIED or reading.is_askew:
         return None
     if not reading.quads:
         return "The last card's outline could not be made out: check the focus and the light."
-    failed = (check for check in _checks_of_card(framing, frame, reading) if not check.passed)
+    if framing.seat_in(frame):
+        checks = judge_setup(frame, reading.quads[0])
+    else:
+        checks = _checks_of_card(framing, frame, reading)
+    failed = (check for check in checks if not check.passed)
     return next((f"With the last card: {check.advice}" for check in failed), None)
 
 
@@ -193,7 +212,7 @@ def _why_no_card(framing: Framing, frame: Picture, reading: Reading) -> Check:
         return NO_LIGHT
     thumbnail, empty = framing.thumbnail_of(frame), framing.empty
     if empty is not None and is_same_scene(thumbnail, empty):
-        return Check("card", True, "The box is empty. Lay a card to check the picture.")
+        return IS_EMPTY
     is_something = reading.sight.is_occupied or empty is not None
     advice = "Something is there, but no card" if is_something else "No card can be made out"
     return Check("focus", False, f"{advice}. If one lies there, the picture is too blurred: focus.")

@@ -1,13 +1,18 @@
 """How a camera sees one box, or the board."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
+from zotak_pi.game.places import Place
 from zotak_pi.vision import geometry
+from zotak_pi.vision.box.silhouette import Seat
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad
-from zotak_pi.vision.images import Picture
+from zotak_pi.vision.images import Picture, mask_of
+from zotak_pi.vision.landmarks import Landmarks
 from zotak_pi.vision.region import Region
 
 THUMBNAIL_PX = (48, 48)
@@ -23,6 +28,22 @@ class Framing:
     mirror: bool = False
     empty: Picture | None = field(default=None, compare=False, repr=False)
     """A thumbnail of the region with nothing in the box, if that has been learnt."""
+    view: Picture | None = field(default=None, compare=False, repr=False)
+    """The whole frame from which the place was calibrated."""
+    seat: Seat | None = field(default=None, compare=False, repr=False)
+    """A box has one once it has been calibrated with a card, and then learnt empty."""
+
+    @cached_property
+    def landmarks(self) -> Landmarks | None:
+        if self.seat:
+            return Landmarks(self.seat.empty, self.seat.surroundings)
+        if self.view is None or not self.region.corners:
+            return None
+        return Landmarks(self.view, ~mask_of(self.view, [self.outline_in(self.view)]))
+
+    def seat_in(self, frame: Picture) -> Seat | None:
+        """A seat is measured in pixels, so it is of no use in a picture of another size."""
+        return self.seat if self.seat and self.seat.empty.shape == frame.shape else None
 
     def sample_of(self, frame: Picture, side_px: int) -> Picture:
         """Some of the region's pixels, which is far cheaper than averaging them all."""
@@ -74,3 +95,16 @@ class Framing:
         target = (UNIT_SQUARE * size).astype(np.float32)
         matrix = cv2.getPerspectiveTransform(self.outline_in(frame) - 0.5, target - 0.5)
         return cv2.warpPerspective(frame, matrix, size, None, interpolation, cv2.BORDER_REPLICATE)
+
+
+def beside_neighbours(place: Place, framings: Mapping[Place, Framing]) -> Framing:
+    """This place's framing, with a seat that leaves alone the other places of the same camera."""
+    framing = framings[place]
+    if not (seat := framing.seat):
+        return framing
+    theirs = [
+        each.seat.corners if each.seat else each.outline_in(seat.empty)
+        for other, each in framings.items()
+        if other is not place and (each.seat or each.region.corners)
+    ]
+    return replace(framing, seat=Seat(seat.corners, seat.empty, seat.with_card, theirs))

@@ -41,6 +41,11 @@ def grown(quad: Quad, margin: float | tuple[float, float]) -> Quad:
     return project(UNIT_SQUARE + (UNIT_SQUARE * 2 - 1) * margin, UNIT_SQUARE, quad)
 
 
+def flipped(quad: Quad) -> Quad:
+    """The same corners the other way round, so that a crop of it comes out as in a mirror."""
+    return np.asarray(quad[[1, 0, 3, 2]], np.float32)
+
+
 def half_turn(quad: Quad) -> Quad:
     return quad[[2, 3, 0, 1]]
 

@@ -1,5 +1,6 @@
 """Pictures in memory: cropping them, evening out their light, and comparing thumbnails."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import cv2
@@ -15,6 +16,8 @@ BEYOND_THE_PICTURE = (96, 96, 96)
 
 
 CHANGED_LEVELS = 9
+LOG_LEVELS = np.log1p(np.arange(256, dtype=np.float32) / 20)
+"""Light and exposure multiply a picture, so they only add to these. The offset damps noise."""
 
 
 class Photo:
@@ -80,6 +83,13 @@ def standardise(cut: Picture) -> NDArray[np.float32]:
     gain = 1 / (spread.mean() + 8)
     matrix = np.column_stack([np.eye(3) * gain, -mean * gain])
     return np.asarray(cv2.transform(cut.astype(np.float32), matrix), np.float32)
+
+
+def mask_of(picture: Picture, quads: Sequence[Quad]) -> Picture:
+    mask = np.zeros(picture.shape[:2], np.uint8)
+    for quad in quads:
+        cv2.fillConvexPoly(mask, quad.round().astype(np.int32), (255,))
+    return mask
 
 
 def differ(first: Picture, second: Picture) -> bool:

@@ -44,12 +44,12 @@ def load_picture(path: Path) -> Picture:
         raise PictureError(f"{cause}: check the file") from None
 
 
-def jpeg(picture: Picture, longest_px: int) -> bytes:
+def jpeg(picture: Picture, longest_px: int, quality: int = 85) -> bytes:
     scale = longest_px / max(picture.shape[:2])
     if scale < 1:
         size = [max(round(side * scale), 1) for side in picture.shape[1::-1]]
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def png(picture: Picture) -> bytes:

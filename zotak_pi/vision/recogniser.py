@@ -37,6 +37,8 @@ class Reading:
     quads: tuple[Quad, ...] = ()
     card: Card | None = field(default=None, repr=False)
     confidence: float = 0
+    is_askew: bool = field(default=False, kw_only=True)
+    """A calibrated box holds one card, which is out of place."""
     study: Classification | None = field(default=None, repr=False)
     """None unless there is one card, large and light enough to be looked at."""
 

@@ -53,6 +53,7 @@ PROMPTS = {
         "The {burn} belongs in box {box}",
         "Lay it back. If it is mucked, call a supervisor.",
     ),
+    Prompt.STRAIGHTEN: ("Straighten the card in box {box}", "Slide it, and do not lift it."),
     Prompt.TURN_UP: (
         "Turn up the burn in box {box}, or lay it again",
         "If it is still not read, call a supervisor.",
@@ -89,6 +90,7 @@ _TOO_EARLY = {
     Phase.RIVER: "This hand had a flop, so No flop cannot end it.",
 }
 CHECK_DECK = "A card could not be read: have the deck changed or checked."
+LEARN_DECK = "The last hand's cards fit no learnt deck: have a supervisor check it, and learn it."
 
 
 def prompt_in_words(view: View) -> tuple[str, str]:
@@ -105,4 +107,6 @@ def prompt_in_words(view: View) -> tuple[str, str]:
         advice = f"{_TOO_EARLY[view.phase]} {advice}"
     if view.must_check_deck:
         advice = f"{CHECK_DECK} {advice}"
+    if view.must_learn_deck:
+        advice = f"{LEARN_DECK} {advice}"
     return headline, advice.strip()

@@ -1,4 +1,4 @@
-"""Turns a camera's frames of one box into settled readings. Only a card that lies still counts."""
+"""Watches a box that has no seat, with the general card finder. Only a card at rest counts."""
 
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -82,12 +82,12 @@ class BoxWatcher:
             self._when_empty = thumbnail
         return self._news(reading, rested_seconds, seconds)
 
+    def picture_in(self, frame: Picture) -> Picture:
+        """The picture in which a reading's outlines lie."""
+        return self._framing.picture_in(frame)
+
     def evidence(self, frame: Picture, reading: Reading) -> bytes:
-        """A JPEG of the card that was read, or of the whole box if it holds several."""
-        picture = self._framing.picture_in(frame)
-        if len(reading.quads) == 1:
-            picture = Photo(picture).cut(EVIDENCE, reading.quads[0])
-        return jpeg(picture, EVIDENCE.height_px)
+        return evidence(self._framing.picture_in(frame), reading.quads)
 
     def _read(self, frame: Picture, thumbnail: Picture) -> Reading:
         empty = self._framing.empty
@@ -120,7 +120,7 @@ class BoxWatcher:
     def _time_rest(self, reading: Reading, seconds: float) -> float:
         """How long the cards have lain still, judged alike whether or not they can be read."""
         run = self._at_rest
-        if not run or not _same_places(run.quads, reading.quads, ROUGHLY_STILL):
+        if not run or not same_places(run.quads, reading.quads, ROUGHLY_STILL):
             run = self._at_rest = _Run(seconds, reading.quads)
         return seconds - run.since
 
@@ -128,7 +128,7 @@ class BoxWatcher:
         """Whether enough frames, over a long enough time, have given this same reading."""
         run, answer = self._agreeing, (reading.sight, reading.card)
         tolerance = STILL if reading.card else ROUGHLY_STILL
-        if run and run.answer == answer and _same_places(run.quads, reading.quads, tolerance):
+        if run and run.answer == answer and same_places(run.quads, reading.quads, tolerance):
             run.frames += 1
         else:
             run = self._agreeing = _Run(seconds, reading.quads, answer)
@@ -148,7 +148,14 @@ class BoxWatcher:
         return bool(0.6 < gain < 1.6 and (change.max(axis=2) > 14).mean() < 0.12)
 
 
-def _same_places(before: tuple[Quad, ...], now: tuple[Quad, ...], tolerance: float) -> bool:
+def evidence(picture: Picture, quads: tuple[Quad, ...]) -> bytes:
+    """A JPEG of the one card that has this outline, or else of the whole picture."""
+    if len(quads) == 1:
+        picture = Photo(picture).cut(EVIDENCE, quads[0])
+    return jpeg(picture, EVIDENCE.height_px)
+
+
+def same_places(before: tuple[Quad, ...], now: tuple[Quad, ...], tolerance: float) -> bool:
     return len(before) == len(now) and all(
         any(
             np.hypot(*(turned - old).T).mean() < tolerance * geometry.sides_px(old)[1]

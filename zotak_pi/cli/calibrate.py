@@ -1,0 +1,61 @@
+"""`zotak calibrate`."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from zotak_pi.cli.options import DEFAULT_CONFIG, ConfigFile
+from zotak_pi.cli.output import say
+from zotak_pi.config.calibration import framings, on_one_camera, save_framing
+from zotak_pi.config.loading import load_config
+from zotak_pi.errors import ZotakError
+from zotak_pi.game.places import Place
+from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.calibrating import check_apart, frame_board, frame_box, learn_empty
+from zotak_pi.vision.picture_files import load_picture
+from zotak_pi.vision.recogniser import Recogniser
+
+app = Typer()
+
+
+class Watched(StrEnum):
+    BOX_2 = "box2"
+    BOX_3 = "box3"
+    BOARD = "board"
+
+
+@app.command()
+def calibrate(
+    watched: Annotated[
+        Watched, Argument(metavar="PLACE", case_sensitive=False, help="box2, box3 or board.")
+    ],
+    card: Annotated[
+        Path,
+        Option(metavar="PICTURE", help="A frame of one card in the box, or five on the board."),
+    ],
+    empty: Annotated[
+        Path | None, Option(metavar="PICTURE", help="A frame without cards. A box needs one.")
+    ] = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Calibrate a box or the board from saved frames of its camera."""
+    table, place, recogniser = load_config(config), Place(watched), Recogniser()
+    if place not in table.cameras:
+        raise ZotakError(f"{place.label} has no camera in {config}, so it needs no calibration")
+    mirror, with_cards = table.cameras[place].mirror, load_picture(card)
+    if place is Place.BOARD:
+        framing = frame_board(BoardReader(recogniser), with_cards, mirror=mirror)
+        if empty and (bare := load_picture(empty)).shape == with_cards.shape:
+            framing = replace(framing, view=bare)
+    elif empty:
+        framing = frame_box(recogniser, with_cards, mirror=mirror)
+        framing = learn_empty(recogniser, framing, load_picture(empty))
+    else:
+        raise ZotakError("a box needs a frame of it empty too: give --empty")
+    check_apart(place, framing, on_one_camera(table, place, framings(table)))
+    table.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    save_framing(table.state, place, framing)
+    say(f"{place.label.capitalize()} is calibrated. A table that is running must be restarted.")

@@ -1,0 +1,93 @@
+"""Finds the edges that an empty box does not have, and keeps those that only a card has."""
+
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from zotak_pi.vision.images import LOG_LEVELS, Picture
+
+Points: TypeAlias = NDArray[Any]
+"""In millimetres from the middle of the seat: across a seated card, and down its length."""
+Lines: TypeAlias = list[NDArray[Any]]
+"""Contours, in the pixels of the small picture in which edges are found."""
+
+SHAKE_PX = 2
+"""How far the camera's picture may shift without being noticed."""
+LEAST_STEP = 0.1
+"""The smallest relative change of brightness that counts as an edge."""
+CORNER_EDGE_MM, LONG_EDGE_MM = 12, 30
+"""A chip or a hand has no straight edge so long, nor two of the shorter at right angles."""
+
+_LOG_8_BITS = np.round(LOG_LEVELS / LOG_LEVELS[-1] * 255).astype(np.uint8)
+
+
+class EdgeFinder:
+    """It works at about two pixels a millimetre, on the part of the frame that is in view."""
+
+    def __init__(self, in_view: Picture, to_frame: NDArray[Any], pixels_a_mm: float) -> None:
+        """`to_frame` takes millimetres to the frame's pixels."""
+        self._step = step = max(round(pixels_a_mm / 2.2), 1)
+        self._speck_px = CORNER_EDGE_MM / 2 * pixels_a_mm / step
+        left, top, width, height = cv2.boundingRect(in_view)
+        self._crop = np.s_[top : top + height // step * step, left : left + width // step * step]
+        enlarge = np.array([[step, 0, left + step / 2], [0, step, top + step / 2], [0, 0, 1]])
+        self._to_mm = np.linalg.inv(to_frame) @ enlarge
+        self._is_out_of_view = self._small(in_view) < 255
+
+    def floor_of(self, background: Picture, leave_out: Picture | None = None) -> Picture:
+        """How strong an edge must be at each pixel, not to be one of this background's own."""
+        floor = np.zeros_like(small := self._small(background))
+        # Where the picture is blown out, its edges move with the exposure.
+        for exposure in (0.7, 1, 1.5):
+            edges, strength = _canny(cv2.convertScaleAbs(small, alpha=exposure), LEAST_STEP / 2)
+            # The weave of a cloth hides no card's edge, but a window's rim hides any.
+            floor = np.maximum(floor, cv2.convertScaleAbs(cv2.min(strength, edges), alpha=4))
+        reach = 2 * int(np.ceil((SHAKE_PX + 1) / self._step)) + 1
+        floor = cv2.dilate(floor, np.ones((reach, reach), np.uint8))
+        if leave_out is not None:
+            floor[self._small(leave_out) > 0] = 0
+        floor[self._is_out_of_view] = 255
+        return floor
+
+    def find(self, frame: Picture, floor: Picture) -> Lines:
+        """Specks are left out."""
+        edges, strength = _canny(self._small(frame), LEAST_STEP)
+        edges &= cv2.compare(strength, floor, cv2.CMP_GT)
+        lines, _ = cv2.findContours(edges, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        return [line for line in lines if max(cv2.boundingRect(line)[2:]) > self._speck_px]
+
+    def outermost(self, lines: Lines) -> Points:
+        return self._in_mm([cv2.convexHull(np.vstack(lines))] if lines else [])
+
+    def straight(self, lines: Lines) -> Points:
+        """The ends of those stretches that only a card has."""
+        bends = (cv2.approxPolyDP(line, 1.5, closed=True) for line in lines)
+        ends = self._in_mm([np.hstack([each, np.roll(each, 1, axis=0)]) for each in bends])
+        ends = ends.reshape(-1, 2, 2)
+        lengths = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
+        ends, lengths = ends[lengths > CORNER_EDGE_MM], lengths[lengths > CORNER_EDGE_MM]
+        ways = (ends[:, 1] - ends[:, 0]) / lengths[:, None]
+        is_square = np.abs(ways @ ways.T) < np.sin(np.radians(3))
+        return np.asarray(ends[(lengths > LONG_EDGE_MM) | is_square.any(axis=1)].reshape(-1, 2))
+
+    def _small(self, picture: Picture) -> Picture:
+        part, shrink = picture[self._crop], 1 / self._step
+        grey = cv2.cvtColor(part, cv2.COLOR_BGR2GRAY) if part.ndim == 3 else part
+        return cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+
+    def _in_mm(self, lines: Lines) -> Points:
+        if not lines:
+            return np.empty((0, 2), np.float32)
+        points = np.vstack(lines).astype(np.float32).reshape(1, -1, 2)
+        return np.asarray(cv2.perspectiveTransform(points, self._to_mm)[0])
+
+
+def _canny(small: Picture, least_step: float) -> tuple[Picture, Picture]:
+    """A mask of a grey picture's edges, and how steep it is at each pixel."""
+    levels = cv2.LUT(cv2.GaussianBlur(small, (3, 3), 0), _LOG_8_BITS)
+    across, down = cv2.spatialGradient(levels)
+    least = least_step * 255 / LOG_LEVELS[-1] * 3  # A step shows threefold in Sobel's gradient.
+    strength = cv2.add(cv2.convertScaleAbs(across), cv2.convertScaleAbs(down))
+    return cv2.Canny(across, down, least * 0.7, least * 1.4), strength

@@ -1,0 +1,74 @@
+"""Finds a card's four sides to a fraction of a millimetre, from colour profiles across them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from zotak_pi.vision.box.edges import LEAST_STEP, SHAKE_PX, Points
+from zotak_pi.vision.images import LOG_LEVELS, Picture
+
+SHARES = np.array([-0.43, -0.35, -0.18, 0, 0.18, 0.35, 0.43])
+"""Where the probes lie along each side, from its middle. Two cards differ most near the corners."""
+DEPTHS_MM = np.arange(-5, 6.01, 0.25, dtype=np.float32)
+"""Outwards from where the side is expected."""
+OUTWARDS = np.array([[[-1, 0], [0, -1]], [[1, 0], [0, 1]]], np.float32)
+"""The left and the top, and then the sides that are opposite to them."""
+
+
+def probes_round(size_mm: Points, depths_mm: NDArray[Any] = DEPTHS_MM) -> Points:
+    """By side as in `OUTWARDS`, probe and depth: two points, to either side of the probe's line."""
+    outwards = OUTWARDS[:, :, None, None, None]
+    along = np.abs(outwards[..., ::-1])
+    on_side = (outwards / 2 + along * SHARES[:, None, None, None]) * size_mm
+    return np.asarray(on_side + depths_mm[..., None, None] * outwards + along * [[-1], [1]], "f4")
+
+
+def find_sides(
+    frame: Picture,
+    backgrounds: Sequence[Picture],
+    in_view: Picture,
+    probes_px: Points,
+    pixels_a_mm: float,
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """How far out each probe finds paper, or NaN, and the logarithm of the paper's colour.
+
+    Paper is whatever is nearer to the card's margin in colour than half way to any background.
+    """
+    places = probes_px.reshape(-1, len(DEPTHS_MM) * 2, 2) - np.float32(0.5)
+    seen, behind = _profiles(frame, places), np.stack([_profiles(e, places) for e in backgrounds])
+    margins = seen[:, (DEPTHS_MM > -2.4) & (DEPTHS_MM < -1.2)].mean(axis=1, keepdims=True)
+    paper = np.median(margins, axis=(0, 1))
+    # The light varies round the card. Any greater difference is print.
+    margins = margins.clip(paper - 2 * LEAST_STEP, paper + 2 * LEAST_STEP)
+
+    # The exposure may have changed, and the box's own edges may have shifted a little.
+    behind += np.median((seen - behind)[:, :, -1], axis=1)[:, None, None]
+    shake = 2 * max(round(SHAKE_PX / pixels_a_mm * 4), 1) + 1
+    contrast = cv2.erode(_squared(margins - behind).min(axis=0), np.ones((1, shake), np.uint8))
+    is_told_apart = contrast > LEAST_STEP**2
+    is_paper = _squared(seen - margins) < contrast / 4
+    is_paper &= cv2.remap(in_view, places[:, ::2], None, cv2.INTER_NEAREST) > 0
+
+    # Whatever lies beyond a clear millimetre of the box is no part of the card.
+    is_box = is_told_apart & ~is_paper & (DEPTHS_MM > -1)
+    is_clear = cv2.erode(is_box.view(np.uint8), np.ones((1, 4), np.uint8)) > 0
+    is_paper &= is_told_apart & ~np.logical_or.accumulate(is_clear, axis=1)
+    # A single sample may be noise, so two in a row are needed.
+    is_paper = is_paper[:, 1:] & is_paper[:, :-1]
+    depths_mm = DEPTHS_MM[::-1][is_paper[:, ::-1].argmax(axis=1)]
+    depths_mm[~is_paper.any(axis=1)] = np.nan
+    return depths_mm.reshape(2, 2, -1), paper
+
+
+def _profiles(picture: Picture, places: Points) -> NDArray[Any]:
+    """The logarithm of the colour at each depth of each probe."""
+    samples = cv2.remap(picture, places, None, cv2.INTER_LINEAR)
+    size = (len(DEPTHS_MM), len(places))
+    return np.asarray(cv2.LUT(cv2.resize(samples, size, interpolation=cv2.INTER_AREA), LOG_LEVELS))
+
+
+def _squared(colours: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray((colours * colours) @ np.ones(3, np.float32))

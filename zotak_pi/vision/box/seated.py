@@ -1,0 +1,170 @@
+"""Reads a calibrated box. Its silhouette says what lies there, and when. The face only names it."""
+
+from collections import deque
+from dataclasses import replace
+
+from zotak_pi.game.inputs import Sight
+from zotak_pi.vision import geometry
+from zotak_pi.vision.box import watcher
+from zotak_pi.vision.box.silhouette import Seat, Shape, Silhouette
+from zotak_pi.vision.box.watcher import AGREEING_READS, AGREEING_SECONDS, HIDDEN_SECONDS
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.images import Photo, Picture, differ
+from zotak_pi.vision.landmarks import Drift
+from zotak_pi.vision.recogniser import Reading, Recogniser
+
+QUIET_SECONDS = 0.3
+"""No read starts this soon before a card is reported, since some faces take longer than others."""
+
+UNREAD = {
+    Shape.NOTHING: Reading(Sight.EMPTY, "the box is empty"),
+    Shape.NO_CARD: Reading(Sight.UNIDENTIFIED, "something shows, but no card lies in the box"),
+    Shape.ASKEW: Reading(
+        Sight.UNIDENTIFIED, "the card is out of place: straighten it", is_askew=True
+    ),
+    Shape.SEVERAL: Reading(Sight.SEVERAL, "what lies in the box is larger than one card"),
+    Shape.SEATED: Reading(Sight.UNIDENTIFIED, "the frames do not agree"),
+}
+
+
+def read_frame(recogniser: Recogniser, framing: Framing, frame: Picture) -> tuple[Reading, Picture]:
+    """What a box makes of one frame, and the picture in which the reading's outlines lie."""
+    if not (seat := framing.seat_in(frame)):
+        return recogniser.read(picture := framing.picture_in(frame)), picture
+    reading = _read(recogniser, framing, frame, seat.measure(frame))
+    if reading.quads and not reading.card and drift_of(recogniser, framing, frame):
+        return Reading(Sight.EMPTY, "the box is empty, but its camera has moved"), frame
+    return reading, frame
+
+
+def drift_of(recogniser: Recogniser, framing: Framing, frame: Picture) -> Drift | None:
+    """None while a card lies in a box, since it may hide the landmarks."""
+    drift = framing.landmarks.drift_in(frame) if framing.landmarks else None
+    if drift and framing.seat and recogniser.read(framing.picture_in(frame), search=False).quads:
+        return None
+    return drift
+
+
+def watcher_for(
+    recogniser: Recogniser, framing: Framing, frame: Picture, arrival_seconds: float | None = None
+) -> "SeatWatcher | watcher.BoxWatcher":
+    if seat := framing.seat_in(frame):
+        return SeatWatcher(recogniser, framing, seat, arrival_seconds or 0)
+    return watcher.BoxWatcher(recogniser, framing, arrival_seconds=arrival_seconds)
+
+
+def _read(
+    recogniser: Recogniser, framing: Framing, frame: Picture, silhouette: Silhouette
+) -> Reading:
+    if silhouette.shape is not Shape.SEATED:
+        return replace(UNREAD[silhouette.shape], quads=silhouette.quads)
+    (quad,) = silhouette.quads
+    return recogniser.read_card(Photo(frame), geometry.flipped(quad) if framing.mirror else quad)
+
+
+class SeatWatcher:
+    """Every card is read as often as any other, and reported as soon, whatever its face."""
+
+    def __init__(
+        self, recogniser: Recogniser, framing: Framing, seat: Seat, arrival_seconds: float = 0
+    ) -> None:
+        """With no `arrival_seconds`, a card is reported as soon as its reads are done."""
+        self._recogniser, self._framing, self._seat = recogniser, framing, seat
+        self._arrival_seconds = arrival_seconds
+        self._lately_empty = seat.empty
+        self._thumbnail: Picture | None = None
+        self._silhouette = self._at_rest = Silhouette(Shape.NOTHING)
+        self._measured_at = self._rest_since = self._shape_since = 0.0
+        self._reads: deque[Reading] = deque(maxlen=AGREEING_READS)
+        self._reads_owed = 0
+        self._told: Reading | None = None
+
+    def watch(self, frame: Picture, seconds: float) -> Reading | None:
+        """Take one frame. Returns what the box now holds, if that is news."""
+        thumbnail = self._framing.thumbnail_of(frame)
+        has_changed = self._thumbnail is None or differ(thumbnail, self._thumbnail)
+        is_overdue = seconds - self._measured_at >= watcher.SECOND_LOOK_SECONDS
+        if has_changed:
+            self._reads_owed = AGREEING_READS
+        if (self._reads_owed or is_overdue) and (has_changed or not self._must_be_quiet(seconds)):
+            self._measure(frame, seconds, has_changed=has_changed)
+            self._thumbnail = thumbnail
+        if not (reading := self._settled(seconds)) or _is_same_news(reading, self._told):
+            return None
+        self._told = reading
+        return reading
+
+    def picture_in(self, frame: Picture) -> Picture:
+        """The picture in which a reading's outlines lie."""
+        return frame
+
+    def evidence(self, frame: Picture, reading: Reading) -> bytes:
+        """A JPEG of the card that lies in its seat, or else of the whole box."""
+        if reading.is_askew or reading.sight is Sight.SEVERAL:
+            return watcher.evidence(self._framing.picture_in(frame), ())
+        return watcher.evidence(frame, reading.quads)
+
+    def _measure(self, frame: Picture, seconds: float, *, has_changed: bool) -> None:
+        before, now = self._silhouette, self._seat.measure(frame, self._lately_empty)
+        is_first = self._thumbnail is None
+        self._silhouette, self._measured_at = now, seconds
+        if is_first or now.shape is not before.shape:
+            self._shape_since = seconds
+        # The outline of part of a card is unsteady, and so is the room behind a well's window.
+        has_moved = not watcher.same_places(self._at_rest.quads, now.quads, watcher.ROUGHLY_STILL)
+        if is_first or (has_changed and has_moved) or not _is_a_card(before):
+            self._at_rest, self._rest_since = now, seconds
+            self._reads.clear()
+        if now.shape is Shape.NOTHING and not has_changed:
+            self._lately_empty = frame
+        # A card that is still sliding is not read, or the read could delay the start of its rest.
+        is_resting = seconds > self._rest_since or not _is_a_card(now)
+        if is_resting and not self._must_be_quiet(seconds):
+            self._reads.append(_read(self._recogniser, self._framing, frame, now))
+            self._reads_owed = max(self._reads_owed - 1, 0)
+
+    def _must_be_quiet(self, seconds: float) -> bool:
+        is_unreported = _is_a_card(self._silhouette) and not self._is_told_occupied
+        left = self._arrival_seconds - (seconds - self._rest_since)
+        return is_unreported and self._arrival_seconds > 0 and left < QUIET_SECONDS
+
+    @property
+    def _is_told_occupied(self) -> bool:
+        return self._told is not None and self._told.sight.is_occupied
+
+    def _settled(self, seconds: float) -> Reading | None:
+        """What the box holds, once that has lasted for long enough to be believed."""
+        shape, quads = self._silhouette
+        if not _is_a_card(self._silhouette):
+            # A hand may be hiding a card.
+            needed = HIDDEN_SECONDS if shape is Shape.NO_CARD else AGREEING_SECONDS[Sight.EMPTY]
+            return UNREAD[Shape.NOTHING] if seconds - self._shape_since >= needed else None
+        rested = seconds - self._rest_since
+        lasted = min(seconds - self._shape_since, rested)
+        reads = list(self._reads) if len(self._reads) == AGREEING_READS else []
+        is_read = bool(reads) and all(each.card and each.card == reads[0].card for each in reads)
+        unread = replace(UNREAD[shape], quads=quads)
+        if shape is Shape.SEATED and reads and not reads[-1].card:
+            unread = replace(reads[-1], sight=Sight.UNIDENTIFIED, is_askew=False)
+        if self._arrival_seconds and not self._is_told_occupied:
+            if rested < self._arrival_seconds:
+                return None
+            return reads[-1] if is_read else replace(unread, sight=Sight.UNIDENTIFIED)
+        if is_read:
+            return reads[-1] if rested >= AGREEING_SECONDS[Sight.CARD] else None
+        # One poor frame of a card that has been read is no news.
+        card = self._told and self._told.card
+        is_borne_out = bool(card) and any(each.card == card for each in reads)
+        if not reads or is_borne_out or lasted < AGREEING_SECONDS[unread.sight]:
+            return None
+        return unread
+
+
+def _is_a_card(silhouette: Silhouette) -> bool:
+    return silhouette.shape not in (Shape.NOTHING, Shape.NO_CARD)
+
+
+def _is_same_news(now: Reading, told: Reading | None) -> bool:
+    return told is not None and all(
+        getattr(now, each) == getattr(told, each) for each in ("sight", "card", "is_askew")
+    )

@@ -1,0 +1,132 @@
+"""Works out how a camera sees a place, from pictures of it with cards and without."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from zotak_pi.game.inputs import MOST_BOARD_CARDS
+from zotak_pi.game.places import Place
+from zotak_pi.game.refusals import RefusedError
+from zotak_pi.vision import geometry
+from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.board.rows import region_around_row
+from zotak_pi.vision.box.probes import SHARES
+from zotak_pi.vision.box.silhouette import Seat, Shape
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.geometry import Quad
+from zotak_pi.vision.images import Picture
+from zotak_pi.vision.landmarks import Landmarks
+from zotak_pi.vision.recogniser import Recogniser
+from zotak_pi.vision.region import Corners, Region
+
+MARGIN = 0.22
+"""Room for a card that is laid off centre, as a share of each of its sides."""
+MOST_GAIN = 4
+"""How many times lighter or darker a box's surroundings may look when its card is lifted."""
+
+
+def frame_box(recogniser: Recogniser, with_card: Picture, *, mirror: bool) -> Framing:
+    """The first step. The box has no seat until `learn_empty` has been given its second picture."""
+    corners = _corners_of_card(recogniser, with_card, mirror=mirror)
+    return Framing(region_around(with_card, corners), mirror, view=with_card)
+
+
+def learn_empty(recogniser: Recogniser, framing: Framing, empty: Picture) -> Framing:
+    if (with_card := framing.view) is None:
+        raise RefusedError("the box must be calibrated with a card first: lay one in it")
+    if empty.shape != with_card.shape:
+        raise RefusedError("the two pictures differ in size: take both with the same camera")
+    reading = recogniser.read(framing.picture_in(empty), search=False)
+    corners = _corners_of_card(recogniser, with_card, mirror=framing.mirror)
+    seat = _seat_near(corners, empty, with_card)
+    # The networks may take an empty window for a card, so only an index counts.
+    has_index = reading.card or (reading.study and reading.study.shows_an_index)
+    if has_index or (seat or Seat(corners, empty, with_card)).shows_a_card(empty):
+        raise RefusedError("a card lies in the box that should be empty: lift it first")
+    if not _has_same_surroundings(seat or Seat(corners, empty, with_card)):
+        raise RefusedError(
+            "the box's surroundings do not look as they did with the card: see that nothing covers "
+            "the lens, and if the camera has moved, calibrate with a card again"
+        )
+    if not seat:
+        raise RefusedError(
+            "the card's edges cannot be told from the empty box: see that the box is empty, light "
+            "the card better, and calibrate again with one card clear of the box's edges"
+        )
+    return replace(framing, empty=framing.thumbnail_of(empty), seat=seat)
+
+
+def frame_board(
+    reader: BoardReader, frame: Picture, corners: Corners | None = None, *, mirror: bool
+) -> Framing:
+    """Without `corners`, the frame must show five cards in their places."""
+    if not corners:
+        if len(row := reader.read(frame).quads) != MOST_BOARD_CARDS:
+            raise RefusedError(
+                f"{len(row)} cards are seen in a row: lay five face up in their places, "
+                "or mark the board's corners"
+            )
+        shares = (region_around_row(row) / frame.shape[1::-1]).clip(0, 1).round(4)
+        corners = tuple((across, down) for across, down in shares.tolist())
+    return Framing(Region(corners=corners), mirror, view=frame)
+
+
+def check_apart(place: Place, framing: Framing, same_camera: Mapping[Place, Framing]) -> None:
+    for other, theirs in same_camera.items():
+        if other is not place and theirs.region != Region() and framing.is_confused_with(theirs):
+            raise RefusedError(
+                f"that is the place of {other.label}, so nothing has changed. Lay the card in "
+                f"{place.label} itself, or first calibrate {other.label} somewhere else"
+            )
+
+
+def region_around(frame: Picture, corners: Quad) -> Region:
+    """The region of the box in which this card lies."""
+    height, width = frame.shape[:2]
+    room = geometry.grown(corners, MARGIN) / (width, height)
+    (left, top), (right, bottom) = (
+        np.clip([room.min(axis=0), room.max(axis=0)], 0, 1).round(3).tolist()
+    )
+    card_size = round(geometry.sides_px(corners)[1] / height, 3)
+    return Region(left=left, top=top, right=right, bottom=bottom, card_size=card_size)
+
+
+def _corners_of_card(recogniser: Recogniser, frame: Picture, *, mirror: bool) -> Quad:
+    """In the frame as the camera gives it."""
+    reading = recogniser.read(Framing(mirror=mirror).picture_in(frame))
+    # The card need not be read: its design may be one that has yet to be learnt.
+    if not reading.study:
+        raise RefusedError(f"{reading.reason}: lay one card in the box, and none anywhere else")
+    (quad,) = reading.quads
+    return geometry.flipped(quad * (-1, 1) + (frame.shape[1], 0)) if mirror else quad
+
+
+def _seat_near(corners: Quad, empty: Picture, with_card: Picture) -> Seat | None:
+    """The networks' outline may be millimetres too large, as when it follows a window's rim."""
+    for shrink in (0, 0.03, 0.06):
+        seat = Seat(geometry.grown(corners, -shrink), empty, with_card)
+        for _ in range(3):
+            if min(map(len, sides := seat.sides_seen())) < len(SHARES) / 2:
+                break
+            seat = Seat(_where_sides_meet(sides), empty, with_card)
+        else:
+            if seat.measure(with_card).shape is Shape.SEATED:
+                return seat
+    return None
+
+
+def _where_sides_meet(sides: list[Quad]) -> Quad:
+    fits = (cv2.fitLine(side, cv2.DIST_L1, 0, 0.01, 0.01).ravel() for side in sides)
+    lines = np.array(
+        [np.cross([x, y, 1], [x + across, y + down, 1]) for across, down, x, y in fits]
+    )
+    corners = np.cross(np.roll(lines, 1, axis=0), lines)
+    return np.asarray(corners[:, :2] / corners[:, 2:], np.float32)
+
+
+def _has_same_surroundings(seat: Seat) -> bool:
+    levels = [sum(cv2.mean(each, seat.surroundings)) + 1 for each in (seat.with_card, seat.empty)]
+    has_drifted = Landmarks(seat.with_card, seat.surroundings).drift_in(seat.empty)
+    return max(levels) < MOST_GAIN * min(levels) and not has_drifted
