@@ -1,7 +1,6 @@
 """A million reads of learnt decks, under generated changes of light, angle and blur.
 
-To take hours and not a day, each read starts from the card's outline, with a random error. And
-where the networks name the right card, the learnt face is not asked, since it could only refuse it.
+To take hours and not a day, each read starts from the card's outline, with a random error.
 """
 
 import os
@@ -27,8 +26,8 @@ OUTLINE = np.float32((geometry.UNIT_SQUARE - (AROUND.left, AROUND.top)) / (1.2, 
 def cards(general):
     for deck in DECKS:
         for picture, card in shoot(deck):
-            if study := general.read(picture).study:
-                yield taught(deck), study.photo.cut(AROUND, study.quad), card
+            if found := general.read(picture).study:
+                yield taught(deck), found.photo.cut(AROUND, found.quad), card
 
 
 def seen_anew(picture, rng):
@@ -46,10 +45,16 @@ def measure():
     cv2.setRNGSeed(SEED)
     for learnt, picture, card in islice(cycle(list(cards(general))), COUNT):
         photo, outline = seen_anew(picture, rng)
-        if general.read_card(photo, outline).card != card:
-            read = learnt.read_card(photo, outline).card
+        reading = learnt.read_card(photo, outline)
+        before = reading.study and reading.study.by_networks.card
+        if before == card:
+            counts["lost"] += reading.card != card
+        else:
             counts["asked"] += 1
-            counts["right" if read == card else "wrong" if read else "unread"] += 1
+            counts["misread"] += bool(before)
+            counts["right" if reading.card == card else "wrong" if reading.card else "unread"] += 1
     yield Figure(f"not named rightly by the networks, of {COUNT}", counts["asked"])
-    yield Figure("of those, read by the learnt face", counts["right"])
+    yield Figure("of those, named wrongly by the networks", counts["misread"])
+    yield Figure("read rightly by a template instead", counts["right"])
+    yield Figure("named rightly by the networks, and vetoed", counts["lost"], 0)
     yield Figure("wrong", counts["wrong"], 0)

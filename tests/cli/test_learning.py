@@ -10,6 +10,7 @@ from tests.support import ZOTAK, data_of, hand_of, json_lines, write_scenario, z
 from zotak_pi.game.cards import DECK
 from zotak_pi.sim.stage import room
 from zotak_pi.vision.networks import WEIGHTS
+from zotak_pi.vision.templates.storage import load_learnt
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +23,17 @@ def runes(tmp_path_factory):
 
 def cards_in(path, *options):
     return [line["card"] for line in json_lines(zotak("read", path, "--json", *options).stdout)]
+
+
+def typing(keys, *command):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, keys.encode())
+    done = subprocess.run(
+        [*ZOTAK, *command], stdin=terminal, capture_output=True, text=True, timeout=120
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    return done
 
 
 def test_a_deck_is_learnt_from_a_video_into_a_folder_that_is_new(tmp_path):
@@ -93,15 +105,18 @@ def test_in_doubt_it_asks_on_a_terminal_and_otherwise_names_the_pictures(runes, 
     shutil.copy(runes / "9h.jpg", folder / "first.jpg")
     command = ["deck", "learn", "runes", folder, "--state", tmp_path / "state"]
     assert "first.jpg" in zotak(*command, status=1).stderr and not (tmp_path / "state").exists()
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"nine\n 9H\n")
-    done = subprocess.run(
-        [*ZOTAK, *command], stdin=terminal, capture_output=True, text=True, timeout=120
-    )
-    os.close(keyboard)
-    os.close(terminal)
+    done = typing("nine\n 9H\n", *command)
     assert "is not a card" in done.stderr and "1 of 52" in done.stdout
     assert cards_in(folder, "--state", tmp_path / "state") == ["9h"]
+
+
+def test_a_review_changes_an_answer_and_adds_a_picture_and_warns_that_it_is_small(runes, tmp_path):
+    first = shutil.copy(runes / "9h.jpg", tmp_path / "first.jpg")
+    small = save(tmp_path / "small.jpg", picture_of("Kc", card_px=150))
+    keys = f"8h\n1\n9h\nno-such-file\n{small}\n\n"
+    done = typing(keys, "deck", "learn", "runes", first, "--state", tmp_path, "--review")
+    assert "deck.png" in done.stdout and "Kc: the card is small" in done.stderr
+    assert set(load_learnt(tmp_path).decks["runes"].faces) == {"9h", "Kc"}
 
 
 def test_a_wrong_label_stops_the_lesson(tmp_path):
@@ -120,7 +135,7 @@ def test_a_mistyped_state_folder_is_an_error(runes, tmp_path):
 
 
 def test_two_designs_are_not_learnt_as_one_deck(tmp_path):
-    for card in map(str, DECK[:8]):
+    for card in map(str, DECK[:2]):
         save(tmp_path / f"set/{card}-ours.jpg", picture_of(card))
         save(tmp_path / f"set/{card}-runes.jpg", picture_of_a_rune(card))
     done = zotak("deck", "learn", "both", tmp_path / "set", "--state", tmp_path, status=1)

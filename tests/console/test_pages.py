@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests import oracle
 from tests.console.browser import give_order, log_in
 from tests.footage import picture_of, picture_of_a_rune
-from tests.support import data_of, eventually, hand_of, json_lines, zotak
+from tests.support import data_of, eventually, hand_of, zotak
 from zotak_pi.config.calibration import framings
 from zotak_pi.game.cards import DECK
 from zotak_pi.game.inputs import PICTURE, Evidence, Report, Sight
@@ -93,21 +93,58 @@ def test_a_deck_is_learnt_as_its_cards_are_laid(pit, visit):
     expect(page.locator("#grid .known")).to_have_text(["Q♠"])
     expect(page.get_by_role("button", name="Save the deck")).to_be_disabled()
 
+    # Neither a stray tap nor a reload loses the lesson.
+    page.get_by_role("button", name="Begin again").click()
+    page.get_by_role("button", name="Cancel").click()
+    pit.lay(2, None)
+    page.reload()
+    page.clock.install()
+    log_in(page, pit.demo.secret)
+    expect(page.locator("#grid .known")).to_have_text(["Q♠"])
+
     # To slide them all into the box would take a minute, so the lesson is handed most of them.
     lessons, recogniser = pit.demo.daemon.api.lessons, Recogniser()
-    pictures = [picture_of(str(card)) for card in DECK if str(card) not in ("Qs", "2d", "3d")]
-    for picture in [*pictures, picture_of_a_rune("2d")]:
-        lessons._lesson.add(Sample("card", recogniser.read(picture).study))
-    pit.lay(2, None)
+    pictures = {str(card): picture_of(str(card)) for card in DECK if str(card) not in ("Qs", "3d")}
+    pictures |= {"2d": picture_of_a_rune("2d"), "Kc": picture_of("Kc", card_px=150)}
+    samples = [Sample(name, recogniser.read(each).study) for name, each in pictures.items()]
+    # Laying cards for eight minutes, with no touch of the screen, does not log out.
+    page.clock.fast_forward("04:00")
+    with lessons._one_at_a_time:
+        lessons._lesson.samples += samples
     pit.lay(2, "3d")
-    page.get_by_label("Which card is this?").select_option("2d")
-    expect(page.locator("#grid .known")).to_have_count(52)
+    expect(page.locator("#grid .known")).to_have_count(51)
+    page.clock.fast_forward("04:00")
+
+    page.get_by_label("Which card is 2d?").select_option("Qs")
+    expect(page.locator("#questions figure")).to_have_count(2)
+    expect(page.get_by_role("button", name="Save the deck")).to_be_disabled()
+    page.get_by_label("Which card is 2d?").select_option("2d")
+    expect(page.locator("#questions")).to_contain_text("Answer 2♦ again")
+    page.get_by_label("Which card is 2d?").select_option("2d")
+    expect(page.locator("#questions figure")).to_have_count(0)
+    page.get_by_role("button", name="Picture 1: Q♠").click()
+    page.get_by_role("button", name="Lay it again").click()
+    expect(page.locator("#grid .known")).to_have_count(51)
+    pit.lay(2, None)
+    pit.lay(2, "Qs")
+    expect(page.locator("#grid .known img[src]")).to_have_count(52)
+
+    status, refusal = pit.request("/api/lesson/save", {"name": "house"}, pit.log_in())
+    assert status == 409 and "warnings" in refusal
     page.get_by_label("Call this deck").fill("house")
     page.get_by_role("button", name="Save the deck").click()
+    expect(page.locator("#lesson-dialog")).to_contain_text("K♣: the card is small")
+    page.get_by_role("button", name="Save anyway").click()
     expect(page.locator("#learnt")).to_contain_text("Learnt: house")
-    events = json_lines(zotak("export", "--state", pit.state).stdout)
-    assert list(data_of(events, "table.decks")[0]["decks"]) == ["house"]
     assert pit.demo.daemon.sensors.cameras[0].recogniser.learnt
+
+    page.get_by_role("button", name="Retire house").click()
+    page.get_by_role("button", name="Retire it").click()
+    expect(page.locator("#learnt")).to_contain_text("No deck is learnt")
+    assert not pit.demo.daemon.sensors.cameras[0].recogniser.learnt
+    eventually(lambda: len(data_of(pit.events, "table.decks")) == 2)
+    assert [list(each["decks"]) for each in data_of(pit.events, "table.decks")] == [["house"], []]
+    assert data_of(pit.events, "table.setup")[-1]["activity"] == "retired deck house"
 
 
 def test_a_correction_to_void_keeps_the_pictures_and_an_entered_burn_has_its_own(pit, visit):

@@ -5,20 +5,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from zotak_pi.cli.options import DEFAULT_STATE, State
 from zotak_pi.cli.output import complain, say
 from zotak_pi.devices.rfid.decks import check_deck_name
 from zotak_pi.errors import BadValueError, ZotakError
 from zotak_pi.evaluation.labels import NO_CARD
-from zotak_pi.evaluation.lessons import gather
+from zotak_pi.evaluation.lessons import contact_sheet, gather
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.picture_files import jpeg
+from zotak_pi.vision.picture_files import jpeg, png
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.templates.lesson import Doubt, Lesson, Solution
+from zotak_pi.vision.templates.lesson import Flaw, Lesson, Sample, Solution
 from zotak_pi.vision.templates.storage import editing_learnt, load_learnt
-from zotak_pi.vision.templates.template import FACE
+from zotak_pi.vision.templates.template import TEMPLATE
 
 
 def learn(
@@ -30,52 +30,85 @@ def learn(
         ),
     ],
     state: State = DEFAULT_STATE,
+    review: Annotated[
+        bool, Option("--review", help="Before saving, show every picture and let you change any.")
+    ] = False,
 ) -> None:
-    """Learn a deck's faces, with or without labels. It asks only when it is in doubt."""
+    """Learn a deck's design, with or without labels. It asks only when it is in doubt."""
     check_deck_name(name)
     if state.exists() and not state.is_dir():
         raise ZotakError(f"{state} is a file: give --state a folder")
+    if review and not sys.stdin.isatty():
+        raise ZotakError("--review asks questions: run it on a terminal")
     load_learnt(state).check_room(name)
-    gathered = gather(paths, Recogniser())
+    recogniser = Recogniser()
+    gathered = gather(paths, recogniser)
     for picture in gathered.left_out:
         complain(f"leaving out {picture}")
-    solution = _solve(gathered.lesson)
+    with TemporaryDirectory(prefix="zotak-") as folder:
+        solution = _solve(gathered.lesson, Path(folder))
+        while review and _review(gathered.lesson, solution, recogniser, Path(folder)):
+            solution = _solve(gathered.lesson, Path(folder))
     state.mkdir(mode=0o700, parents=True, exist_ok=True)
     with editing_learnt(state) as decks:
-        decks.add(name, solution.faces)
+        decks.add(name, solution.templates)
     say(f"Deck {name} is learnt: {len(solution.known)} of {len(DECK)} cards.")
     if missing := " ".join(map(str, solution.missing)):
-        complain(f"it lacks {missing}, which will not be read. Retire it, and learn it again whole")
+        complain(
+            f"it lacks {missing}, which only the networks will read. Learn a whole deck if you can"
+        )
 
 
-def _solve(lesson: Lesson) -> Solution:
-    (solution := lesson.solve()).check_design()
-    while solution.doubts:
+def _solve(lesson: Lesson, folder: Path) -> Solution:
+    while (solution := lesson.solve()).doubts:
         if not sys.stdin.isatty():
             pictures = "".join(
-                f"\n  {each.specimen.source}: {each.reason}" for each in solution.doubts
+                f"\n  {each.sample.source}: {each.reason}" for each in solution.doubts
             )
             raise ZotakError(
                 "nothing was learnt. Label these pictures rightly, as in 9h.jpg, or run this on a "
                 f"terminal to be asked:{pictures}"
             )
-        _ask(solution.doubts[0])
-        solution = lesson.solve()
+        doubt, path = solution.doubts[0], folder / "card.jpg"
+        path.write_bytes(jpeg(doubt.sample.template.picture, TEMPLATE.height_px))
+        guess = f" It may be {doubt.guess}." if doubt.guess else ""
+        say(f"{doubt.sample.source}: {doubt.reason}.{guess} Its picture is in {path}")
+        _ask(doubt.sample)
     if not solution.known:
         raise ZotakError("no single card lies still and whole in any of that: check the paths")
+    for flaw in Flaw:
+        flawed = [each for each, flaws in solution.flaws.items() if flaw in flaws]
+        if cards := " ".join(str(card) for card in DECK if solution.known.get(card) in flawed):
+            complain(f"{cards}: {flaw}")
     return solution
 
 
-def _ask(doubt: Doubt) -> None:
-    with TemporaryDirectory(prefix="zotak-") as folder:
-        face = Path(folder, "card.jpg")
-        face.write_bytes(jpeg(doubt.specimen.face.picture, FACE.height_px))
-        guess = f" It may be {doubt.guess}." if doubt.guess else ""
-        say(f"{doubt.specimen.source}: {doubt.reason}.{guess} Its face is in {face}")
-        while True:
-            try:
-                answer = input("Which card is it? Type one such as 9h, or none: ").strip()
-                doubt.specimen.answer(None if answer.lower() == NO_CARD else Card.parse(answer))
-                return
-            except BadValueError as error:
-                complain(str(error))
+def _ask(sample: Sample) -> None:
+    while True:
+        try:
+            answer = input("Which card is it? Type one such as 9h, or none: ").strip()
+            sample.answer(None if answer.lower() == NO_CARD else Card.parse(answer))
+            return
+        except BadValueError as error:
+            complain(str(error))
+
+
+def _review(lesson: Lesson, solution: Solution, recogniser: Recogniser, folder: Path) -> bool:
+    """Let a person make one change. False if they are content."""
+    samples, path = lesson.samples, folder / "deck.png"
+    path.write_bytes(png(contact_sheet(samples, solution)))
+    say(f"Every picture is in {path}, with its number and its card.")
+    while answer := input(
+        "Type a number to change it, a file to add, or nothing to save: "
+    ).strip():
+        if answer.isdecimal() and 1 <= int(answer) <= len(samples):
+            say(samples[int(answer) - 1].source)
+            _ask(samples[int(answer) - 1])
+            return True
+        try:
+            for picture in gather([Path(answer)], recogniser, lesson).left_out:
+                complain(f"leaving out {picture}")
+            return True
+        except ZotakError as error:
+            complain(str(error))
+    return False

@@ -142,14 +142,25 @@ class Api:
         match call.name:
             case "watch":
                 return self.lessons.watch(supervisor, _place_in(call))
+            case "progress":
+                return self.lessons.progress()
+            case "picture":
+                return self.lessons.picture(forms.OneSample.model_validate_json(call.body).sample)
             case "begin":
                 self.lessons.begin()
             case "answer":
                 self.lessons.answer(**dict(forms.LessonAnswer.model_validate_json(call.body)))
+            case "forget":
+                self.lessons.forget(forms.OneSample.model_validate_json(call.body).sample)
             case "save":
-                self.lessons.save(supervisor, forms.DeckName.model_validate_json(call.body).name)
+                self.lessons.save(supervisor, **dict(forms.NewDeck.model_validate_json(call.body)))
+            case "retire":
+                self.lessons.retire(supervisor, forms.DeckName.model_validate_json(call.body).name)
             case _:
-                raise ZotakError("a lesson can begin, watch, answer or save")
+                raise ZotakError(
+                    "a lesson has no such action: use watch, progress, picture, begin, answer, "
+                    "forget, save or retire"
+                )
         return None
 
     def control(self, call: Call) -> None:

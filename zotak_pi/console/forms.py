@@ -45,13 +45,20 @@ class OrderForm(Ticket):
         return Order(self.action, self.hand, self.reason, *details)
 
 
-class LessonAnswer(BaseModel):
-    specimen: Whole
+class OneSample(BaseModel):
+    sample: Id
+
+
+class LessonAnswer(OneSample):
     card: CardName | None
 
 
 class DeckName(BaseModel):
     name: str
+
+
+class NewDeck(DeckName):
+    accepts_warnings: bool = False
 
 
 class PageOfHands(BaseModel):

@@ -1,55 +1,73 @@
 """Gathers a deck's cards from pictures and videos, to be learnt."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+
+import cv2
+import numpy as np
 
 from zotak_pi.devices.frames import VideoFile
 from zotak_pi.errors import ZotakError
 from zotak_pi.evaluation.labels import NO_CARD, NOT_MEDIA, Labelled, list_set
 from zotak_pi.evaluation.recordings import is_video, read_picture
 from zotak_pi.game.cards import Card
+from zotak_pi.vision.images import Picture
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.templates.lesson import Lesson, Sample
+from zotak_pi.vision.templates.lesson import Lesson, Sample, Solution
+from zotak_pi.vision.templates.template import TEMPLATE
 
-GLIMPSE_SECONDS = 0.2
+FRAME_SECONDS = 0.2
 """A video is looked at this often, so each card must lie still for about half a second."""
 
 
 @dataclass
 class Gathered:
-    lesson: Lesson = field(default_factory=Lesson)
-    left_out: list[str] = field(default_factory=list)
+    lesson: Lesson
+    left_out: list[str]
     """Each picture that gave no card, and why."""
 
 
-def gather(paths: list[Path], recogniser: Recogniser) -> Gathered:
+def gather(paths: list[Path], recogniser: Recogniser, lesson: Lesson | None = None) -> Gathered:
+    """Into a new lesson, unless one is given."""
     listed, others = list_set(paths)
-    gathered = Gathered(left_out=[f"{other}: {NOT_MEDIA}" for other in others])
+    gathered = Gathered(lesson or Lesson(), [f"{other}: {NOT_MEDIA}" for other in others])
     for labelled in listed:
         if labelled.label == NO_CARD:
             continue
         if is_video(labelled.path):
-            for specimen in _glimpses(labelled, recogniser):
-                gathered.lesson.glimpse(specimen)
+            for sample in _frames(labelled, recogniser):
+                gathered.lesson.add_frame(sample)
             continue
         found = read_picture(recogniser, labelled.path)
         if found.is_broken:
             raise ZotakError(f"{labelled.path}: {found.reading.reason}")
-        if study := found.reading.study:
-            gathered.lesson.add(Sample(str(labelled.path), study, _card(labelled)))
+        if classification := found.reading.study:
+            gathered.lesson.add(Sample(str(labelled.path), classification, _card(labelled)))
         else:
             gathered.left_out.append(f"{labelled.path}: {found.reading.reason}")
     return gathered
 
 
-def _glimpses(video: Labelled, recogniser: Recogniser) -> Iterator[Sample | None]:
+def contact_sheet(samples: list[Sample], solution: Solution) -> Picture:
+    """Every picture in rows of 13, above its number and the card that it is learnt as."""
+    width, height = TEMPLATE.width_px, TEMPLATE.height_px + 36
+    sheet = np.full((height * -(-len(samples) // 13), width * 13, 3), 255, np.uint8)
+    for at, sample in enumerate(samples):
+        cell = sheet[at // 13 * height :, at % 13 * width :][:height, :width]
+        cell[: TEMPLATE.height_px] = sample.template.picture
+        words = f"{at + 1}: {solution.card_of(sample) or 'not used'}"
+        cv2.putText(cell, words, (6, height - 12), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (0, 0, 0), 2)
+    return sheet
+
+
+def _frames(video: Labelled, recogniser: Recogniser) -> Iterator[Sample | None]:
     due_at = 0.0
     for frame in VideoFile(video.path).unpaced():
         if (seconds := frame.taken_at or 0) >= due_at - 1e-6:
-            due_at = seconds + GLIMPSE_SECONDS
-            study = recogniser.read(frame.picture, search=False).study
-            yield Sample(f"{video.path} at {seconds:.1f} s", study) if study else None
+            due_at = seconds + FRAME_SECONDS
+            found = recogniser.read(frame.picture, search=False).study
+            yield Sample(f"{video.path} at {seconds:.1f} s", found) if found else None
 
 
 def _card(labelled: Labelled) -> Card | None:

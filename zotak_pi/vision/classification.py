@@ -1,21 +1,30 @@
-"""All that the witnesses made of one card, for learning a deck and for engineers."""
+"""One card's classification: what the networks make of it, and then what a learnt deck adds.
 
-from dataclasses import dataclass
+A learnt deck may only help. A card that the networks name is read, unless a template clearly fits
+a different card. A template may also name a card that the networks cannot.
+"""
+
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
 
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.classify import Opinions, Predictions, Trust, chances_of, pooled
-from zotak_pi.vision.geometry import Quad, grown
+from zotak_pi.vision.classify import (
+    Decision,
+    Opinions,
+    Predictions,
+    Trust,
+    chances_of,
+    pooled,
+    unsure,
+)
+from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo
 from zotak_pi.vision.networks import NOTHING, likeliest
-from zotak_pi.vision.templates.matching import Match
-from zotak_pi.vision.templates.template import FACE, Face
-
-LEARNT_MARGIN = 0.015
-"""A face is learnt with a little table round it, since a tight outline loses print for good."""
+from zotak_pi.vision.templates.matching import SAME_DESIGN, Match, TemplateSet
+from zotak_pi.vision.templates.template import TEMPLATE, Template, thumbnail_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,23 +33,50 @@ class Classification:
     quad: Quad
     predictions: Predictions
     trust: Trust
-    card: Card | None
-    """What the networks alone would name."""
+    by_networks: Decision
+    nearest: tuple[Card, float] | None = None
+    """With a learnt deck, the card whose template's thumbnail fits best, and its misfit."""
     match: Match[Card] | None = None
+    """The template that fits best in detail, where that could change the decision."""
+
+    def compared_with(self, learnt: TemplateSet[Card]) -> "Classification":
+        card, misfit = nearest = learnt.nearest(thumbnail_of(self.photo, self.quad))
+        named, match = self.by_networks.card, None
+        favourite = named or self.favourite
+        # A detailed match is slow, and is clear only where the thumbnail fits too.
+        could_differ = card != named and misfit < SAME_DESIGN
+        # If the favourite has no template, its neighbour's would win with nothing to beat.
+        if could_differ and (not favourite or favourite in learnt):
+            match = learnt.match(self.template, including=self.ranking()[:2])
+        return replace(self, nearest=nearest, match=match)
+
+    @property
+    def decision(self) -> Decision:
+        return (
+            decide_with(self.match, self.by_networks, self.favourite)
+            if self.match
+            else self.by_networks
+        )
+
+    @property
+    def is_unfamiliar(self) -> bool:
+        """Whether the networks named it, and it fits no template of the decks that are learnt."""
+        return bool(self.by_networks.card and self.nearest and self.nearest[1] >= SAME_DESIGN)
 
     @cached_property
-    def face(self) -> Face:
-        return Face(self.photo.cut(FACE, self.quad))
+    def template(self) -> Template:
+        return Template(self.photo.cut(TEMPLATE, self.quad))
 
-    @cached_property
-    def face_to_learn(self) -> Face:
-        return Face(self.photo.cut(FACE, grown(self.quad, LEARNT_MARGIN)))
+    @property
+    def face(self) -> Template:
+        return self.template
+
+    face_to_learn = face
 
     @cached_property
     def chances(self) -> NDArray[Any]:
         """The networks' probability for each card of `DECK`. The rest is that it is none."""
-        by_rank_and_suit = chances_of(pooled(Opinions.of(self.predictions), self.trust))
-        return by_rank_and_suit[:-1, :-1].T.ravel()
+        return chances_of(pooled(Opinions.of(self.predictions), self.trust))[:-1, :-1].T.ravel()
 
     @property
     def shows_an_index(self) -> bool:
@@ -54,21 +90,38 @@ class Classification:
     def chance_of(self, card: Card) -> float:
         return float(self.chances[DECK.index(card)])
 
-    def explain(self, named: Card | None) -> dict[str, object]:
-        """Each witness's answer, and the card that came second, or first if none was named."""
-        witnesses: dict[str, object] = {
-            name: {"answer": answer, "probability": round(probability, 4)}
-            for name, (answer, probability) in self.predictions.answers().items()
-        }
-        if match := self.match:
-            fit = {"misfit": match.misfit, "index_misfit": match.index_misfit}
-            fit["lead"] = min(match.lead, 99)
-            rounded = {name: round(value, 3) for name, value in fit.items()}
-            witnesses["face"] = {"answer": str(match.name), **rounded}
-        second = next(card for card in self.ranking() if card != named)
-        runner_up = {"card": str(second), "probability": float(f"{self.chance_of(second):.3g}")}
-        return {"witnesses": witnesses, "runner_up": runner_up}
-
     def ranking(self) -> list[Card]:
         """The networks' favourite first."""
         return [DECK[at] for at in (-self.chances).argsort()]
+
+    def explain(self, named: Card | None) -> dict[str, object]:
+        """Each classifier's answer, and the card that came second, or first if none was named.
+
+        The keys are those of `zotak read --json`.
+        """
+        answers: dict[str, object] = {
+            name: {"answer": answer, "probability": round(probability, 4)}
+            for name, (answer, probability) in self.predictions.answers().items()
+        }
+        if self.nearest:
+            card, fit = self.nearest[0], {"thumbnail_misfit": self.nearest[1]}
+            if match := self.match:
+                card = match.name
+                fit |= {"misfit": match.misfit, "index_misfit": match.index_misfit}
+                fit["lead"] = min(match.lead, 99)
+            answers["face"] = {"answer": str(card)} | {key: round(fit[key], 3) for key in fit}
+        second = next(card for card in self.ranking() if card != named)
+        runner_up = {"card": str(second), "probability": float(f"{self.chance_of(second):.3g}")}
+        return {"witnesses": answers, "runner_up": runner_up, "unfamiliar": self.is_unfamiliar}
+
+
+def decide_with(match: Match[Card], by_networks: Decision, favourite: Card | None) -> Decision:
+    """A match that is clear enough to name a card by itself also vetoes any other."""
+    if by_networks.card:
+        if match.is_clear and match.name != by_networks.card:
+            return unsure("the corners and the learnt template name different cards")
+        return by_networks
+    # Where the networks lean the same way, the template has only to tip the balance.
+    if match.is_clear or (match.name == favourite and match.is_close and match.is_ahead):
+        return Decision(match.name, 1 - match.misfit, "it matches the learnt template")
+    return by_networks

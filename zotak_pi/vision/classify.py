@@ -33,24 +33,12 @@ from zotak_pi.vision.networks import (
     likeliest,
     softmaxes,
 )
-from zotak_pi.vision.templates.matching import Match
-
-MARGINS = (0.025, -0.02)
-"""How much wider than its outline a card is cut when heard again, as shares of its sides."""
-
 
 ROWS, COLUMNS = (*RANKS, FOREIGN), (*SUITS, FOREIGN)
 
-Objections: TypeAlias = NDArray[Any]
-"""A row for each rank and a column for each suit, or a single one where it makes no difference.
+Grid: TypeAlias = NDArray[Any]
+"""A row for each rank and a column for each suit, or a single one where it makes no difference."""
 
-Each entry is the log odds by which a witness prefers its favourite answer to that card.
-"""
-
-SILENCE = 0.02
-"""A witness that may see no mark lends this share of that belief to every answer alike."""
-PICTURE_FOR_PIPS = 0.2
-"""How well a picture fits a poker card, beside how well it fits a joker."""
 INKS_OF = {
     "c": {"black": 1, "green": 1, "blue": 1, OTHER_INK: 0.2},
     "d": {"red": 1, "blue": 1, "green": 0.2, OTHER_INK: 0.5},
@@ -58,28 +46,8 @@ INKS_OF = {
     "s": {"black": 1, "green": 0.2, "blue": 0.2, OTHER_INK: 0.5},
 }
 """How well each colour fits each suit. Four-colour decks differ, but all keep hearts red."""
-
-
-MOST_DOUBT = 1 / 50
-"""The chance of another card, or of none, that a named card may leave."""
-MOST_DOUBT_UNCOUNTED = 1 / 100
-"""The same where no count of pips checks the rank: on a court, or around a picture."""
-COUNTED = 0.8
-"""The body's belief in a count of pips, above which it checks the rank."""
-MOST_DOUBT_ACE = 1 / 1000
-"""The same for an ace, whose one pip makers redraw so freely that it can pass for another suit."""
-NO_DOUBT = 1 / 2000
 VETO = log(100)
-"""A witness that prefers another answer by these log odds refuses the card on its own."""
-NUMBERS = slice(ROWS.index("J"))
-RARITY = np.log([5 if suit == FOREIGN else 1 for suit in COLUMNS])
-"""Foreign suits are rarer on a poker table than in training."""
-LEAD_ALONE, LEAD_IF_BACKED = 2, 1
-"""How far a learnt face must lead its closest rival. Less will do if the networks favour it too."""
-MISFIT_ALONE, INDEX_MISFIT_ALONE = 0.08, 0.15
-"""How loosely a learnt face may fit when the networks do not favour it."""
-BOWED_ACE_FIT = 0.035
-"""An ace has so little print that, once it may be bent, another design's nearly fits."""
+"""A classifier that prefers another answer by these log odds refuses the card on its own."""
 
 Share = Annotated[float, Field(ge=0, le=10)]
 
@@ -100,11 +68,11 @@ class Predictions:
     in_colour: bool
 
     def answers(self) -> dict[str, tuple[str, float]]:
-        """Each witness's likeliest answer, with its probability."""
-        heard = {"body": self.body, "pips": self.pips}
+        """Each classifier's likeliest answer, with its probability."""
+        parts = {"body": self.body, "pips": self.pips}
         for number, index in enumerate(self.indices, start=1):
-            heard |= {f"{part}_{number}": belief for part, belief in vars(index).items()}
-        return {name: (best := likeliest(each), each[best]) for name, each in heard.items()}
+            parts |= {f"{part}_{number}": belief for part, belief in vars(index).items()}
+        return {name: (best := likeliest(each), each[best]) for name, each in parts.items()}
 
 
 class Classifiers:
@@ -113,39 +81,44 @@ class Classifiers:
         self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
 
     def hear(self, photo: Photo, quad: Quad) -> Predictions:
-        return next(self.hearings(photo, quad, photo.cut(networks.BODY, quad)))
+        return next(self.attempts(photo, quad, photo.cut(networks.BODY, quad)))
 
-    def hearings(self, photo: Photo, quad: Quad, face: Picture) -> Iterator[Predictions]:
-        """One hearing, and then the mean of three, since a mark's place can sway a witness."""
-        yield _testimony(first := self._scores(photo, quad, face), face)
-        quads = (geometry.grown(quad, margin) for margin in MARGINS)
-        more = (self._scores(photo, each, photo.cut(networks.BODY, each)) for each in quads)
-        yield _testimony([np.mean(each, axis=0) for each in zip(first, *more, strict=True)], face)
+    def attempts(self, photo: Photo, quad: Quad, body: Picture) -> Iterator[Predictions]:
+        """Predictions from the outline's own crops, and then better ones for a card in doubt.
 
-    def _scores(self, photo: Photo, quad: Quad, face: Picture) -> list[NDArray[Any]]:
+        Small shifts change the logits, so the second averages a wider and a tighter crop with them.
+        """
+        yield _predictions(first := self._logits(photo, quad, body), body)
+        quads = (geometry.grown(quad, margin) for margin in (0.025, -0.02))
+        more = (self._logits(photo, each, photo.cut(networks.BODY, each)) for each in quads)
+        yield _predictions([np.mean(each, axis=0) for each in zip(first, *more, strict=True)], body)
+
+    def _logits(self, photo: Photo, quad: Quad, body: Picture) -> list[NDArray[Any]]:
         corners = (photo.cut(networks.INDEX, each) for each in (quad, geometry.half_turn(quad)))
-        return [self._body(images.whiten(face)), *(self._index(images.whiten(c)) for c in corners)]
+        return [self._body(images.whiten(body)), *(self._index(images.whiten(c)) for c in corners)]
 
 
-def _testimony(scores: list[NDArray[Any]], face: Picture) -> Predictions:
-    first, second = (Index(*softmaxes(each, INDEX_RANKS, SHAPES, INKS)) for each in scores[1:])
-    body, pips = softmaxes(scores[0], BODIES, SHAPES)
-    return Predictions((first, second), body, pips, _is_in_colour(face))
+def _predictions(logits: list[NDArray[Any]], body: Picture) -> Predictions:
+    first, second = (Index(*softmaxes(each, INDEX_RANKS, SHAPES, INKS)) for each in logits[1:])
+    count, pips = softmaxes(logits[0], BODIES, SHAPES)
+    return Predictions((first, second), count, pips, _is_in_colour(body))
 
 
-def _is_in_colour(face: Picture) -> bool:
-    blue, green, red = cv2.split(face)
-    return bool(np.any(blue != green) or np.any(red != green))
+def _is_in_colour(crop: Picture) -> bool:
+    blue, green, red = (each.tobytes() for each in cv2.split(crop))
+    return not blue == green == red
 
 
 @dataclass(frozen=True)
 class Opinions:
-    ranks: tuple[Objections, Objections]
+    """For each card, the log odds by which each classifier prefers its own best answer."""
+
+    ranks: tuple[Grid, Grid]
     """Each corner's."""
-    suits: tuple[Objections, Objections]
-    body: Objections
-    pips: Objections
-    ink: Objections
+    suits: tuple[Grid, Grid]
+    body: Grid
+    pips: Grid
+    ink: Grid
 
     @classmethod
     def of(cls, predictions: Predictions) -> "Opinions":
@@ -159,17 +132,19 @@ class Opinions:
         )
 
 
-def _mark(belief: Probabilities, answers: tuple[str, ...]) -> Objections:
-    return _against([belief[answer] + SILENCE * belief[NOTHING] for answer in answers])
+def _mark(belief: Probabilities, answers: tuple[str, ...]) -> Grid:
+    # A classifier that may see no mark lends a little of that belief to every answer alike.
+    return _against([belief[answer] + 0.02 * belief[NOTHING] for answer in answers])
 
 
-def _body(body: Probabilities) -> Objections:
-    fits = [body.get(rank, body[COURT]) + PICTURE_FOR_PIPS * body[PICTURE] for rank in RANKS]
+def _body(body: Probabilities) -> Grid:
+    # A picture in place of pips can be on any poker card, though it fits a joker better.
+    fits = [body.get(rank, body[COURT]) + 0.2 * body[PICTURE] for rank in RANKS]
     # Jokers, backs and other languages' courts all have a foreign index, or none.
     return _against([*fits, body[COURT] + body[PICTURE] + body[NOTHING]])
 
 
-def _ink(indices: tuple[Index, Index]) -> Objections:
+def _ink(indices: tuple[Index, Index]) -> Grid:
     fits = [
         sum(
             index.ink[colour] * fit * (1 - index.rank[NOTHING])
@@ -181,19 +156,20 @@ def _ink(indices: tuple[Index, Index]) -> Objections:
     return _against([*fits, max(fits)])
 
 
-def _against(support: list[float]) -> Objections:
-    logs = np.log(np.add(support, 1e-9))
-    return np.asarray(logs.max() - logs)
+def _against(support: list[float]) -> Grid:
+    # For so few numbers, plain Python is quicker than NumPy.
+    best = max(support) + 1e-9
+    return np.array([log(best / (each + 1e-9)) for each in support])
 
 
 @dataclass(frozen=True)
 class Trust:
-    """What each witness's objections count for. `python -m models.calibrate` fits them."""
+    """What each classifier's penalties count for. `python -m models.calibrate` fits them."""
 
     rank: Share
     suit: Share
     kind: Share
-    """The body's word on whether it shows pips or a figure, which it seldom gets wrong."""
+    """Whether the body shows pips or a figure, which its network seldom gets wrong."""
     count: Share
     pips: Share
     ink: Share
@@ -212,7 +188,7 @@ class Trust:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Decision:
     card: Card | None
     confidence: float
     """The calibrated probability of the card; zero when there is no card."""
@@ -220,16 +196,16 @@ class Verdict:
 
     @property
     def is_beyond_doubt(self) -> bool:
-        return 1 - self.confidence <= NO_DOUBT
+        return 1 - self.confidence <= 1 / 2000
 
 
-NO_INDEX = Verdict(None, 0, "no index of a poker card shows in the corners")
+NO_INDEX = Decision(None, 0, "no index of a poker card shows in the corners")
 
 
-def weigh(predictions: Predictions, trust: Trust) -> Verdict:
-    opinions = Opinions.of(predictions)
-    chances = chances_of(pooled(opinions, trust))
-    row, column = np.unravel_index(chances.argmax(), chances.shape)
+def decide(predictions: Predictions, trust: Trust) -> Decision:
+    penalties = Opinions.of(predictions)
+    chances = chances_of(pooled(penalties, trust))
+    row, column = divmod(int(chances.argmax()), len(COLUMNS))
     rank, suit = ROWS[row], COLUMNS[column]
     # Pips alone must not name a card: a mirrored one has them too.
     is_indexed = any(
@@ -240,70 +216,56 @@ def weigh(predictions: Predictions, trust: Trust) -> Verdict:
         return NO_INDEX
 
     vetoes = {
-        "the middle of the card does not bear out its rank": opinions.body,
-        "the pips do not bear out the suit": opinions.pips,
-        "the ink's colour does not fit the suit": opinions.ink,
-        "the corners do not bear out the rank": np.maximum(*opinions.ranks),
-        "the corners do not bear out the suit": np.maximum(*opinions.suits),
+        "the middle of the card does not bear out its rank": penalties.body[row, 0],
+        "the pips do not bear out the suit": penalties.pips[0, column],
+        "the ink's colour does not fit the suit": penalties.ink[0, column],
+        "the corners do not bear out the rank": max(each[row, 0] for each in penalties.ranks),
+        "the corners do not bear out the suit": max(each[0, column] for each in penalties.suits),
     }
-    for reason, objections in vetoes.items():
-        if np.broadcast_to(objections, chances.shape)[row, column] > VETO:
+    for reason, penalty in vetoes.items():
+        if penalty > VETO:
             return unsure(reason)
 
-    bar = MOST_DOUBT if predictions.body.get(rank, 0) > COUNTED else MOST_DOUBT_UNCOUNTED
-    if 1 - chances[row, column] > (MOST_DOUBT_ACE if rank == "A" else bar):
+    if 1 - chances[row, column] > _most_doubt(rank, predictions):
         is_the_rank = chances[row].sum() < chances[:, column].sum()
         return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")
-    return Verdict(Card(rank, suit), float(chances[row, column]), "corners and body agree")
+    return Decision(Card(rank, suit), float(chances[row, column]), "corners and body agree")
 
 
-def weigh_with_face(general: Verdict, match: Match[Card], chance: float) -> Verdict:
-    """`chance` is the networks' probability for the card whose learnt face fits best.
-
-    They may not know the design at all, so they veto only by naming another card outright.
-    """
-    if not _is_of_the_design(match):
-        return unsure("it is not like any card of a learnt deck")
-    if general.card not in (None, match.name):
-        return unsure("the corners and the learnt face name different cards")
-    if not general.card:
-        is_backed = chance > 0.5
-        if match.lead < (LEAD_IF_BACKED if is_backed else LEAD_ALONE):
-            return unsure("two learnt faces fit it almost equally")
-        if not is_backed and (
-            match.misfit > MISFIT_ALONE or match.index_misfit > INDEX_MISFIT_ALONE
-        ):
-            return unsure("only the learnt face speaks for it, and that fits too loosely")
-    confidence = general.confidence or 1 - match.misfit
-    return Verdict(match.name, confidence, "it matches the learnt face")
+def _most_doubt(rank: str, predictions: Predictions) -> float:
+    """The threshold for the probability that it is another card, or none."""
+    if rank == "A":
+        return 1 / 1000  # Makers redraw its one pip so freely that it can pass for another suit.
+    is_rank_checked_by_pips = predictions.body.get(rank, 0) > 0.8
+    return 1 / 50 if is_rank_checked_by_pips else 1 / 100
 
 
-def _is_of_the_design(match: Match[Card]) -> bool:
-    if match.name.rank == "A" and match.is_bowed:
-        return match.is_close and min(match.misfit, match.index_misfit) < BOWED_ACE_FIT
-    return match.is_close or match.is_fair
+def unsure(reason: str) -> Decision:
+    return Decision(None, 0, reason)
 
 
-def unsure(reason: str) -> Verdict:
-    return Verdict(None, 0, reason)
+def pooled(penalties: Opinions, trust: Trust) -> Grid:
+    rank = trust.rank * _shared(*penalties.ranks, trust.second_corner)
+    suit = trust.suit * _shared(*penalties.suits, trust.second_corner)
+    shape = _shared(suit, trust.pips * penalties.pips, trust.second_shape)
+    kind = penalties.body.copy()
+    numbers = np.s_[..., : ROWS.index("J"), :]
+    kind[numbers] = kind[numbers].min(axis=-2, keepdims=True)
+    middle, ink = (
+        trust.kind * kind + trust.count * (penalties.body - kind),
+        trust.ink * penalties.ink,
+    )
+    total = rank + middle + shape + ink
+    total[..., COLUMNS.index(FOREIGN)] += log(5)  # Foreign suits are rarer than in training.
+    return np.asarray(total)
 
 
-def pooled(opinions: Opinions, trust: Trust) -> Objections:
-    rank = trust.rank * _shared(*opinions.ranks, trust.second_corner)
-    suit = trust.suit * _shared(*opinions.suits, trust.second_corner)
-    shape = _shared(suit, trust.pips * opinions.pips, trust.second_shape)
-    kind = opinions.body.copy()
-    kind[..., NUMBERS, :] = kind[..., NUMBERS, :].min(axis=-2, keepdims=True)
-    middle, ink = trust.kind * kind + trust.count * (opinions.body - kind), trust.ink * opinions.ink
-    return np.asarray(rank + middle + shape + ink + RARITY)
-
-
-def chances_of(objections: Objections) -> Objections:
+def chances_of(penalties: Grid) -> Grid:
     """The probability of each rank and suit."""
-    odds = np.exp(objections.min(axis=(-2, -1), keepdims=True) - objections)
+    odds = np.exp(penalties.min(axis=(-2, -1), keepdims=True) - penalties)
     return np.asarray(odds / odds.sum(axis=(-2, -1), keepdims=True))
 
 
-def _shared(first: Objections, second: Objections, share: float) -> Objections:
-    """Pool two witnesses that tend to make the same mistakes."""
+def _shared(first: Grid, second: Grid, share: float) -> Grid:
+    """Pool two classifiers that tend to make the same mistakes."""
     return np.asarray(np.maximum(first, second) + share * np.minimum(first, second))

@@ -1,6 +1,8 @@
 """Quads, which are the outlines of cards, and the crops that are taken from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import dist
 from typing import Any, TypeAlias
 
 import cv2
@@ -25,8 +27,17 @@ class Crop:
     height_px: int
 
     def corners(self, quad: Quad) -> Quad:
+        return project(self._unit_corners, UNIT_SQUARE, quad)
+
+    @cached_property
+    def pixel_corners(self) -> Quad:
+        """The corners of the cropped picture, counted from its first pixel's centre."""
+        return np.asarray(UNIT_SQUARE * (self.width_px, self.height_px) - 0.5, np.float32)
+
+    @cached_property
+    def _unit_corners(self) -> Quad:
         size = (self.right - self.left, self.bottom - self.top)
-        return project(UNIT_SQUARE * size + (self.left, self.top), UNIT_SQUARE, quad)
+        return np.asarray(UNIT_SQUARE * size + (self.left, self.top), np.float32)
 
 
 def project(points: NDArray[Any], source: Quad, target: Quad) -> Quad:
@@ -52,8 +63,8 @@ def half_turn(quad: Quad) -> Quad:
 
 def sides_px(quad: Quad) -> tuple[float, float]:
     """The quad's mean width and mean height."""
-    top, right, bottom, left = np.hypot(*(quad[[1, 2, 3, 0]] - quad).T)
-    return float(top + bottom) / 2, float(left + right) / 2
+    a, b, c, d = quad.tolist()
+    return (dist(a, b) + dist(c, d)) / 2, (dist(b, c) + dist(d, a)) / 2
 
 
 def box(centre: NDArray[Any], size: NDArray[Any], down: float) -> Quad:

@@ -1,13 +1,14 @@
 """Pictures in memory: cropping them, evening out their light, and comparing thumbnails."""
 
 from collections.abc import Sequence
+from math import log2
 from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, sides_px, square_around
+from zotak_pi.vision.geometry import Crop, Quad, sides_px, square_around
 
 Picture: TypeAlias = NDArray[Any]
 """Rows of 8-bit blue, green and red."""
@@ -24,7 +25,7 @@ class Photo:
     """A picture that can be cut at any scale without aliasing."""
 
     def __init__(self, picture: Picture) -> None:
-        self._halvings = [picture]
+        self.picture, self._halvings = picture, [picture]
         self.height_px, self.width_px = picture.shape[:2]
 
     @property
@@ -40,13 +41,11 @@ class Photo:
         window = crop.corners(quad)
         size = (crop.width_px, crop.height_px)
         shrink = sides_px(window)[1] / crop.height_px
-        picture = self._halved(int(np.log2(max(shrink * 1.2, 1))))
+        picture = self._halved(int(log2(max(shrink * 1.2, 1))))
         scale = (picture.shape[1] / self.width_px, picture.shape[0] / self.height_px)
         # Quads run along pixel edges, but OpenCV counts from pixel centres.
-        matrix = cv2.getPerspectiveTransform(
-            (window * scale - 0.5).astype(np.float32),
-            (UNIT_SQUARE * size - 0.5).astype(np.float32),
-        )
+        source = (window * scale - 0.5).astype(np.float32)
+        matrix = cv2.getPerspectiveTransform(source, crop.pixel_corners)
         return cv2.warpPerspective(picture, matrix, size, borderValue=BEYOND_THE_PICTURE)
 
     def _halved(self, times: int) -> Picture:
@@ -73,8 +72,8 @@ def paper_colour(cut: Picture) -> NDArray[np.float32]:
 def whiten(cut: Picture) -> NDArray[np.float32]:
     """Scale a cut-out so that paper is 0 and black is -1, whatever the light's colour."""
     gain = 1 / np.maximum(paper_colour(cut), 16)
-    matrix = np.column_stack([np.diag(gain), np.full(3, -1)])
-    return np.minimum(cv2.transform(cut.astype(np.float32), matrix), 1, dtype=np.float32)
+    levels = np.arange(256, dtype=np.float32)[:, None] * gain - 1
+    return np.asarray(cv2.LUT(cut, np.minimum(levels, 1)[None]), np.float32)
 
 
 def standardise(cut: Picture) -> NDArray[np.float32]:

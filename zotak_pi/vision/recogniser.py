@@ -1,6 +1,6 @@
 """Reads the one card in a picture, or says why it will not."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import geometry, images, networks
 from zotak_pi.vision.classification import Classification
-from zotak_pi.vision.classify import NO_INDEX, Classifiers, Trust, weigh, weigh_with_face
+from zotak_pi.vision.classify import NO_INDEX, Classifiers, Trust, decide
 from zotak_pi.vision.detect import Framer, Outline, OutlineFinder, OverlapJudge
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo, Picture
@@ -26,8 +26,6 @@ OVERLAP_SUSPECTED = 0.5
 """Above this chance of a second card, the top one is not read."""
 OVERLAP_CERTAIN = 0.7
 """Above this the box is reported to hold several, which stops the hand."""
-SUSPECTS = 2
-"""This many of the networks' favourites are always compared with their learnt faces."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,8 @@ class Reading:
     """A calibrated box holds one card, which is out of place."""
     study: Classification | None = field(default=None, repr=False)
     """None unless there is one card, large and light enough to be looked at."""
+    is_unfamiliar: bool = field(default=False, repr=False)
+    """The networks named the card, decks are learnt, and it fits none of their templates."""
 
 
 class Recogniser:
@@ -54,7 +54,7 @@ class Recogniser:
         self.witnesses = Classifiers(weights)
         self._trust = Trust.of(weights)
         self.learnt = learnt
-        """With any learnt faces, no card of another design is read."""
+        """Templates that may name a card which the networks cannot, or veto a clear mistake."""
 
     def read(self, picture: Picture, *, search: bool = True) -> Reading:
         """With `search`, a picture that seems empty is searched in parts for a tiny card.
@@ -96,22 +96,17 @@ class Recogniser:
         body = photo.cut(networks.BODY, quad)
         if images.paper_colour(body).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        for predictions in self.witnesses.hearings(photo, quad, body):
-            verdict = weigh(predictions, self._trust)
-            if verdict.is_beyond_doubt or verdict is NO_INDEX:
+        for predictions in self.witnesses.attempts(photo, quad, body):
+            decision = decide(predictions, self._trust)
+            if decision.is_beyond_doubt or decision is NO_INDEX:
                 break
-        study = Classification(photo, quad, predictions, self._trust, verdict.card)
+        found = Classification(photo, quad, predictions, self._trust, decision)
         if learnt := self.learnt:
-            # Where the networks are sure, the face has only to bear them out or object.
-            if verdict.card:
-                match, chance = learnt.confirm(study.face, verdict.card), verdict.confidence
-            else:
-                match = learnt.match(study.face, study.ranking()[:SUSPECTS])
-                chance = study.chance_of(match.name)
-            verdict = weigh_with_face(verdict, match, chance)
-            study = replace(study, match=match)
-        sight = Sight.CARD if verdict.card else Sight.UNIDENTIFIED
-        return Reading(sight, verdict.reason, (quad,), verdict.card, verdict.confidence, study)
+            found = found.compared_with(learnt)
+        decision = found.decision
+        sight = Sight.CARD if decision.card else Sight.UNIDENTIFIED
+        details = (decision.card, decision.confidence, found, found.is_unfamiliar)
+        return Reading(sight, decision.reason, (quad,), *details)
 
 
 def _tiles(photo: Photo) -> list[Quad]:

@@ -1,65 +1,156 @@
-// Learning a deck: the grid fills as its cards are laid, and the table asks where it doubts.
-import { ask, isLoggedIn } from "./session.js";
-import { $, DECK, cardName, element, pause, sentence } from "./table.js";
+// Learning a deck: the grid fills as its cards are laid, and the table asks where it is in doubt.
+// The table keeps the lesson, so a reload or a log-out loses nothing.
+import { ask, isLoggedIn, noteActivity } from "./session.js";
+import { $, DECK, cardName, element, pause, redraw, sentence } from "./table.js";
 
 const LOOK_MS = 200;
+// One answer often settles other questions, so only a few are asked at a time.
+const MOST_QUESTIONS = 4;
 const form = $("lesson");
+const pictures = new Map();
 let box = null;
-let asked = "";
+let samples = [];
 
 const complain = (error) => ($("lesson-error").textContent = error.message);
+const button = (words, onclick) => Object.assign(element("button", "", words), { type: "button", onclick });
+const inWords = (text) => `${sentence(text.replace(/\b[2-9TJQKA][cdhs]\b/g, cardName))}.`;
+const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
-// Unlike a refused answer, trouble with the camera passes by itself.
-const stall = (error) => ($("lesson-count").textContent = error.message);
+function act(action, body) {
+  $("lesson-error").textContent = "";
+  return ask(`lesson/${action}`, body);
+}
+
+function openDialog(title, ...parts) {
+  const dialog = $("lesson-dialog");
+  dialog.replaceChildren(element("h2", "", title), ...parts);
+  dialog.showModal();
+}
+const closeDialog = () => $("lesson-dialog").close();
+document.addEventListener("session", closeDialog);
+
+function askFirst(title, effect, yes, action) {
+  const agree = button(yes, () => (closeDialog(), action().catch(complain)));
+  openDialog(title, element("p", "", effect), element("div", "row", button("Cancel", closeDialog), agree));
+}
 
 export function offerLesson(cameraBox, decks) {
   box = Math.min(box ?? cameraBox, cameraBox);
   $("learning").hidden = false;
   $("learnt").className = decks.length ? "good" : "bad";
   $("learnt").textContent = decks.length
-    ? `Learnt: ${decks.join(", ")}. No card of another design is read.`
+    ? `Learnt: ${decks.join(", ")}.`
     : "No deck is learnt yet, so more burns will need a supervisor. Calibrate, and then learn the house's deck.";
+  const effect = "From the next hand, the table reads its cards as if it had never learnt them.";
+  const retire = (name) => askFirst(`Retire ${name}?`, effect, "Retire it", () => act("retire", { name }));
+  redraw($("retire"), decks, (name) => button(`Retire ${name}`, () => retire(name)));
 }
 
-function question({ specimen, picture, reason, guess }) {
-  const choice = element("select", "", new Option("Which card?", ""), new Option("Not of this deck", "none"));
-  choice.append(...DECK.map((name) => new Option(cardName(name), name)));
-  choice.ariaLabel = "Which card is this?";
-  choice.onchange = () => ask("lesson/answer", { specimen, card: choice.value === "none" ? null : choice.value }).catch(complain);
-  const face = Object.assign(new Image(), { src: `data:image/jpeg;base64,${picture}`, alt: "A card in doubt" });
-  const words = `${sentence(reason)}.${guess ? ` It may be ${cardName(guess)}.` : ""}`;
-  return element("figure", "", face, element("figcaption", "", words), choice);
+function pictureOf({ id, name }) {
+  if (!pictures.has(id)) pictures.set(id, ask("lesson/picture", { sample: id }));
+  const image = Object.assign(new Image(160, 224), { alt: name });
+  pictures.get(id).then(
+    (jpeg) => (image.src = `data:image/jpeg;base64,${jpeg}`),
+    () => pictures.delete(id),
+  );
+  return image;
 }
 
-function show({ known, doubts, questions, is_whole }) {
-  $("grid").replaceChildren(...DECK.map((name) => element("li", known.includes(name) ? "known" : "", cardName(name))));
-  const unsure = doubts ? ` ${doubts} in doubt: lay the rest first, since that often settles them.` : "";
-  $("lesson-count").textContent = is_whole
-    ? "All 52 cards are known. Name the deck, and save it."
-    : `${known.length} of 52. Lay each card in box ${box}, in any order, for a second or so.${unsure}`;
-  $("lesson-save").disabled = !is_whole;
-  // A list that is replaced while it is open loses the choice.
-  if (asked !== JSON.stringify(questions)) $("questions").replaceChildren(...questions.map(question));
-  asked = JSON.stringify(questions);
+// A picture, what is wrong with it, and the ways to put it right.
+function editor(sample) {
+  const { id, name, card, question, guess, warnings } = sample;
+  const change = (action, body) => (closeDialog(), act(action, { sample: id, ...body }).catch(complain));
+  const choice = element("select", "", new Option("Which card?", ""), new Option("Leave it out", "none"));
+  choice.append(...DECK.map((each) => new Option(cardName(each), each)));
+  choice.ariaLabel = `Which card is ${name}?`;
+  choice.value = (!question && card) || "";
+  choice.onchange = () => {
+    if (choice.value) change("answer", { card: choice.value === "none" ? null : choice.value });
+    choice.value = "";
+  };
+  const doubt = question ? `${name}: ${question}${guess ? `. It may be ${guess}` : ""}` : "";
+  const notes = [doubt, ...warnings].filter(Boolean).map((each) => element("p", "bad", inWords(each)));
+  const again = button("Lay it again", () => change("forget"));
+  return element("figure", "sample", pictureOf(sample), element("figcaption", "", ...notes, choice, again));
+}
+
+function tile(sample, label) {
+  const title = `${sentence(sample.name)}: ${sample.card ? cardName(sample.card) : "not used"}`;
+  const open = button(pictureOf(sample), () => openDialog(title, editor(sample), button("Close", closeDialog)));
+  open.append(label);
+  open.ariaLabel = title;
+  const isFlagged = sample.question || sample.warnings.length;
+  return element("li", `${sample.card ? "known" : "unused"} ${isFlagged ? "flagged" : ""}`, open);
+}
+
+function show(progress) {
+  // Whoever lays the cards has no hand free for the screen, and is not idle.
+  if (progress.samples.length > samples.length) noteActivity();
+  samples = progress.samples;
+  const questions = samples.filter((each) => each.question);
+  const cells = DECK.map((card) => [card, samples.find((each) => each.card === card) ?? null]);
+  const unused = samples.filter((each) => !each.card && !each.question);
+  redraw($("grid"), cells, ([card, sample]) => (sample ? tile(sample, cardName(card)) : element("li", "", cardName(card))));
+  redraw($("questions"), questions.slice(0, MOST_QUESTIONS), editor);
+  redraw($("unused"), unused, (sample) => tile(sample, "?"));
+  $("unused-title").hidden = !unused.length;
+
+  const known = samples.filter((each) => each.card).length;
+  const next = known < DECK.length ? `Lay each card in box ${box}, in any order, for a second or so.` : "";
+  const unsure = questions.length ? `${count(questions.length, "picture")} in doubt: see below.` : "";
+  $("lesson-count").textContent = progress.is_whole
+    ? "All 52 cards are known. Check each picture against its name, then name the deck and save it."
+    : `${known} of 52. ${next} ${unsure}`;
+  $("lesson-warnings").replaceChildren(...warningsInWords().map((each) => element("li", "bad", each)));
+  $("lesson-save").disabled = !progress.is_whole;
+}
+
+function warningsInWords() {
+  const known = samples.filter((each) => each.card);
+  return [...new Set(known.flatMap((each) => each.warnings))].map((warning) => {
+    const cards = known.filter((each) => each.warnings.includes(warning)).map((each) => each.card);
+    return inWords(`${cards.length > 8 ? count(cards.length, "card") : cards.join(", ")}: ${warning}`);
+  });
 }
 
 function setLearning(isLearning) {
   form.hidden = !isLearning;
-  $("lesson-begin").textContent = isLearning ? "Begin again" : "Learn a deck";
-  $("lesson-error").textContent = "";
+  $("lesson-begin").hidden = isLearning;
+  if (!isLearning) {
+    samples = [];
+    pictures.clear();
+  }
 }
 
-// The table keeps a lesson through a reload or a logout, so only "Begin again" throws it away.
-$("lesson-begin").onclick = () => (form.hidden ? setLearning(true) : ask("lesson/begin").catch(complain));
+function discard(title, yes, goesOn) {
+  const effect = `This throws away the ${count(samples.length, "picture")} of this lesson.`;
+  askFirst(title, effect, yes, () => act("begin").then(() => setLearning(goesOn)));
+}
+
+$("lesson-begin").onclick = () => setLearning(true);
+$("lesson-again").onclick = () => discard("Begin again?", "Throw them away", true);
+$("lesson-abandon").onclick = () => discard("Abandon the lesson?", "Throw them away", false);
 form.onsubmit = (event) => {
   event.preventDefault();
-  ask("lesson/save", { name: form.deck.value.trim() }).then(() => setLearning(false), complain);
+  const warnings = warningsInWords();
+  const body = { name: form.deck.value.trim(), accepts_warnings: warnings.length > 0 };
+  const save = () => act("save", body).then(() => (form.reset(), setLearning(false)));
+  if (warnings.length) askFirst("Save it with these warnings?", warnings.join(" "), "Save anyway", save);
+  else save().catch(complain);
 };
 
+async function look() {
+  if (form.hidden) {
+    const progress = await ask("lesson/progress");
+    if (progress.samples.length) (setLearning(true), show(progress));
+  } else show(await ask("lesson/watch", { box }));
+}
+
 async function watch() {
-  for (;;) {
-    if (isLoggedIn() && !$("setup").hidden && !form.hidden) await ask("lesson/watch", { box }).then(show, stall);
-    await pause(LOOK_MS);
+  // Unlike a refused answer, trouble with the camera passes by itself.
+  const stall = (error) => ($("lesson-count").textContent = error.message);
+  for (; ; await pause(form.hidden ? 3 * LOOK_MS : LOOK_MS)) {
+    if (box && isLoggedIn() && !$("setup").hidden) await look().catch(stall);
   }
 }
 

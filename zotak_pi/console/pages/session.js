@@ -53,9 +53,8 @@ $("logout").onclick = logOut;
 // The page itself keeps the session busy, so it is the page that notices an absent supervisor.
 const IDLE_MS = 5 * 60 * 1000;
 let idle;
-for (const touch of ["pointerdown", "keydown"]) {
-  addEventListener(touch, () => {
-    clearTimeout(idle);
-    idle = setTimeout(logOut, IDLE_MS);
-  });
+export function noteActivity() {
+  clearTimeout(idle);
+  idle = setTimeout(logOut, IDLE_MS);
 }
+for (const touch of ["pointerdown", "keydown"]) addEventListener(touch, noteActivity);

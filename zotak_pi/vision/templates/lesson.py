@@ -1,9 +1,11 @@
-"""Works out which card of a deck each picture shows, given that each card occurs once."""
+"""A lesson works out which card of a deck each picture shows, given that each card occurs once."""
 
+import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from math import exp, log
-from statistics import mean
+from statistics import mean, median
 from typing import Any
 
 import lap
@@ -12,53 +14,65 @@ from numpy.typing import NDArray
 
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
+from zotak_pi.vision.checks import judge_setup
 from zotak_pi.vision.classification import Classification
-from zotak_pi.vision.templates.matching import Match, TemplateSet
-from zotak_pi.vision.templates.template import Face
+from zotak_pi.vision.templates.likeness import tangent_misfits
+from zotak_pi.vision.templates.matching import SAME_DESIGN, Match, TemplateSet
+from zotak_pi.vision.templates.template import Template
 
-MOST_SPECIMENS = 2000
-SURE = log(1000)
-"""By these log odds, giving a picture any other card must make the whole deck less likely."""
-MOST_SURPRISE = log(100)
-"""A card is not given to a picture, even by elimination, if the networks find it less likely."""
-MOST_SURPRISE_ALONE = -log(0.99)
-MILD_OBJECTION, KNOWN_DESIGN = log(10), 0.75
-"""The networks know a design if they object no more than mildly to this share of its labels."""
-SAME_PICTURE = 0.01
-SAME_FACE, SAME_INDEX = 0.04, 0.06
-"""Two pictures whose misfits are below these show one card."""
-ODD_ONES = 5
-"""Glare may make this many repeats unlike their card. If more and most are, designs are mixed."""
-_FORBIDDEN = 1e4
+MOST_SAMPLES = 2000
+UNLIKELY, VERY_UNLIKELY = log(100), log(1000)
+"""Log odds against a card."""
+
+
+class Flaw(StrEnum):
+    """Something that makes a picture a poor template. A person may accept it."""
+
+    SMALL = "the card is small in the picture: bring the camera closer"
+    BLURRED = "the print is blurred: let the card lie still, or focus the lens"
+    OTHER_DESIGN = "it seems to be of another design than the rest: check that it is of this deck"
 
 
 class Sample:
-    def __init__(self, source: str, study: Classification, label: Card | None = None) -> None:
+    """One picture of a card, in a lesson."""
+
+    def __init__(self, source: str, found: Classification, label: Card | None = None) -> None:
         """`source` names the picture for a person who is asked about it."""
-        self.source, self.label = source, label
-        self.face, self.read = study.face_to_learn, study.card
-        self.surprises = dict(zip(DECK, -np.log(study.chances + 1e-30), strict=True))
+        self.id, self.source, self.label = secrets.token_hex(8), source, label
+        self.template, self.read = found.template, found.by_networks.card
+        self.costs = dict(zip(DECK, -np.log(found.chances + 1e-30), strict=True))
         """For each card, minus the log of the networks' probability that this is it."""
-        self.shows_an_index = study.shows_an_index
-        self.is_junk = self.is_answered = False
+        self.shows_an_index = found.shows_an_index
+        flaws = {"size": Flaw.SMALL, "focus": Flaw.BLURRED}
+        failed = (each for each in judge_setup(found.photo.picture, found.quad) if not each.passed)
+        self.flaws = [flaws[check.name] for check in failed if check.name in flaws]
+        self.answers = 0
+        self.is_left_out = self.is_confirmed = False
 
     @property
     def is_a_card(self) -> bool:
         """Whether the networks take it for some card of the deck, and not a back or a joker."""
-        return sum(exp(-surprise) for surprise in self.surprises.values()) > 0.5
+        return sum(exp(-cost) for cost in self.costs.values()) > 0.5
 
     def answer(self, card: Card | None) -> None:
-        """What a person says that it is. None is no card of the deck, such as a joker."""
-        self.label, self.is_junk, self.is_answered = card, card is None, True
+        """What a person says that it is. None leaves it out, as for a joker.
 
-    def objection_to(self, card: Card) -> float:
+        An answer that repeats its label confirms it, and only that overrules the networks.
+        """
+        self.is_confirmed = card == self.label
+        self.label, self.is_left_out = card, card is None
+        self.answers += 1
+
+    def odds_against(self, card: Card) -> float:
         """The log odds by which the networks prefer their favourite card."""
-        return float(self.surprises[card] - min(self.surprises.values()))
+        return float(self.costs[card] - min(self.costs.values()))
 
 
 @dataclass(frozen=True)
 class Doubt:
-    specimen: Sample
+    """A question that a person must answer before the deck can be learnt."""
+
+    sample: Sample
     guess: Card | None
     reason: str
 
@@ -67,123 +81,138 @@ class Doubt:
 class Solution:
     known: dict[Card, Sample] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
-    other_design: tuple[Sample, Sample] | None = None
-    """One card in two designs, if the pictures are not all of one."""
-
-    def check_design(self) -> None:
-        if self.other_design:
-            first, second = (each.source for each in self.other_design)
-            raise ZotakError(
-                f"these cards are of two designs, as {first} and {second} show: "
-                "begin again, and learn each design under a name of its own"
-            )
+    """At most one for each sample, in the order in which to ask."""
+    flaws: dict[Sample, list[Flaw]] = field(default_factory=dict)
+    """For each known or doubted sample that has any."""
 
     @property
     def missing(self) -> list[Card]:
         return [card for card in DECK if card not in self.known]
 
     @property
-    def faces(self) -> dict[Card, Face]:
-        return {card: specimen.face for card, specimen in self.known.items()}
+    def templates(self) -> dict[Card, Template]:
+        return {card: sample.template for card, sample in self.known.items()}
+
+    def card_of(self, sample: Sample) -> Card | None:
+        return next((card for card, each in self.known.items() if each is sample), None)
+
+    def doubt_about(self, sample: Sample) -> Doubt | None:
+        return next((doubt for doubt in self.doubts if doubt.sample is sample), None)
 
 
 class Lesson:
     def __init__(self) -> None:
-        self.specimens: list[Sample] = []
-        self._album: TemplateSet[Sample] = TemplateSet()
-        self._last_glimpse: Sample | None = None
+        self.samples: list[Sample] = []
+        self._templates: TemplateSet[Sample] = TemplateSet()
+        self._last_frame: Sample | None = None
 
-    def add(self, specimen: Sample) -> None:
-        """A second picture of a card is kept only if it reads better, or has another label."""
-        twin = self._twin_of(specimen)
-        if twin and specimen.label in (None, twin.label) and (twin.read or not specimen.read):
-            return
-        if len(self.specimens) >= MOST_SPECIMENS:
-            raise ZotakError(f"there are over {MOST_SPECIMENS} different pictures: give one deck")
-        self.specimens.append(specimen)
-        self._album.add(specimen, specimen.face)
+    def add(self, sample: Sample) -> None:
+        """A second picture of a card is kept only if it is better, or has another label."""
+        match = self._templates.match(sample.template) if self._templates else None
+        if match and _are_twins(match, sample):
+            twin = match.name
+            if sample.label in (None, twin.label) and _poorness(twin) <= _poorness(sample):
+                return
+        if len(self.samples) >= MOST_SAMPLES:
+            raise ZotakError(f"there are over {MOST_SAMPLES} different pictures: give one deck")
+        self.samples.append(sample)
+        self._templates.add(sample, sample.template)
 
-    def glimpse(self, specimen: Sample | None) -> None:
-        """Take one of a camera's pictures. A card counts once it shows alike in two running."""
-        before, self._last_glimpse = self._last_glimpse, specimen
-        if not (before and specimen):
-            return
-        if _are_twins(_compare(before, specimen), specimen):
-            self.add(specimen)
+    def add_frame(self, sample: Sample | None) -> None:
+        """Take one of a camera's pictures. A card counts once it looks the same in two in a row."""
+        before, self._last_frame = self._last_frame, sample
+        if before and sample and _are_twins(_alone(before).match(sample.template), sample):
+            self.add(sample)
+
+    def forget(self, sample: Sample) -> None:
+        """Forget a picture and its undisputed repeats, so that the card can be laid again."""
+        solution = self.solve()
+        card = None if solution.doubt_about(sample) else solution.card_of(sample)
+        copies = [each for each in self.samples if card and _claim(each) == card]
+        self.samples = [each for each in self.samples if each not in (sample, *copies)]
+        self._templates = TemplateSet((each, each.template) for each in self.samples)
 
     def solve(self) -> Solution:
-        solution, unknown = Solution(), list[Sample]()
         claims: dict[Card, list[Sample]] = {}
-        for specimen in (each for each in self.specimens if not each.is_junk):
-            label, read = specimen.label, specimen.read
-            if label and read and label != read:
-                solution.doubts.append(
-                    Doubt(specimen, read, f"it is labelled {label}, but reads as {read}")
-                )
-            elif card := label or read:
-                claims.setdefault(card, []).append(specimen)
+        unknown = []
+        for sample in (each for each in self.samples if not each.is_left_out):
+            if card := _claim(sample):
+                claims.setdefault(card, []).append(sample)
             else:
-                unknown.append(specimen)
-        for card, rivals in claims.items():
-            solution.known[card] = min(
-                rivals, key=lambda each: (not each.is_answered, each.surprises[card])
-            )
-        if len(solution.known) < len(DECK) and unknown:
-            _assign(solution, _without_known(solution, unknown))
-        solution.doubts += _unlikely_labels(claims)
-        _check_labels(solution, claims)
-        solution.other_design = _other_design(solution, claims)
+                unknown.append(sample)
+        solution = Solution()
+        for card, samples in claims.items():
+            samples.sort(key=lambda each: (each.read != card, len(each.flaws), each.costs[card]))
+            solution.known[card] = samples[0]
+        unplaced = list(_assign(solution, unknown))
+        templates = TemplateSet(solution.templates.items())
+        doubts = [
+            *_unlikely_labels(claims),
+            *_disputes(claims, templates),
+            *_copies(solution, templates),
+            *unplaced,
+        ]
+        first: dict[Sample, Doubt] = {}
+        for doubt in doubts:
+            first.setdefault(doubt.sample, doubt)
+        # An answer that settles nothing must not keep the other pictures from being asked about.
+        solution.doubts = sorted(first.values(), key=lambda doubt: doubt.sample.answers)
+        strangers = _of_another_design(
+            {card: [each] for card, each in solution.known.items()} | claims
+        )
+        for sample in (*solution.known.values(), *first):
+            if flaws := sample.flaws + [Flaw.OTHER_DESIGN] * (sample in strangers):
+                solution.flaws[sample] = flaws
         return solution
 
-    def _twin_of(self, specimen: Sample) -> Sample | None:
-        match = self._album.match(specimen.face) if self._album else None
-        return match.name if match and _are_twins(match, specimen) else None
+
+def _claim(sample: Sample) -> Card | None:
+    return None if sample.is_left_out else sample.label or sample.read
 
 
-def _compare(first: Sample, second: Sample) -> Match[Sample]:
-    return TemplateSet([(first, first.face)]).match(second.face)
+def _poorness(sample: Sample) -> tuple[bool, int]:
+    return not sample.read, len(sample.flaws)
 
 
-def _are_twins(match: Match[Sample], specimen: Sample) -> bool:
-    reads = {match.name.read, specimen.read} - {None}
-    return len(reads) < 2 and match.misfit < SAME_FACE and match.index_misfit < SAME_INDEX
+def _alone(sample: Sample) -> TemplateSet[Sample]:
+    return TemplateSet([(sample, sample.template)])
 
 
-def _without_known(solution: Solution, specimens: list[Sample]) -> list[Sample]:
-    """Leave out poorer pictures of cards that are already known."""
-    album, missing = TemplateSet(solution.faces.items()), solution.missing
-
-    def is_known(specimen: Sample) -> bool:
-        match = album.match(specimen.face)
-        is_likelier = specimen.surprises[match.name] < min(
-            specimen.surprises[card] for card in missing
-        )
-        return match.is_close and is_likelier
-
-    return [each for each in specimens if not (album and is_known(each))]
+def _are_twins(match: Match[Sample], sample: Sample) -> bool:
+    """Whether two pictures show one card in the same light."""
+    reads = {match.name.read, sample.read} - {None}
+    return len(reads) < 2 and match.misfit < 0.04 and match.index_misfit < 0.06
 
 
-def _assign(solution: Solution, specimens: list[Sample]) -> None:
+def _assign(solution: Solution, samples: list[Sample]) -> Iterator[Doubt]:
     """Give the cards that are left to the pictures that are left, in the likeliest way."""
     cards = solution.missing
-    if not specimens:
+    if not (cards and samples):
         return
-    costs = np.array([[each.surprises[card] for card in cards] for each in specimens])
+    templates = TemplateSet(solution.templates.items())
+
+    def is_of_a_known_card(sample: Sample) -> bool:
+        match = templates.match(sample.template)
+        return match.is_close and sample.costs[match.name] < min(
+            map(sample.costs.__getitem__, cards)
+        )
+
+    if not (samples := [each for each in samples if not (templates and is_of_a_known_card(each))]):
+        return
+    costs = np.array([[each.costs[card] for card in cards] for each in samples])
     best, places = _cheapest(costs)
-    # Only in a whole deck does each card have to be somewhere.
-    most_surprise = MOST_SURPRISE if len(specimens) >= len(cards) else MOST_SURPRISE_ALONE
+    # Only in a whole deck does each card have to be somewhere. In part of one, it must be likely.
+    most_cost = UNLIKELY if len(samples) >= len(cards) else -log(0.99)
     for row, place in enumerate(places):
         if place < 0:
             continue
         otherwise = costs.copy()
-        otherwise[row, place] = _FORBIDDEN
-        is_plausible = specimens[row].is_a_card and costs[row, place] < most_surprise
-        if is_plausible and _cheapest(otherwise)[0] - best > SURE:
-            solution.known[cards[place]] = specimens[row]
+        otherwise[row, place] = 1e4
+        is_plausible = samples[row].is_a_card and costs[row, place] < most_cost
+        if is_plausible and _cheapest(otherwise)[0] - best > VERY_UNLIKELY:
+            solution.known[cards[place]] = samples[row]
         else:
-            solution.doubts.append(
-                Doubt(specimens[row], cards[place], "it cannot be read for sure")
-            )
+            yield Doubt(samples[row], cards[place], "it cannot be read for sure")
 
 
 def _cheapest(costs: NDArray[Any]) -> tuple[float, list[int]]:
@@ -193,53 +222,79 @@ def _cheapest(costs: NDArray[Any]) -> tuple[float, list[int]]:
 
 
 def _unlikely_labels(claims: Mapping[Card, list[Sample]]) -> Iterator[Doubt]:
-    """Networks that bear out most of a deck's labels are heeded where they object to one."""
-    pairs = [(card, each) for card, claimants in claims.items() for each in claimants]
-    borne_out = [each.objection_to(card) < MILD_OBJECTION for card, each in pairs]
-    if not pairs or mean(borne_out) < KNOWN_DESIGN:
+    """Labels and answers that the networks disagree with, until a person confirms them."""
+    pairs = [(card, each) for card, samples in claims.items() for each in samples]
+    if not pairs:
         return
+    # Their guesses count only in a design for which they agree with most of the labels.
+    knows_design = mean(each.odds_against(card) < log(10) for card, each in pairs) >= 0.75
     has_indices = mean(each.shows_an_index for _, each in pairs) > 0.5
-    for card, specimen in pairs:
-        if specimen.read or specimen.is_answered:
+    for card, sample in pairs:
+        if sample.is_confirmed or sample.read == card:
             continue
-        # They know less about a foreign court, so there they must object more.
-        if specimen.objection_to(card) > (MOST_SURPRISE if specimen.is_a_card else SURE):
-            guess = min(DECK, key=specimen.objection_to)
-            yield Doubt(specimen, guess, f"it is labelled {card}, but is far more like {guess}")
-        elif has_indices and not specimen.shows_an_index:
-            yield Doubt(
-                specimen, None, f"it is labelled {card}, but unlike the others has no index"
-            )
+        # They know less about a foreign court, so there the odds must be longer.
+        threshold = UNLIKELY if sample.is_a_card else VERY_UNLIKELY
+        if guess := sample.read:
+            objection = f"reads as {guess}"
+        elif knows_design and sample.odds_against(card) > threshold:
+            guess = min(DECK, key=sample.odds_against)
+            objection = f"is far more like {guess}"
+        elif knows_design and has_indices and not sample.shows_an_index:
+            objection = "unlike the others has no index"
+        else:
+            continue
+        again = f". Answer {card} again if you are sure" if sample.answers else ""
+        yield Doubt(sample, guess, f"it is labelled {card}, but {objection}{again}")
 
 
-def _other_design(
-    solution: Solution, claims: Mapping[Card, list[Sample]]
-) -> tuple[Sample, Sample] | None:
-    repeats = [
-        (solution.known[card], each)
-        for card, claimants in claims.items()
-        for each in claimants
-        if each is not solution.known[card]
-    ]
-    unlike = [pair for pair in repeats if not _compare(*pair).is_close]
-    return unlike[0] if len(unlike) > max(ODD_ONES, len(repeats) / 2) else None
+def _disputes(claims: Mapping[Card, list[Sample]], templates: TemplateSet[Card]) -> Iterator[Doubt]:
+    """Both of two pictures that claim one card, unless they plainly show the same card."""
+    for card, (chosen, *others) in claims.items():
+        for other in others:
+            if _are_one_card(card, chosen, other, templates):
+                continue
+            for sample, rival in ((other, chosen), (chosen, other)):
+                reason = (
+                    f"it claims to be {card}, and so does {rival.source}. One may be another card, "
+                    "or they may be of two designs: change one, or leave one out"
+                )
+                yield Doubt(sample, None, reason)
 
 
-def _check_labels(solution: Solution, claims: Mapping[Card, list[Sample]]) -> None:
-    """Even in a design that the networks cannot read, a card looks like itself and no other."""
-    album = TemplateSet(solution.faces.items())
-    for card, claimants in claims.items():
-        for specimen in (each for each in claimants if not each.read):
-            if specimen is not (chosen := solution.known[card]):
-                match = album.match(specimen.face, [card])
-                if not (match.is_close or chosen.read or specimen.is_answered):
-                    reason = f"it is labelled {card}, as is {chosen.source}, but they differ"
-                    solution.doubts.append(Doubt(specimen, None, reason))
-                is_contradicted = match.name != card and match.lead > 1
-            elif is_contradicted := len(solution.known) > 1:
-                match = album.match(specimen.face, besides=card)
-                is_contradicted = max(match.misfit, match.index_misfit) < SAME_PICTURE
-            if is_contradicted:
+def _are_one_card(card: Card, chosen: Sample, other: Sample, templates: TemplateSet[Card]) -> bool:
+    # An answer may be a slip of the finger, so two pictures are never merged on its word.
+    if any(each.answers and each.read != card for each in (chosen, other)):
+        return False
+    is_same_design = _alone(chosen).nearest(other.template.thumbnail)[1] < SAME_DESIGN
+    if is_same_design and chosen.read == other.read == card:
+        return True
+    match = templates.match(other.template, [card])
+    return match.name == card and match.is_close
+
+
+def _copies(solution: Solution, templates: TemplateSet[Card]) -> Iterator[Doubt]:
+    """One picture under two labels, which shows even in a design that the networks cannot read."""
+    if len(solution.known) < 2:
+        return
+    for card, sample in solution.known.items():
+        if sample.label and not sample.read:
+            match = templates.match(sample.template, besides=card)
+            if max(match.misfit, match.index_misfit) < 0.01:
                 other = solution.known[match.name].source
                 reason = f"it is labelled {card}, but looks like {match.name} ({other})"
-                solution.doubts.append(Doubt(specimen, None, reason))
+                yield Doubt(sample, None, reason)
+
+
+def _of_another_design(claims: Mapping[Card, list[Sample]]) -> set[Sample]:
+    """In one design, the four cards of a rank print that rank alike, and in the same place."""
+    misfits = {}
+    for card, samples in claims.items():
+        mates = [claims[other][0] for other in claims if other.rank == card.rank and other != card]
+        if len(mates) < 2:
+            continue  # Of two cards that differ, either may be the odd one.
+        corners = np.stack([corner.ravel() for mate in mates for corner in mate.template.corners])
+        for sample in samples:
+            fits = (tangent_misfits(corners, corner).min() for corner in sample.template.corners)
+            misfits[sample] = float(min(fits))
+    usual = median(misfits.values()) if misfits else 0
+    return {sample for sample, misfit in misfits.items() if misfit > usual + 0.25}

@@ -1,25 +1,17 @@
-"""Finds which of many learnt faces a card shows."""
+"""Finds which of many templates a card fits: roughly by thumbnails, and then in detail."""
 
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
-from math import inf, log
+from math import inf
 from typing import Generic, TypeVar
 
-import cv2
 import numpy as np
 
-from zotak_pi.vision.templates.alignment import Overlay, bend, bowed_overlays, moved, overlay
-from zotak_pi.vision.templates.likeness import Marks, Misfit, energy, misfit, soften
-from zotak_pi.vision.templates.template import Face
+from zotak_pi.vision.templates import likeness
+from zotak_pi.vision.templates.template import Template
 
-FOCUSES_PX = (0, 0.7, 1.1, 1.6, 2.2)
-CLOSE_FIT, LOOSE_FIT = 0.05, 0.25
-"""Glare may spoil the face or its indices, but another design fits neither closely."""
-FAIR_FIT = 0.11
-"""Laid over a card by one smooth curve, another design does not fit both face and index so well."""
-RIVALS = 4
-RIVAL_WITHIN, TURNED_WITHIN = 0.25, 0.1
-"""A face is looked at closely if its thumbnail correlates within this of the best one's."""
+SAME_DESIGN = 0.2
+"""A card is of a template's design if their thumbnails' misfit is below this."""
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -28,155 +20,105 @@ Name = TypeVar("Name", bound=Hashable)
 class Match(Generic[Name]):
     name: Name
     misfit: float
-    """The share of the print that the learnt face does not explain."""
+    """The share of the print that the template does not explain."""
     index_misfit: float
     """The same for the better of the two indices. Designs differ most there."""
     lead: float
-    """The log of how much better it fits than its closest rival, where the two differ."""
-    is_bowed: bool = False
-    """Whether the face was laid by one smooth curve, and compared with no rival."""
-
-    @property
-    def is_fair(self) -> bool:
-        return self.is_bowed and max(self.misfit, self.index_misfit) < FAIR_FIT
+    """The log of how much better it fits than the next best name, where the two differ."""
 
     @property
     def is_close(self) -> bool:
-        """Whether it can be that very face, in other light or focus."""
+        """Whether it can be that very card, in other light or focus."""
+        # Glare may spoil the whole card or its indices, but another design fits neither closely.
         better, worse = sorted((self.misfit, self.index_misfit))
-        return better < CLOSE_FIT and worse < LOOSE_FIT
+        return better < 0.05 and worse < 0.25
+
+    @property
+    def is_ahead(self) -> bool:
+        return self.lead > 1
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it fits so well, and so far ahead of the rest, that it needs no other support."""
+        return self.is_close and self.misfit < 0.08 and self.index_misfit < 0.15 and self.lead > 2
 
 
 class TemplateSet(Generic[Name]):
-    """Faces by name. A name may have several, as a card does in two designs."""
+    """Templates by name. A name may have several, as a card does in two designs."""
 
-    def __init__(self, faces: Iterable[tuple[Name, Face]] = ()) -> None:
+    def __init__(self, templates: Iterable[tuple[Name, Template]] = ()) -> None:
         self._names: list[Name] = []
-        self._faces: list[Face] = []
+        self._templates: list[Template] = []
         """Each is followed by itself upside down."""
         self._thumbnails = np.empty(0, np.float32)
-        for name, face in faces:
-            self.add(name, face)
+        for name, template in templates:
+            self.add(name, template)
 
     def __bool__(self) -> bool:
         return bool(self._names)
 
-    def add(self, name: Name, face: Face) -> None:
+    def __contains__(self, name: Name) -> bool:
+        return name in self._names
+
+    def add(self, name: Name, template: Template) -> None:
         self._names += [name] * 2
-        self._faces += face.both_ways_up()
+        self._templates += template.both_ways_up()
+
+    def nearest(self, thumbnail: likeness.Features) -> tuple[Name, float]:
+        """The name whose thumbnail fits best, and its misfit. It is far quicker than `match`."""
+        misfit, at = self._ranked(thumbnail, most=16)[0]
+        return self._names[at], misfit
 
     def match(
-        self,
-        seen: Face,
-        suspects: Collection[Name] = (),
-        *,
-        rivals: int = RIVALS,
-        besides: Name | None = None,
+        self, seen: Template, including: Collection[Name] = (), *, besides: Name | None = None
     ) -> Match[Name]:
-        """The best face. The `suspects` are looked at closely, however their thumbnails compare."""
-        return self._best_of(self._worth_a_look(seen, suspects, rivals, besides), seen)
-
-    def confirm(self, seen: Face, name: Name) -> Match[Name]:
-        """For a card that is already named. If no face fits, its own is tried as if bowed."""
-        chosen = self._worth_a_look(seen, [name], rivals=0, besides=None)
-        # Nearly always the likeliest face is its own and fits, so that no other need be laid.
-        if self._names[chosen[0]] == name:
-            match = self._best_of(chosen[:1], seen, good_enough=CLOSE_FIT)
-            if match.is_close:
-                return match
-        match = self._best_of(chosen, seen)
-        if match.is_close or name not in self._names:
-            return match
-        faces = (face for each, face in zip(self._names, self._faces, strict=True) if each == name)
-        fits = [
-            (_unexplained(moved(face.marks, by), seen.marks, FOCUSES_PX), face, by)
-            for face in faces
-            for by in bowed_overlays(face.marks, seen.marks)
+        """The best template. The names in `including` are tried however their thumbnails fit."""
+        chosen = self._shortlist(seen, including, besides)
+        features = [self._templates[at].features for at in chosen]
+        warps = [likeness.align(each, seen.features) for each in features]
+        laid = list(map(likeness.warped, features, warps))
+        blur_px = likeness.best_blur_px(laid[0], seen.features)
+        errors = [
+            likeness.errors_of(likeness.soften(each, blur_px), seen.features) for each in laid
         ]
-        share, face, by = min(fits, key=lambda fit: fit[0])
-        if match.name != name and match.misfit < share:
-            return match
-        return Match(name, share, _better_index(face, by, seen), lead=0, is_bowed=True)
-
-    def _best_of(self, chosen: list[int], seen: Face, good_enough: float = 0) -> Match[Name]:
-        overlays = [overlay(self._faces[at].marks, seen.marks) for at in chosen]
-        laid = [moved(self._faces[at].marks, by) for at, by in zip(chosen, overlays, strict=True)]
-        focus = _best_focus(laid[0], seen.marks, FOCUSES_PX)
-        misfits = [misfit(soften(each, focus), seen.marks) for each in laid]
-        best = int(np.argmin([each.sum() for each in misfits]))
+        best = int(np.argmin([each.sum() for each in errors]))
         name = self._names[chosen[best]]
-        leads = [
-            _lead(misfits[best], theirs)
-            for at, theirs in zip(chosen, misfits, strict=True)
+        leads = (
+            likeness.lead_of(errors[best], theirs)
+            for at, theirs in zip(chosen, errors, strict=True)
             if self._names[at] != name
-        ]
+        )
+        indices = self._templates[chosen[best]].indices(warps[best])
         return Match(
             name,
-            misfit=_share(misfits[best], seen.marks),
-            index_misfit=_better_index(
-                self._faces[chosen[best]], overlays[best], seen, good_enough
-            ),
+            misfit=likeness.misfit_of(errors[best], seen.features),
+            index_misfit=min(map(_index_misfit, indices, seen.indices())),
             lead=min(leads, default=inf),
         )
 
-    def _worth_a_look(
-        self, seen: Face, suspects: Collection[Name], rivals: int, besides: Name | None
+    def _ranked(self, thumbnail: likeness.Features, most: int) -> list[tuple[float, int]]:
+        """The misfits and places of the thumbnails that correlate most, with the best fit first."""
+        if len(self._thumbnails) != len(self._templates):
+            self._thumbnails = np.stack([each.thumbnail.ravel() for each in self._templates])
+        places = (-(self._thumbnails @ thumbnail.ravel())).argsort()[:most]
+        misfits = likeness.tangent_misfits(self._thumbnails[places], thumbnail)
+        return sorted(zip(misfits.tolist(), places.tolist(), strict=True))
+
+    def _shortlist(
+        self, seen: Template, including: Collection[Name], besides: Name | None
     ) -> list[int]:
-        """The likeliest face first, and then its rivals and the suspects."""
-        if len(self._thumbnails) != len(self._faces):
-            self._thumbnails = np.stack([face.thumbnail for face in self._faces])
-        scores = (self._thumbnails @ seen.thumbnail).tolist()
-        ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-        first, *others = (at for at in ranked if besides is None or self._names[at] != besides)
-        chosen = {self._names[first]: first}
-        for at in others:
-            is_near = len(chosen) == 1 or scores[at] > scores[first] - RIVAL_WITHIN
-            if (is_near and len(chosen) <= rivals) or self._names[at] in suspects:
-                chosen.setdefault(self._names[at], at)
-            elif all(each in chosen for each in suspects):
-                break
-        # Some cards differ by a single pip from themselves upside down.
-        turned = [
-            at ^ 1
-            for name, at in chosen.items()
-            if (at == first or name in suspects) and scores[at ^ 1] > scores[at] - TURNED_WITHIN
-        ]
-        return [*chosen.values(), *turned]
+        """The best template of the three best names, and of each name in `including`."""
+        chosen: dict[Name, int] = {}
+        for _, at in self._ranked(seen.thumbnail, most=len(self._templates)):
+            name = self._names[at]
+            if name != besides and (len(chosen) < 3 or name in including):
+                chosen.setdefault(name, at)
+        places = list(chosen.values())
+        # Some cards differ from themselves upside down by less than a thumbnail shows.
+        return [*places, places[0] ^ 1]
 
 
-def _best_focus(learnt: Marks, seen: Marks, focuses_px: Iterable[float]) -> float:
-    def correlation(blur_px: float) -> float:
-        softened = soften(learnt, blur_px)
-        return float(np.vdot(softened, seen) / (np.linalg.norm(softened) + 1e-9))
-
-    return max(focuses_px, key=correlation)
-
-
-def _unexplained(learnt: Marks, seen: Marks, focuses_px: Iterable[float]) -> float:
-    focus = _best_focus(learnt, seen, focuses_px)
-    return _share(misfit(soften(learnt, focus), seen), seen)
-
-
-def _better_index(learnt: Face, by: Overlay, seen: Face, good_enough: float = 0) -> float:
-    """The second is not looked at if the first is good enough."""
-    focuses_px = [2 * each for each in FOCUSES_PX]
-    better = inf
-    for ours, its in zip(learnt.indices(by), seen.indices(), strict=True):
-        better = min(better, _unexplained(moved(ours, bend(ours, its)), its, focuses_px))
-        if better < good_enough:
-            break
-    return better
-
-
-def _share(unexplained: Misfit, seen: Marks) -> float:
-    # A blank corner explains nothing, and so must not count as a perfect fit.
-    floor = 1e-5 * unexplained.size
-    return float((unexplained.sum() + floor) / (energy(seen).sum() + floor))
-
-
-def _lead(ours: Misfit, theirs: Misfit) -> float:
-    """Rivals share most of their print, so only the patches where one fits worse are counted."""
-    noise = cv2.blur(ours, (5, 5))
-    gap = cv2.blur(theirs, (5, 5)) - noise
-    for_us, against_us = (np.square(np.maximum(each, 0)).sum() for each in (gap, -gap))
-    return log((for_us + 1e-18) / (against_us + 0.01 * np.square(noise).sum() + 1e-18)) / 2
+def _index_misfit(learnt: likeness.Features, seen: likeness.Features) -> float:
+    learnt = likeness.warped(learnt, likeness.bend(learnt, seen))
+    blur_px = likeness.best_blur_px(learnt, seen, scale=2)
+    return likeness.misfit_of(likeness.errors_of(likeness.soften(learnt, blur_px), seen), seen)

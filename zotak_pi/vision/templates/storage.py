@@ -15,7 +15,7 @@ from zotak_pi import files
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision.templates.matching import TemplateSet
-from zotak_pi.vision.templates.template import FACE, Face
+from zotak_pi.vision.templates.template import TEMPLATE, Template
 
 FILE_NAME = "faces.json"
 MOST_DECKS = 12
@@ -24,7 +24,7 @@ MOST_DECKS = 12
 
 class LearntDeck(BaseModel):
     faces: dict[str, str] = Field(repr=False)
-    """Each card's straightened face, as a JPEG in base64."""
+    """Each card's template, as a JPEG in base64. The name is that of the released format."""
     retired: bool = False
 
     @property
@@ -49,20 +49,20 @@ class LearntDecks(BaseModel):
         return {name: deck.digest for name, deck in self.in_use.items()}
 
     def album(self) -> TemplateSet[Card]:
-        album = TemplateSet[Card]()
+        templates = TemplateSet[Card]()
         for name, deck in self.in_use.items():
             for card, stored in deck.faces.items():
                 try:
-                    album.add(Card.parse(card), _decode(stored))
+                    templates.add(Card.parse(card), _decode(stored))
                 except (ValueError, cv2.error):
                     raise ZotakError(
                         f"the {card} of deck {name} in {FILE_NAME} is damaged: "
                         "restore a backup, or retire the deck and learn it again"
                     ) from None
-        return album
+        return templates
 
-    def was_learnt_from(self, face: Face) -> bool:
-        return any(_encode(face) in deck.faces.values() for deck in self.in_use.values())
+    def was_learnt_from(self, template: Template) -> bool:
+        return any(_encode(template) in deck.faces.values() for deck in self.in_use.values())
 
     def check_room(self, name: str) -> None:
         if name in self.in_use:
@@ -70,10 +70,15 @@ class LearntDecks(BaseModel):
         if name not in self.decks and len(self.decks) >= MOST_DECKS:
             raise ZotakError(f"{MOST_DECKS} decks are learnt: reuse the name of a retired one")
 
-    def add(self, name: str, faces: Mapping[Card, Face]) -> None:
+    def add(self, name: str, templates: Mapping[Card, Template]) -> None:
         self.check_room(name)
-        stored = {str(card): _encode(faces[card]) for card in DECK if card in faces}
+        stored = {str(card): _encode(templates[card]) for card in DECK if card in templates}
         self.decks[name] = LearntDeck(faces=stored)
+
+    def retire(self, name: str) -> None:
+        if name not in self.in_use:
+            raise ZotakError(f"no learnt deck called {name} is in use: check the name")
+        self.decks[name].retired = True
 
 
 def load_learnt(state: Path) -> LearntDecks:
@@ -84,15 +89,15 @@ def editing_learnt(state: Path) -> AbstractContextManager[LearntDecks]:
     return files.editing(state / FILE_NAME, LearntDecks)
 
 
-def _encode(face: Face) -> str:
+def _encode(template: Template) -> str:
     # Red and black are told apart by colour, so it is kept in full detail.
     quality = [cv2.IMWRITE_JPEG_QUALITY, 92]
     quality += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    return base64.b64encode(cv2.imencode(".jpg", face.picture, quality)[1].tobytes()).decode()
+    return base64.b64encode(cv2.imencode(".jpg", template.picture, quality)[1].tobytes()).decode()
 
 
-def _decode(stored: str) -> Face:
+def _decode(stored: str) -> Template:
     picture = cv2.imdecode(np.frombuffer(base64.b64decode(stored), np.uint8), cv2.IMREAD_COLOR)
-    if picture is None or picture.shape[:2] != (FACE.height_px, FACE.width_px):
-        raise ValueError("not a face")
-    return Face(picture)
+    if picture is None or picture.shape[:2] != (TEMPLATE.height_px, TEMPLATE.width_px):
+        raise ValueError("not a template")
+    return Template(picture)

@@ -1,73 +1,80 @@
-"""A card's straightened face, made ready to be compared with another."""
+"""A template: a card's straightened picture, and what is compared in it."""
 
-from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.geometry import Crop
-from zotak_pi.vision.images import Picture
-from zotak_pi.vision.templates.alignment import Overlay, moved
-from zotak_pi.vision.templates.likeness import Marks, marks_of, outlines_of, soften
+from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, project
+from zotak_pi.vision.images import Photo, Picture
+from zotak_pi.vision.templates.likeness import Features, Warp, features_of, outlines_of, warped
 
-FACE = Crop(0, 0, 1, 1, 160, 224)
-"""A face as it is learnt and stored."""
-THUMBNAIL_PX = (20, 28)
+TEMPLATE = Crop(-0.015, -0.015, 1.015, 1.015, 160, 224)
+"""It takes in a little of the table, since a tight outline would lose print for good."""
 _EDGE_PX = 5
 """The outline is never exact, so this much of each edge is ignored."""
-_MARGIN_PX = 18
-"""A loose outline may let the table show this far in."""
-_INDICES = (np.s_[:64, :36], np.s_[:-65:-1, :-37:-1])
-"""Both are the right way up."""
 
 
-class Face:
+def thumbnail_of(photo: Photo, quad: Quad) -> Features:
+    """A card's features at 36 by 52 pixels, of unit length. They cost far less than a template."""
+    inner = photo.cut(Crop(0.0365, 0.022, 0.9635, 0.978, 72, 104), quad)
+    small = cv2.resize(inner, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return _of_unit_length(_without_edges(features_of(small, surroundings_px=7), 1, 1))
+
+
+class Template:
     def __init__(self, picture: Picture) -> None:
         self.picture = picture
 
     @cached_property
-    def marks(self) -> Marks:
-        """At half size."""
-        half = cv2.resize(self._card, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return _without_edges(marks_of(half), 3, 3)
+    def thumbnail(self) -> Features:
+        size = (TEMPLATE.width_px, TEMPLATE.height_px)
+        card = project(UNIT_SQUARE, TEMPLATE.corners(UNIT_SQUARE), (UNIT_SQUARE * size).astype("f"))
+        return thumbnail_of(Photo(self.picture), card)
 
     @cached_property
-    def thumbnail(self) -> NDArray[np.float32]:
-        """Of unit length, so that the product of two is their correlation."""
-        small = cv2.resize(self.marks, THUMBNAIL_PX, interpolation=cv2.INTER_AREA)
-        values = soften(np.asarray(small, np.float32), 0.6).ravel()
-        return np.asarray(values / (np.linalg.norm(values) + 1e-9), np.float32)
+    def corners(self) -> list[Features]:
+        """Thumbnails of the two index corners, without colour."""
+        return [_of_unit_length(cv2.pyrDown(each)) for each in self.indices()]
 
-    def indices(self, over: Overlay | None = None) -> Iterator[Marks]:
-        """The two corners in full detail, moved if need be to lie over another face's."""
-        places = None if over is None else cv2.resize(over * 2 + 0.5, None, fx=2, fy=2)
-        for corner in _INDICES:
-            picture = self._card[corner]
-            if places is not None:
-                picture = moved(self._card, np.asarray(places[corner], np.float32))
-            yield _without_edges(outlines_of(picture), _EDGE_PX + 1, 3)
+    @cached_property
+    def features(self) -> Features:
+        """At half size."""
+        half = cv2.resize(self._card, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return _without_edges(features_of(half, surroundings_px=13), 3, 3)
 
-    def both_ways_up(self) -> list["Face"]:
+    def indices(self, by: Warp | None = None) -> list[Features]:
+        """The two index corners in full detail and upright, warped if need be onto another's."""
+        places = None if by is None else cv2.resize(by * 2 + 0.5, None, fx=2, fy=2)
+        pictures = (
+            self._card[corner] if places is None else warped(self._card, places[corner])
+            for corner in (np.s_[:64, :36], np.s_[:-65:-1, :-37:-1])
+        )
+        return [_without_edges(outlines_of(each), _EDGE_PX + 1, 3) for each in pictures]
+
+    def both_ways_up(self) -> list["Template"]:
         """They share their memory, and keep only what a comparison needs."""
         ways = []
         for turn in (np.s_[:, :], np.s_[::-1, ::-1]):
-            ways.append(face := Face(self._card[turn]))
-            face._card, face.marks = face.picture, self.marks[turn]
+            ways.append(way := Template(self._card[turn]))
+            way._card, way.features = way.picture, self.features[turn]
+            way.thumbnail = self.thumbnail[turn]
         return ways
 
     @cached_property
     def _card(self) -> Picture:
         """With any table that shows at the edges painted over."""
-        picture, edge = self.picture.copy(), _EDGE_PX
-        ring = picture[_MARGIN_PX:-_MARGIN_PX:2, [_MARGIN_PX - 4, 4 - _MARGIN_PX]]
+        # A loose outline may let the table show as far in as the margin.
+        picture, edge, margin = self.picture.copy(), _EDGE_PX, 18
+        ring = picture[margin:-margin:2, [margin - 4, 4 - margin]]
         stock = np.median(ring.reshape(-1, 3), axis=0)
         grey = cv2.transform(picture, np.full((1, 3), 1 / 3))
         is_unlike = cv2.bitwise_not(
             cv2.inRange(grey, stock.mean() * 0.5 - 10, stock.mean() * 1.6 + 30)
         )
-        is_unlike[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX] = 0
+        is_unlike[margin:-margin, margin:-margin] = 0
         # Print never reaches the card's edge, so only what is joined to the edge is table.
         framed = np.pad(is_unlike, 1, constant_values=255)
         cv2.floodFill(framed, None, (0, 0), (1,))
@@ -77,6 +84,11 @@ class Face:
         return cv2.copyMakeBorder(inner, edge, edge, edge, edge, cv2.BORDER_REPLICATE)
 
 
-def _without_edges(marks: Marks, before_px: int, after_px: int) -> Marks:
-    marks[:before_px] = marks[-after_px:] = marks[:, :before_px] = marks[:, -after_px:] = 0
-    return marks
+def _of_unit_length(features: NDArray[Any]) -> Features:
+    return np.asarray(features / (np.linalg.norm(features) + 1e-9), np.float32)
+
+
+def _without_edges(features: Features, before_px: int, after_px: int) -> Features:
+    features[:before_px] = features[-after_px:] = 0
+    features[:, :before_px] = features[:, -after_px:] = 0
+    return features
