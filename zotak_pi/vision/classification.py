@@ -47,7 +47,7 @@ class Classification:
         could_differ = card != named and misfit < SAME_DESIGN
         # If the favourite has no template, its neighbour's would win with nothing to beat.
         if could_differ and (not favourite or favourite in learnt):
-            match = learnt.match(self.template, including=self.ranking()[:2])
+            match = learnt.match(self.template, including=[favourite] if favourite else [])
         return replace(self, nearest=nearest, match=match)
 
     @property

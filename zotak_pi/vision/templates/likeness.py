@@ -40,14 +40,20 @@ def soften(values: Features, blur_px: float) -> Features:
     return np.asarray(cv2.GaussianBlur(values, (0, 0), blur_px), np.float32) if blur_px else values
 
 
+def of_unit_length(values: NDArray[Any]) -> Features:
+    return np.asarray(values / (np.linalg.norm(values) + 1e-9), np.float32)
+
+
 def tangent_misfits(learnt: NDArray[np.float32], seen: Features) -> NDArray[Any]:
     """The misfit of many pictures at once. Each row of `learnt` is one, of unit length.
 
     This is the tangent distance. A small shift, turn or stretch, or a small change of light or
     focus, adds a known pattern to a picture, so one least-squares fit allows for them all.
     """
-    changes = np.stack([seen, *_slopes(seen)]).reshape(3, 1, -1) * _ramps(*seen.shape)
-    patterns = np.vstack([*changes, cv2.Laplacian(seen, -1).ravel()])
+    ramps, patterns = _ramps(*seen.shape), np.empty((10, seen.size), np.float32)
+    for at, change in enumerate((seen, *_slopes(seen))):
+        np.multiply(ramps, change.ravel(), out=patterns[3 * at : 3 * at + 3])
+    patterns[-1] = cv2.Laplacian(seen, -1).ravel()
     products = patterns @ patterns.T + 1e-9 * np.eye(len(patterns))
     shared = patterns @ learnt.T
     return np.asarray(1 - (shared * np.linalg.solve(products, shared)).sum(axis=0))

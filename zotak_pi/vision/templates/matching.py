@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from math import inf
 from typing import Generic, TypeVar
 
+import cv2
 import numpy as np
 
 from zotak_pi.vision.templates import likeness
 from zotak_pi.vision.templates.template import Template
 
-SAME_DESIGN = 0.2
+SAME_DESIGN = 0.25
 """A card is of a template's design if their thumbnails' misfit is below this."""
 
 Name = TypeVar("Name", bound=Hashable)
@@ -50,7 +51,7 @@ class TemplateSet(Generic[Name]):
         self._names: list[Name] = []
         self._templates: list[Template] = []
         """Each is followed by itself upside down."""
-        self._thumbnails = np.empty(0, np.float32)
+        self._sketches = np.empty(0, np.float32)
         for name, template in templates:
             self.add(name, template)
 
@@ -66,7 +67,7 @@ class TemplateSet(Generic[Name]):
 
     def nearest(self, thumbnail: likeness.Features) -> tuple[Name, float]:
         """The name whose thumbnail fits best, and its misfit. It is far quicker than `match`."""
-        misfit, at = self._ranked(thumbnail, most=16)[0]
+        misfit, at = self._ranked(thumbnail, most=8)[0]
         return self._names[at], misfit
 
     def match(
@@ -98,11 +99,12 @@ class TemplateSet(Generic[Name]):
 
     def _ranked(self, thumbnail: likeness.Features, most: int) -> list[tuple[float, int]]:
         """The misfits and places of the thumbnails that correlate most, with the best fit first."""
-        if len(self._thumbnails) != len(self._templates):
-            self._thumbnails = np.stack([each.thumbnail.ravel() for each in self._templates])
-        places = (-(self._thumbnails @ thumbnail.ravel())).argsort()[:most]
-        misfits = likeness.tangent_misfits(self._thumbnails[places], thumbnail)
-        return sorted(zip(misfits.tolist(), places.tolist(), strict=True))
+        if len(self._sketches) != len(self._templates):
+            self._sketches = np.stack([_sketch(each.thumbnail) for each in self._templates])
+        places = (-(self._sketches @ _sketch(thumbnail))).argsort()[:most].tolist()
+        learnt = np.array([self._templates[at].thumbnail.ravel() for at in places])
+        misfits = likeness.tangent_misfits(learnt, thumbnail)
+        return sorted(zip(misfits.tolist(), places, strict=True))
 
     def _shortlist(
         self, seen: Template, including: Collection[Name], besides: Name | None
@@ -116,6 +118,12 @@ class TemplateSet(Generic[Name]):
         places = list(chosen.values())
         # Some cards differ from themselves upside down by less than a thumbnail shows.
         return [*places, places[0] ^ 1]
+
+
+def _sketch(thumbnail: likeness.Features) -> likeness.Features:
+    """Halved, flattened and of unit length, so that many can be correlated quickly."""
+    half = cv2.resize(thumbnail, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return likeness.of_unit_length(half.ravel())
 
 
 def _index_misfit(learnt: likeness.Features, seen: likeness.Features) -> float:

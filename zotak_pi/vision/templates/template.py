@@ -1,15 +1,20 @@
 """A template: a card's straightened picture, and what is compared in it."""
 
 from functools import cached_property
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, project
 from zotak_pi.vision.images import Photo, Picture
-from zotak_pi.vision.templates.likeness import Features, Warp, features_of, outlines_of, warped
+from zotak_pi.vision.templates.likeness import (
+    Features,
+    Warp,
+    features_of,
+    of_unit_length,
+    outlines_of,
+    warped,
+)
 
 TEMPLATE = Crop(-0.015, -0.015, 1.015, 1.015, 160, 224)
 """It takes in a little of the table, since a tight outline would lose print for good."""
@@ -21,7 +26,7 @@ def thumbnail_of(photo: Photo, quad: Quad) -> Features:
     """A card's features at 36 by 52 pixels, of unit length. They cost far less than a template."""
     inner = photo.cut(Crop(0.0365, 0.022, 0.9635, 0.978, 72, 104), quad)
     small = cv2.resize(inner, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return _of_unit_length(_without_edges(features_of(small, surroundings_px=7), 1, 1))
+    return of_unit_length(_without_edges(features_of(small, surroundings_px=7), 1, 1))
 
 
 class Template:
@@ -37,7 +42,7 @@ class Template:
     @cached_property
     def corners(self) -> list[Features]:
         """Thumbnails of the two index corners, without colour."""
-        return [_of_unit_length(cv2.pyrDown(each)) for each in self.indices()]
+        return [of_unit_length(cv2.pyrDown(each)) for each in self.indices()]
 
     @cached_property
     def features(self) -> Features:
@@ -60,7 +65,7 @@ class Template:
         for turn in (np.s_[:, :], np.s_[::-1, ::-1]):
             ways.append(way := Template(self._card[turn]))
             way._card, way.features = way.picture, self.features[turn]
-            way.thumbnail = self.thumbnail[turn]
+            way.thumbnail = np.ascontiguousarray(self.thumbnail[turn])
         return ways
 
     @cached_property
@@ -82,10 +87,6 @@ class Template:
         picture[is_table > 0] = stock
         inner = picture[edge:-edge, edge:-edge]
         return cv2.copyMakeBorder(inner, edge, edge, edge, edge, cv2.BORDER_REPLICATE)
-
-
-def _of_unit_length(features: NDArray[Any]) -> Features:
-    return np.asarray(features / (np.linalg.norm(features) + 1e-9), np.float32)
 
 
 def _without_edges(features: Features, before_px: int, after_px: int) -> Features:
