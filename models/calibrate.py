@@ -18,7 +18,15 @@ from models.generator.scenes import Scene, draw_scene
 from models.generator.subjects import true_card
 from models.trials import hard_scenes
 from zotak_pi.vision import images
-from zotak_pi.vision.classify import COLUMNS, ROWS, Classifiers, Opinions, Trust, chances_of, pooled
+from zotak_pi.vision.classify import (
+    COLUMNS,
+    ROWS,
+    Classifiers,
+    Penalties,
+    Trust,
+    chances_of,
+    pooled,
+)
 from zotak_pi.vision.detect import Framer, OutlineFinder
 from zotak_pi.vision.networks import NOTHING, WEIGHTS
 
@@ -45,9 +53,9 @@ def scenes() -> Iterator[Scene]:
             yield draw_scene(rng, materials, [true_card(card)], [face])
 
 
-def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Opinions, int, int]]:
+def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Penalties, int, int]]:
     """The opinions of each card that lies alone and is found, with its true row and column."""
-    finder, witnesses = OutlineFinder(Framer(WEIGHTS), WEIGHTS), Classifiers()
+    finder, classifiers = OutlineFinder(Framer(WEIGHTS), WEIGHTS), Classifiers()
     for scene in scenes:
         if len(scene.subjects) != 1 or scene.subjects[0].suit == NOTHING:
             continue
@@ -55,11 +63,11 @@ def hearings(scenes: Iterable[Scene]) -> Iterator[tuple[Opinions, int, int]]:
         outlines = finder.find(photo, [photo.square])
         if len(outlines) == 1:
             quad = outlines[0].quad
-            predictions = witnesses.hear(photo, quad)
-            yield Opinions.of(predictions), ROWS.index(subject.rank), COLUMNS.index(subject.suit)
+            predictions = classifiers.predict(photo, quad)
+            yield Penalties.of(predictions), ROWS.index(subject.rank), COLUMNS.index(subject.suit)
 
 
-def fit(heard: list[tuple[Opinions, int, int]]) -> Trust:
+def fit(heard: list[tuple[Penalties, int, int]]) -> Trust:
     """The trust under which the true cards are likeliest."""
     each, rows, columns = zip(*heard, strict=True)
     stacked: dict[str, Any] = {
@@ -68,7 +76,7 @@ def fit(heard: list[tuple[Opinions, int, int]]) -> Trust:
     }
 
     def surprise(values: NDArray[Any]) -> float:
-        chances = chances_of(pooled(Opinions(**stacked), Trust(*values)))
+        chances = chances_of(pooled(Penalties(**stacked), Trust(*values)))
         return float(-np.log(chances[np.arange(len(each)), rows, columns] + 1e-12).mean())
 
     best = minimize(surprise, np.mean(BOUNDS, axis=1), bounds=BOUNDS)

@@ -41,7 +41,7 @@ def faults(recogniser, camera, faces):
         reading, _ = read_frame(recogniser, framing, frame)
         card = reading.card and str(reading.card)
         if kind == "seated":
-            found["seated cards not measured as seated"] += not reading.study
+            found["seated cards not measured as seated"] += not reading.classification
             found["seated cards not named"] += not card
         elif kind == "anywhere":
             found["single cards taken for several or none"] += reading.sight in ("several", "empty")

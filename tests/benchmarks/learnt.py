@@ -50,7 +50,7 @@ def shoot(name):
 def lesson_from(name, *, labelled):
     lesson, recogniser = Lesson(), Recogniser()
     for picture, card in shoot(name):
-        if found := recogniser.read(picture).study:
+        if found := recogniser.read(picture).classification:
             lesson.add(Sample(str(card), found, card if labelled else None))
     return lesson.solve()
 

@@ -26,7 +26,7 @@ OUTLINE = np.float32((geometry.UNIT_SQUARE - (AROUND.left, AROUND.top)) / (1.2, 
 def cards(general):
     for deck in DECKS:
         for picture, card in shoot(deck):
-            if found := general.read(picture).study:
+            if found := general.read(picture).classification:
                 yield taught(deck), found.photo.cut(AROUND, found.quad), card
 
 
@@ -46,7 +46,7 @@ def measure():
     for learnt, picture, card in islice(cycle(list(cards(general))), COUNT):
         photo, outline = seen_anew(picture, rng)
         reading = learnt.read_card(photo, outline)
-        before = reading.study and reading.study.by_networks.card
+        before = reading.classification and reading.classification.by_networks.card
         if before == card:
             counts["lost"] += reading.card != card
         else:

@@ -60,9 +60,9 @@ def measure():
 def learnt_seconds():
     """To decode a 640 px frame, and read the card in its box's region."""
     frames = [picture_of(str(card), degrees=at % 7) for at, card in enumerate(DECK)]
-    studies = [Recogniser().read(picture_of(str(card))).study for card in DECK]
+    studies = [Recogniser().read(picture_of(str(card))).classification for card in DECK]
     recogniser = Recogniser(
-        TemplateSet(zip(DECK, (study.face_to_learn for study in studies), strict=True))
+        TemplateSet(zip(DECK, (classification.template for classification in studies), strict=True))
     )
     framing = Framing(region_around(frames[0], studies[0].quad, mirror=False))
     jpegs = [cv2.imencode(".jpg", frame)[1] for frame in frames]

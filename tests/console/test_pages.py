@@ -106,7 +106,9 @@ def test_a_deck_is_learnt_as_its_cards_are_laid(pit, visit):
     lessons, recogniser = pit.demo.daemon.api.lessons, Recogniser()
     pictures = {str(card): picture_of(str(card)) for card in DECK if str(card) not in ("Qs", "3d")}
     pictures |= {"2d": picture_of_a_rune("2d"), "Kc": picture_of("Kc", card_px=150)}
-    samples = [Sample(name, recogniser.read(each).study) for name, each in pictures.items()]
+    samples = [
+        Sample(name, recogniser.read(each).classification) for name, each in pictures.items()
+    ]
     # Laying cards for eight minutes, with no touch of the screen, does not log out.
     page.clock.fast_forward("04:00")
     with lessons._one_at_a_time:

@@ -150,7 +150,10 @@ def test_a_name_that_comes_twice_is_given_to_neither(reader):
 
 
 def test_a_learnt_deck_is_named_on_the_board(recogniser):
-    faces = {card: recogniser.read(picture_of_a_rune(str(card))).study.face for card in DECK[:4]}
+    faces = {
+        card: recogniser.read(picture_of_a_rune(str(card))).classification.template
+        for card in DECK[:4]
+    }
     picture = FELT
     for place, face in enumerate(faces.values()):
         picture = lay_face(picture, face.picture, (170 + 185 * place, 210), 2, 240)

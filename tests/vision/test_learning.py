@@ -23,13 +23,14 @@ FEW = (NINE, KING, *DECK[:4])
 
 @pytest.fixture(scope="module")
 def cards(recogniser):
-    return {card: recogniser.read(picture_of(str(card))).study for card in DECK}
+    return {card: recogniser.read(picture_of(str(card))).classification for card in DECK}
 
 
 @pytest.fixture(scope="module")
 def runes(recogniser):
     return {
-        card: recogniser.read(picture_of_a_rune(str(card))).study for card in (*FEW, *DECK[4::4])
+        card: recogniser.read(picture_of_a_rune(str(card))).classification
+        for card in (*FEW, *DECK[4::4])
     }
 
 
@@ -54,7 +55,7 @@ def sources(solution):
 
 def test_a_deck_is_learnt_in_any_order_with_repeats_and_a_back(cards, recogniser):
     order = Random(1).sample([*DECK, *DECK[:5]], 57)
-    back = Sample("back", recogniser.read(picture_of_a_back()).study)
+    back = Sample("back", recogniser.read(picture_of_a_back()).classification)
     solution = lesson_of(back, *(Sample(str(card), cards[card]) for card in order)).solve()
     assert (sources(solution), solution.doubts) == ({str(card): str(card) for card in DECK}, [])
 
@@ -89,7 +90,7 @@ def test_elimination_does_not_work_in_part_of_a_deck(cards):
 
 
 def test_a_stranger_is_not_given_the_place_of_a_missing_card(cards, recogniser):
-    back = Sample("back", recogniser.read(picture_of_a_back()).study)
+    back = Sample("back", recogniser.read(picture_of_a_back()).classification)
     lesson = lesson_of(back, *(Sample("", cards[card]) for card in DECK[1:]))
     assert [doubt.sample for doubt in lesson.solve().doubts] == [back]
     back.answer(None)
@@ -146,7 +147,7 @@ def test_two_pictures_are_not_taken_for_one_card_on_the_word_of_an_answer(runes)
 def test_a_card_of_the_old_deck_is_warned_of_and_disputes_the_new_one(recogniser, shared):
     def sample(deck, name):
         path = next((shared / "decks" / deck / "1").glob(f"{name}*"))
-        return Sample(deck, recogniser.read(load_picture(path)).study)
+        return Sample(deck, recogniser.read(load_picture(path)).classification)
 
     old = sample("cream", "9h")
     lesson = lesson_of(old, *(sample("continental", name) for name in ("9c", "9d", "9s")))
@@ -158,8 +159,10 @@ def test_a_card_of_the_old_deck_is_warned_of_and_disputes_the_new_one(recogniser
 
 
 def test_a_small_or_blurred_picture_is_warned_of_until_a_better_one_comes(cards, recogniser):
-    small = Sample("", recogniser.read(picture_of("Kc", card_px=150)).study)
-    blurred = Sample("", recogniser.read(cv2.GaussianBlur(picture_of("9h"), (0, 0), 2.2)).study)
+    small = Sample("", recogniser.read(picture_of("Kc", card_px=150)).classification)
+    blurred = Sample(
+        "", recogniser.read(cv2.GaussianBlur(picture_of("9h"), (0, 0), 2.2)).classification
+    )
     lesson = lesson_of(small, blurred)
     flaws = lesson.solve().flaws
     assert Flaw.SMALL in flaws[small] and flaws[blurred] == [Flaw.BLURRED]
@@ -168,7 +171,7 @@ def test_a_small_or_blurred_picture_is_warned_of_until_a_better_one_comes(cards,
 
 
 def test_a_back_that_is_labelled_as_a_card_is_caught(cards, recogniser):
-    back = Sample("back", recogniser.read(picture_of_a_back()).study, KING)
+    back = Sample("back", recogniser.read(picture_of_a_back()).classification, KING)
     lesson = lesson_of(back, *(Sample("", cards[card]) for card in DECK[:5]))
     assert [doubt.sample for doubt in lesson.solve().doubts] == [back]
 
@@ -214,7 +217,9 @@ def test_a_card_of_another_design_is_read_and_noted_as_unfamiliar(runes, cards, 
         (NINE, False),
         (NINE, False),
     ]
-    assert readings[0].study.explain(NINE)["unfamiliar"] and "unfam" not in repr(readings[0])
+    assert readings[0].classification.explain(NINE)["unfamiliar"] and "unfam" not in repr(
+        readings[0]
+    )
 
 
 def test_a_template_that_clearly_fits_another_card_vetoes_the_networks(cards):
@@ -237,7 +242,9 @@ def test_a_deck_learnt_from_one_shoot_reads_its_others(shared, deck):
     recogniser, folder = Recogniser(), shared / deck
     lesson = lesson_of(
         *(
-            Sample("", recogniser.read(load_picture(path)).study, Card.parse(path.name[:2]))
+            Sample(
+                "", recogniser.read(load_picture(path)).classification, Card.parse(path.name[:2])
+            )
             for path in folder.iterdir()
         )
     )
@@ -276,7 +283,7 @@ def test_print_at_the_very_edge_of_an_outline_is_still_learnt(recogniser):
     picture = np.full((324, 260, 3), 255, np.uint8)
     picture[50:80, 70:90] = 0
     quad = np.float32(UNIT_SQUARE * (160, 224) + 50)
-    found = recogniser.read_card(Photo(picture), quad).study
+    found = recogniser.read_card(Photo(picture), quad).classification
     assert Sample("", found).template.features[3:6, :, 0].min() < -0.2
 
 

@@ -75,7 +75,7 @@ def check(
     """Prove that all 52 cards read, each once. Lay them one by one; Ctrl-C ends it early."""
     deck = DeckCheck(state, name)
     if video:
-        samples = bench.in_video(video, Recogniser(load_learnt(state).album()))
+        samples = bench.in_video(video, Recogniser(load_learnt(state).templates()))
     else:
         samples = _samples(state, supervisor, pn532_port, bridge_port, antenna)
     say("Lay the cards one by one.")
@@ -99,7 +99,7 @@ app.command()(learn)
 def list_decks(state: State = DEFAULT_STATE, as_json: AsJson = False) -> None:
     """Name the decks, whether known by their tags or by their faces. No tag is shown."""
     _check_folder(state)
-    load_learnt(state).album()  # A damaged face must not be listed as in use.
+    load_learnt(state).templates()  # A damaged face must not be listed as in use.
     tagged, learnt = load_decks(state).decks.items(), load_learnt(state).decks.items()
     rows = [(name, len(deck.tags), deck.standing, "tags") for name, deck in tagged]
     rows += [(name, len(deck.faces), deck.standing, "faces") for name, deck in learnt]

@@ -47,7 +47,7 @@ def evaluate(
     model = {"model": model_digest(weights), "decks": learnt.digests()}
     with TemporaryFile("w+") as spool, TemporaryFile("w+") as other_spool:
         scores, shipped = Scores(spool, learnt), Scores(other_spool, learnt)
-        grades = _score(Recogniser(learnt.album(), weights), inventory, scores, complains=True)
+        grades = _score(Recogniser(learnt.templates(), weights), inventory, scores, complains=True)
         broken, skipped = scores.total.broken, len(inventory.skipped)
         facts = scores.summary() | {
             "Files": f"{len(grades) - broken} scored, {broken} broken, {skipped} skipped",
@@ -56,7 +56,7 @@ def evaluate(
         }
         changes = []
         if weights != WEIGHTS:
-            before = _score(Recogniser(learnt.album()), inventory, shipped, complains=False)
+            before = _score(Recogniser(learnt.templates()), inventory, shipped, complains=False)
             facts |= {
                 f"Shipped weights: {name.lower()}": each for name, each in shipped.summary().items()
             }

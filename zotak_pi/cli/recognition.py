@@ -35,7 +35,7 @@ from zotak_pi.vision.templates.storage import load_learnt
 
 app = Typer()
 
-NO_STUDY: dict[str, object] = {"witnesses": {}, "runner_up": None}
+NO_CLASSIFICATION: dict[str, object] = {"witnesses": {}, "runner_up": None, "unfamiliar": False}
 
 
 @app.command()
@@ -58,7 +58,7 @@ def read(
     learnt, table = learnt_in(state), load_config(config) if config else None
     if table and not state:
         learnt = load_learnt(table.state)
-    recogniser = Recogniser(learnt.album(), weights)
+    recogniser = Recogniser(learnt.templates(), weights)
     if board:
         read_one = partial(_read_boards, BoardReader(recogniser), _board_of(table))
     else:
@@ -139,7 +139,11 @@ def _print_reading(path: Path, found: FileReading, *, as_json: bool) -> None:
             {"file": str(path), "card": card, "confidence": confidence, "reason": reading.reason}
             | {"sight": None if found.is_broken else reading.sight}
             | place
-            | (reading.study.explain(reading.card) if reading.study else NO_STUDY)
+            | (
+                reading.classification.explain(reading.card)
+                if reading.classification
+                else NO_CLASSIFICATION
+            )
         )
         return
     verdict = f"{reading.card} ({reading.confidence:.0%})" if reading.card else reading.reason

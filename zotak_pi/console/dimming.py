@@ -27,7 +27,7 @@ def dimmest_that_reads(
     def look() -> Result:
         time.sleep(SECONDS_BETWEEN_LOOKS)
         reading = read(picture := take())
-        checks = judge_setup(picture, reading.quads[0]) if reading.study else []
+        checks = judge_setup(picture, reading.quads[0]) if reading.classification else []
         if not any(check.name == "light" and check.passed for check in checks):
             return Result.POOR
         return Result.READ if reading.card else Result.WELL_LIT

@@ -58,7 +58,9 @@ class LessonDesk:
 
     def watch(self, supervisor: str, box: Place) -> Progress:
         """Look into the box once more."""
-        found = self._recogniser.read(self._desk.picture(supervisor, box), search=False).study
+        found = self._recogniser.read(
+            self._desk.picture(supervisor, box), search=False
+        ).classification
         with self._one_at_a_time:
             count = len(self._lesson.samples)
             self._lesson.add_frame(Sample(f"picture {self._taken + 1}", found) if found else None)

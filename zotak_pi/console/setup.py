@@ -182,7 +182,7 @@ class SetupDesk:
 
     def _look_through(self, camera: CameraSensor, place: Place, frame: Picture) -> dict[str, Any]:
         framing, card = camera.framings[place], None
-        with self._recogniser_with(self._sensors.album) as recogniser:
+        with self._recogniser_with(self._sensors.templates) as recogniser:
             if place is Place.BOARD:
                 board, checks = examine_board(self._board_reader, framing, frame)
                 checks.insert(0, Check("sees", all(board.cards), str(board)))

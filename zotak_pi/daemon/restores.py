@@ -107,7 +107,7 @@ def _make_ready(
     try:
         table = identity.check_identity(unpacked, config.table, simulated=config.simulated)
         decks.load_decks(unpacked).cards()
-        learnt.load_learnt(unpacked).album()
+        learnt.load_learnt(unpacked).templates()
         accounts.account_names(unpacked)
         calibration.load_calibration(unpacked)
         snapshot = Snapshot()

@@ -99,7 +99,7 @@ class Lookout:
             picture = watcher.evidence(frame, reading) if reading.quads else None
             evidence = Evidence(PICTURE, picture) if picture else None
             report = Report(self._place, reading.sight, reading.card, evidence)
-            self._tell(replace(report, is_askew=reading.is_askew))
+            self._tell(replace(report, is_askew=reading.is_askew, is_unfamiliar=reading.is_unfamiliar))
             self._is_empty = not reading.sight.is_occupied
             if not self._is_empty:
                 framing = self.framing

@@ -42,7 +42,7 @@ def gather(paths: list[Path], recogniser: Recogniser, lesson: Lesson | None = No
         found = read_picture(recogniser, labelled.path)
         if found.is_broken:
             raise ZotakError(f"{labelled.path}: {found.reading.reason}")
-        if classification := found.reading.study:
+        if classification := found.reading.classification:
             gathered.lesson.add(Sample(str(labelled.path), classification, _card(labelled)))
         else:
             gathered.left_out.append(f"{labelled.path}: {found.reading.reason}")
@@ -66,7 +66,7 @@ def _frames(video: Labelled, recogniser: Recogniser) -> Iterator[Sample | None]:
     for frame in VideoFile(video.path).unpaced():
         if (seconds := frame.taken_at or 0) >= due_at - 1e-6:
             due_at = seconds + FRAME_SECONDS
-            found = recogniser.read(frame.picture, search=False).study
+            found = recogniser.read(frame.picture, search=False).classification
             yield Sample(f"{video.path} at {seconds:.1f} s", found) if found else None
 
 

@@ -100,8 +100,8 @@ class Scores:
             grade = "broken"
         else:
             self.confusion[label, read] += 1
-        if study := found.reading.study:
-            self.learnt_from += self._learnt.was_learnt_from(study.face_to_learn)
+        if classification := found.reading.classification:
+            self.learnt_from += self._learnt.was_learnt_from(classification.template)
         for tally in (self.total, self.by_source[labelled.source], self.by_card[label]):
             vars(tally)[grade] += 1
         if grade != "right":

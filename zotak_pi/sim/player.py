@@ -111,7 +111,7 @@ class Player:
 
     @cached_property
     def _recogniser(self) -> Recogniser:
-        return Recogniser(load_learnt(self.table.journal.folder).album())
+        return Recogniser(load_learnt(self.table.journal.folder).templates())
 
 
 def _left_in(state: State, box: Place) -> Report:

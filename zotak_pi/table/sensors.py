@@ -42,7 +42,7 @@ def frame_source(camera: CameraConfig) -> FrameSource:
 
 
 class LearntFaces(NamedTuple):
-    album: TemplateSet[Card]
+    templates: TemplateSet[Card]
     digests: dict[str, str]
 
 
@@ -145,12 +145,12 @@ class Sensors:
 
     def _read_faces(self) -> LearntFaces:
         stored = learnt.load_learnt(self._state)
-        return LearntFaces(stored.album(), stored.digests())
+        return LearntFaces(stored.templates(), stored.digests())
 
     def _use(self, faces: LearntFaces) -> None:
-        self.album, self.learnt_decks = faces
+        self.templates, self.learnt_decks = faces
         for camera in self.cameras:
-            camera.recogniser.learnt, camera.deck_fault = self.album, None
+            camera.recogniser.learnt, camera.deck_fault = self.templates, None
 
     def _explain(self, name: str, error: ZotakError | OSError) -> str:
         if isinstance(error, ZotakError):

@@ -42,7 +42,7 @@ def learn_empty(recogniser: Recogniser, framing: Framing, empty: Picture) -> Fra
     corners = _corners_of_card(recogniser, with_card, mirror=framing.mirror)
     seat = _seat_near(corners, empty, with_card)
     # The networks may take an empty window for a card, so only an index counts.
-    has_index = reading.card or (reading.study and reading.study.shows_an_index)
+    has_index = reading.card or (reading.classification and reading.classification.shows_an_index)
     if has_index or (seat or Seat(corners, empty, with_card)).shows_a_card(empty):
         raise RefusedError("a card lies in the box that should be empty: lift it first")
     if not _has_same_surroundings(seat or Seat(corners, empty, with_card)):
@@ -97,7 +97,7 @@ def _corners_of_card(recogniser: Recogniser, frame: Picture, *, mirror: bool) ->
     """In the frame as the camera gives it."""
     reading = recogniser.read(Framing(mirror=mirror).picture_in(frame))
     # The card need not be read: its design may be one that has yet to be learnt.
-    if not reading.study:
+    if not reading.classification:
         raise RefusedError(f"{reading.reason}: lay one card in the box, and none anywhere else")
     (quad,) = reading.quads
     return geometry.flipped(quad * (-1, 1) + (frame.shape[1], 0)) if mirror else quad

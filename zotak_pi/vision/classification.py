@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision.classify import (
     Decision,
-    Opinions,
+    Penalties,
     Predictions,
     Trust,
     chances_of,
@@ -67,16 +67,10 @@ class Classification:
     def template(self) -> Template:
         return Template(self.photo.cut(TEMPLATE, self.quad))
 
-    @property
-    def face(self) -> Template:
-        return self.template
-
-    face_to_learn = face
-
     @cached_property
     def chances(self) -> NDArray[Any]:
         """The networks' probability for each card of `DECK`. The rest is that it is none."""
-        return chances_of(pooled(Opinions.of(self.predictions), self.trust))[:-1, :-1].T.ravel()
+        return chances_of(pooled(Penalties.of(self.predictions), self.trust))[:-1, :-1].T.ravel()
 
     @property
     def shows_an_index(self) -> bool:

@@ -80,7 +80,7 @@ class Classifiers:
         self._index = Network("index", weights, outputs=len(INDEX_RANKS + SHAPES + INKS))
         self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
 
-    def hear(self, photo: Photo, quad: Quad) -> Predictions:
+    def predict(self, photo: Photo, quad: Quad) -> Predictions:
         return next(self.attempts(photo, quad, photo.cut(networks.BODY, quad)))
 
     def attempts(self, photo: Photo, quad: Quad, body: Picture) -> Iterator[Predictions]:
@@ -110,7 +110,7 @@ def _is_in_colour(crop: Picture) -> bool:
 
 
 @dataclass(frozen=True)
-class Opinions:
+class Penalties:
     """For each card, the log odds by which each classifier prefers its own best answer."""
 
     ranks: tuple[Grid, Grid]
@@ -121,7 +121,7 @@ class Opinions:
     ink: Grid
 
     @classmethod
-    def of(cls, predictions: Predictions) -> "Opinions":
+    def of(cls, predictions: Predictions) -> "Penalties":
         first, second = predictions.indices
         return cls(
             ranks=(_mark(first.rank, ROWS)[:, None], _mark(second.rank, ROWS)[:, None]),
@@ -203,7 +203,7 @@ NO_INDEX = Decision(None, 0, "no index of a poker card shows in the corners")
 
 
 def decide(predictions: Predictions, trust: Trust) -> Decision:
-    penalties = Opinions.of(predictions)
+    penalties = Penalties.of(predictions)
     chances = chances_of(pooled(penalties, trust))
     row, column = divmod(int(chances.argmax()), len(COLUMNS))
     rank, suit = ROWS[row], COLUMNS[column]
@@ -244,7 +244,7 @@ def unsure(reason: str) -> Decision:
     return Decision(None, 0, reason)
 
 
-def pooled(penalties: Opinions, trust: Trust) -> Grid:
+def pooled(penalties: Penalties, trust: Trust) -> Grid:
     rank = trust.rank * _shared(*penalties.ranks, trust.second_corner)
     suit = trust.suit * _shared(*penalties.suits, trust.second_corner)
     shape = _shared(suit, trust.pips * penalties.pips, trust.second_shape)

@@ -23,7 +23,7 @@ from zotak_pi.vision.networks import (
     probability,
     softmaxes,
 )
-from zotak_pi.vision.templates.likeness import outlines_of, soften
+from zotak_pi.vision.templates.comparison import outlines_of, soften
 
 WORTH_A_LOOK = -1.5
 """The score, as log odds, above which a cell's box is a guess."""

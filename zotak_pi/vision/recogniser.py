@@ -37,7 +37,7 @@ class Reading:
     confidence: float = 0
     is_askew: bool = field(default=False, kw_only=True)
     """A calibrated box holds one card, which is out of place."""
-    study: Classification | None = field(default=None, repr=False)
+    classification: Classification | None = field(default=None, repr=False)
     """None unless there is one card, large and light enough to be looked at."""
     is_unfamiliar: bool = field(default=False, repr=False)
     """The networks named the card, decks are learnt, and it fits none of their templates."""
@@ -51,7 +51,7 @@ class Recogniser:
         self.weights, self.framer = weights, Framer(weights)
         self._outlines = OutlineFinder(self.framer, weights)
         self._overlap = OverlapJudge(self._outlines, weights)
-        self.witnesses = Classifiers(weights)
+        self.classifiers = Classifiers(weights)
         self._trust = Trust.of(weights)
         self.learnt = learnt
         """Templates that may name a card which the networks cannot, or veto a clear mistake."""
@@ -85,7 +85,9 @@ class Recogniser:
         if overlapped > OVERLAP_SUSPECTED:
             # Its face can still be learnt.
             reason = "another card may lie under this one"
-            return Reading(Sight.UNIDENTIFIED, reason, reading.quads, study=reading.study)
+            return Reading(
+                Sight.UNIDENTIFIED, reason, reading.quads, classification=reading.classification
+            )
         return reading
 
     def read_card(self, photo: Photo, quad: Quad) -> Reading:
@@ -96,7 +98,7 @@ class Recogniser:
         body = photo.cut(networks.BODY, quad)
         if images.paper_colour(body).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
-        for predictions in self.witnesses.attempts(photo, quad, body):
+        for predictions in self.classifiers.attempts(photo, quad, body):
             decision = decide(predictions, self._trust)
             if decision.is_beyond_doubt or decision is NO_INDEX:
                 break

@@ -16,7 +16,7 @@ from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision.checks import judge_setup
 from zotak_pi.vision.classification import Classification
-from zotak_pi.vision.templates.likeness import tangent_misfits
+from zotak_pi.vision.templates.comparison import tangent_misfits
 from zotak_pi.vision.templates.matching import SAME_DESIGN, Match, TemplateSet
 from zotak_pi.vision.templates.template import Template
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
-from zotak_pi.vision.templates import likeness
+from zotak_pi.vision.templates import comparison
 from zotak_pi.vision.templates.template import Template
 
 SAME_DESIGN = 0.25
@@ -65,7 +65,7 @@ class TemplateSet(Generic[Name]):
         self._names += [name] * 2
         self._templates += template.both_ways_up()
 
-    def nearest(self, thumbnail: likeness.Features) -> tuple[Name, float]:
+    def nearest(self, thumbnail: comparison.Features) -> tuple[Name, float]:
         """The name whose thumbnail fits best, and its misfit. It is far quicker than `match`."""
         misfit, at = self._ranked(thumbnail, most=8)[0]
         return self._names[at], misfit
@@ -76,34 +76,34 @@ class TemplateSet(Generic[Name]):
         """The best template. The names in `including` are tried however their thumbnails fit."""
         chosen = self._shortlist(seen, including, besides)
         features = [self._templates[at].features for at in chosen]
-        warps = [likeness.align(each, seen.features) for each in features]
-        laid = list(map(likeness.warped, features, warps))
-        blur_px = likeness.best_blur_px(laid[0], seen.features)
+        warps = [comparison.align(each, seen.features) for each in features]
+        laid = list(map(comparison.warped, features, warps))
+        blur_px = comparison.best_blur_px(laid[0], seen.features)
         errors = [
-            likeness.errors_of(likeness.soften(each, blur_px), seen.features) for each in laid
+            comparison.errors_of(comparison.soften(each, blur_px), seen.features) for each in laid
         ]
         best = int(np.argmin([each.sum() for each in errors]))
         name = self._names[chosen[best]]
         leads = (
-            likeness.lead_of(errors[best], theirs)
+            comparison.lead_of(errors[best], theirs)
             for at, theirs in zip(chosen, errors, strict=True)
             if self._names[at] != name
         )
         indices = self._templates[chosen[best]].indices(warps[best])
         return Match(
             name,
-            misfit=likeness.misfit_of(errors[best], seen.features),
+            misfit=comparison.misfit_of(errors[best], seen.features),
             index_misfit=min(map(_index_misfit, indices, seen.indices())),
             lead=min(leads, default=inf),
         )
 
-    def _ranked(self, thumbnail: likeness.Features, most: int) -> list[tuple[float, int]]:
+    def _ranked(self, thumbnail: comparison.Features, most: int) -> list[tuple[float, int]]:
         """The misfits and places of the thumbnails that correlate most, with the best fit first."""
         if len(self._sketches) != len(self._templates):
             self._sketches = np.stack([_sketch(each.thumbnail) for each in self._templates])
         places = (-(self._sketches @ _sketch(thumbnail))).argsort()[:most].tolist()
         learnt = np.array([self._templates[at].thumbnail.ravel() for at in places])
-        misfits = likeness.tangent_misfits(learnt, thumbnail)
+        misfits = comparison.tangent_misfits(learnt, thumbnail)
         return sorted(zip(misfits.tolist(), places, strict=True))
 
     def _shortlist(
@@ -120,13 +120,15 @@ class TemplateSet(Generic[Name]):
         return [*places, places[0] ^ 1]
 
 
-def _sketch(thumbnail: likeness.Features) -> likeness.Features:
+def _sketch(thumbnail: comparison.Features) -> comparison.Features:
     """Halved, flattened and of unit length, so that many can be correlated quickly."""
     half = cv2.resize(thumbnail, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return likeness.of_unit_length(half.ravel())
+    return comparison.of_unit_length(half.ravel())
 
 
-def _index_misfit(learnt: likeness.Features, seen: likeness.Features) -> float:
-    learnt = likeness.warped(learnt, likeness.bend(learnt, seen))
-    blur_px = likeness.best_blur_px(learnt, seen, scale=2)
-    return likeness.misfit_of(likeness.errors_of(likeness.soften(learnt, blur_px), seen), seen)
+def _index_misfit(learnt: comparison.Features, seen: comparison.Features) -> float:
+    learnt = comparison.warped(learnt, comparison.bend(learnt, seen))
+    blur_px = comparison.best_blur_px(learnt, seen, scale=2)
+    return comparison.misfit_of(
+        comparison.errors_of(comparison.soften(learnt, blur_px), seen), seen
+    )

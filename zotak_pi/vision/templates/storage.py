@@ -48,7 +48,7 @@ class LearntDecks(BaseModel):
     def digests(self) -> dict[str, str]:
         return {name: deck.digest for name, deck in self.in_use.items()}
 
-    def album(self) -> TemplateSet[Card]:
+    def templates(self) -> TemplateSet[Card]:
         templates = TemplateSet[Card]()
         for name, deck in self.in_use.items():
             for card, stored in deck.faces.items():

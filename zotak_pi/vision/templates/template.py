@@ -7,7 +7,7 @@ import numpy as np
 
 from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, project
 from zotak_pi.vision.images import Photo, Picture
-from zotak_pi.vision.templates.likeness import (
+from zotak_pi.vision.templates.comparison import (
     Features,
     Warp,
     features_of,
