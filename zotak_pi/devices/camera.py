@@ -86,7 +86,8 @@ class Lookout:
         if self._place is Place.BOARD:
             return BoardWatcher(BoardReader(self._recogniser), self.framing)
         if self._drift.found and not self._is_empty:
-            return BoxWatcher(self._recogniser, self.framing, arrival_seconds=LAID_SECONDS)
+            as_it_is_now = replace(self.framing, empty=self._drift.when_empty)
+            return BoxWatcher(self._recogniser, as_it_is_now, arrival_seconds=LAID_SECONDS)
         return watcher_for(self._recogniser, self.framing, frame, LAID_SECONDS)
 
     def _watch_board(self, watcher: BoardWatcher, frame: Picture, seconds: float) -> None:
@@ -99,7 +100,9 @@ class Lookout:
             picture = watcher.evidence(frame, reading) if reading.quads else None
             evidence = Evidence(PICTURE, picture) if picture else None
             report = Report(self._place, reading.sight, reading.card, evidence)
-            self._tell(replace(report, is_askew=reading.is_askew, is_unfamiliar=reading.is_unfamiliar))
+            self._tell(
+                replace(report, is_askew=reading.is_askew, is_unfamiliar=reading.is_unfamiliar)
+            )
             self._is_empty = not reading.sight.is_occupied
             if not self._is_empty:
                 framing = self.framing

@@ -41,14 +41,18 @@ def learn_empty(recogniser: Recogniser, framing: Framing, empty: Picture) -> Fra
     reading = recogniser.read(framing.picture_in(empty), search=False)
     corners = _corners_of_card(recogniser, with_card, mirror=framing.mirror)
     seat = _seat_near(corners, empty, with_card)
-    # The networks may take an empty window for a card, so only an index counts.
-    has_index = reading.card or (reading.classification and reading.classification.shows_an_index)
-    if has_index or (seat or Seat(corners, empty, with_card)).shows_a_card(empty):
+    rough_seat = seat or Seat(corners, empty, with_card)
+    if reading.shows_a_face:
         raise RefusedError("a card lies in the box that should be empty: lift it first")
-    if not _has_same_surroundings(seat or Seat(corners, empty, with_card)):
+    if not _has_same_surroundings(rough_seat):
         raise RefusedError(
             "the box's surroundings do not look as they did with the card: see that nothing covers "
             "the lens, and if the camera has moved, calibrate with a card again"
+        )
+    if rough_seat.shows_a_card(empty):
+        raise RefusedError(
+            "a card's outline shows in the box that should be empty: lift it first. If there is "
+            "none, a card looks too like the empty window: light it better, and calibrate again"
         )
     if not seat:
         raise RefusedError(

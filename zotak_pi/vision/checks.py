@@ -106,7 +106,7 @@ def examine_box(
     checks = found.checks
     if drift := drift_of(recogniser, framing, frame):
         checks = [Check("camera", False, DRIFTED[drift])]
-    elif reading.sight is Sight.EMPTY and not found.reading.sight.is_occupied:
+    elif reading.sight is Sight.EMPTY and not found.reading.shows_a_face:
         checks = [each for each in checks if each.name == "place"] or [IS_EMPTY]
     return Diagnosis(reading, checks)
 

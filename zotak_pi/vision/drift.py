@@ -16,6 +16,8 @@ class DriftCheck:
         self._thumbnail: Picture | None = None
         self._due_at, self._looks = 0.0, 0
         self.found: Drift | None = None
+        self.when_empty: Picture | None = None
+        """The thumbnail in which the drift was found."""
         self.is_box_empty = False
         """Whether the general finder has just seen that the box holds no card."""
 
@@ -31,4 +33,4 @@ class DriftCheck:
         if is_still and not drift:
             self.found = None
         elif self._looks == STILL_LOOKS and drift_of(self._recogniser, self._framing, frame):
-            self.found, self.is_box_empty = drift, True
+            self.found, self.when_empty, self.is_box_empty = drift, self._thumbnail, True

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from zotak_pi.vision.images import LOG_LEVELS, Picture
 
 COUNT = 100
-"""Of each of two kinds, upright and level, since an edge does not show a move along itself."""
-REACH_PX, MOST_SHIFT_PX = 8, 3
-CLEAR_STEP = 0.2
+"""The fewest of each of two kinds, upright and level. An edge shows no move along itself."""
+REACH_PX, MOST_SHIFT_PX = 6, 3
+CLEAR_STEP = 0.3
 """The least relative change of brightness across a landmark. Later, half of it will do."""
 LEAST_SHARE, LEAST_SHARPNESS = 0.3, 0.5
 """So many landmarks must stay in place, and so much of their sharpness. Others may be covered."""
@@ -30,21 +30,22 @@ class Landmarks:
     def __init__(self, reference: Picture, where: Picture) -> None:
         """`where` is a mask of the part of the picture that should never change."""
         self._shape = reference.shape
-        grey = cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY)
-        levels = cv2.GaussianBlur(cv2.LUT(grey, LOG_LEVELS), (0, 0), 1.5)
+        levels = cv2.GaussianBlur(LOG_LEVELS[reference[..., 1]], (0, 0), 1.5)
         slopes = np.abs(np.gradient(levels)[::-1])
-        inside = cv2.erode(where, np.ones((2 * REACH_PX + 1,) * 2, np.uint8), borderValue=(0,)) > 0
+        inside = np.pad(where[REACH_PX:-REACH_PX, REACH_PX:-REACH_PX], REACH_PX) > 0
         self._kinds = []
-        for way, slope, other in zip(((1, 0), (0, 1)), slopes, slopes[::-1], strict=True):
-            is_peak = slope == cv2.dilate(
-                slope, np.ones(np.add(way[::-1], way[::-1]) + 1, np.uint8)
-            )
+        for way, slope, other in zip(np.eye(2, dtype=int), slopes, slopes[::-1], strict=True):
+            is_peak = slope == cv2.dilate(slope, np.ones(way[::-1] * 2 + 1, np.uint8))
             is_clear = slope > np.maximum(CLEAR_STEP / 4, 2 * other)
-            points = np.argwhere(is_peak & is_clear & inside)[:, ::-1]
-            if len(points) >= COUNT:
-                chosen = points[np.linspace(0, len(points) - 1, COUNT).astype(int)]
-                places = chosen[:, None] + np.arange(-REACH_PX, REACH_PX + 1)[:, None] * way
-                self._kinds.append((places, _examine(reference, places)[1]))
+            if len(points := np.argwhere(is_peak & is_clear & inside)[:, ::-1]) < COUNT:
+                continue
+            chosen = points[np.linspace(0, len(points) - 1, 3 * COUNT).astype(int)]
+            places = chosen[:, None] + np.arange(-REACH_PX, REACH_PX + 1)[:, None] * way
+            places = places[:, :, None] + np.arange(-REACH_PX, REACH_PX + 1, 2)[:, None] * way[::-1]
+            # An edge that lies close to a steeper one cannot be followed.
+            is_in_place, sharpness = _examine(reference, places)
+            if is_in_place.sum() >= COUNT:
+                self._kinds.append((places[is_in_place], sharpness[is_in_place]))
 
     def drift_in(self, frame: Picture) -> Drift | None:
         """A picture without landmarks, such as one of plain cloth, never drifts."""
@@ -61,8 +62,8 @@ class Landmarks:
 
 def _examine(frame: Picture, places: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Whether each landmark is in its place, and how much of its step it makes in two pixels."""
-    grey = cv2.cvtColor(frame[places[..., 1], places[..., 0]], cv2.COLOR_BGR2GRAY)
-    profiles = LOG_LEVELS[grey]
+    # Noise would pass for an edge, so each profile is an average along its landmark.
+    profiles = LOG_LEVELS[frame[places[..., 1], places[..., 0], 1]].mean(axis=2)
     steps, slopes = np.ptp(profiles, axis=1), np.abs(profiles[:, 2:] - profiles[:, :-2])
     is_near = np.abs(slopes.argmax(axis=1) + 1 - REACH_PX) <= MOST_SHIFT_PX
     return is_near & (steps > CLEAR_STEP / 2), slopes.max(axis=1) / (steps + 1e-6) + 1e-6

@@ -42,6 +42,11 @@ class Reading:
     is_unfamiliar: bool = field(default=False, repr=False)
     """The networks named the card, decks are learnt, and it fits none of their templates."""
 
+    @property
+    def shows_a_face(self) -> bool:
+        """The finder may take an empty window for a card, but a window has no index."""
+        return bool(self.card or (self.classification and self.classification.shows_an_index))
+
 
 class Recogniser:
     def __init__(self, learnt: TemplateSet[Card] | None = None, weights: Path = WEIGHTS) -> None:

@@ -47,7 +47,9 @@ class Candidate:
         reading = recogniser.read_card(photo, outline.quad)
         result = reading.classification
         # A card that is too small or too dark to be named still needs a score.
-        predicted = result.predictions if result else recogniser.classifiers.predict(photo, outline.quad)
+        predicted = (
+            result.predictions if result else recogniser.classifiers.predict(photo, outline.quad)
+        )
         blanks = [predicted.body[NOTHING], *(index.rank[NOTHING] for index in predicted.indices)]
         score = outline.odds - CLASSIFIER_WEIGHT * sum(map(log_odds, blanks))
         framed, rough = outline.quad, outline.guess.quad

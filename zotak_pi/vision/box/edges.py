@@ -44,10 +44,10 @@ class EdgeFinder:
             edges, strength = _canny(cv2.convertScaleAbs(small, alpha=exposure), LEAST_STEP / 2)
             # The weave of a cloth hides no card's edge, but a window's rim hides any.
             floor = np.maximum(floor, cv2.convertScaleAbs(cv2.min(strength, edges), alpha=4))
-        reach = 2 * int(np.ceil((SHAKE_PX + 1) / self._step)) + 1
-        floor = cv2.dilate(floor, np.ones((reach, reach), np.uint8))
         if leave_out is not None:
             floor[self._small(leave_out) > 0] = 0
+        reach = 2 * int(np.ceil((SHAKE_PX + 1) / self._step)) + 1
+        floor = cv2.dilate(floor, np.ones((reach, reach), np.uint8))
         floor[self._is_out_of_view] = 255
         return floor
 

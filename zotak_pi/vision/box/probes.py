@@ -17,6 +17,8 @@ DEPTHS_MM = np.arange(-5, 6.01, 0.25, dtype=np.float32)
 OUTWARDS = np.array([[[-1, 0], [0, -1]], [[1, 0], [0, 1]]], np.float32)
 """The left and the top, and then the sides that are opposite to them."""
 
+_SUM = np.ones(3, np.float32)
+
 
 def probes_round(size_mm: Points, depths_mm: NDArray[Any] = DEPTHS_MM) -> Points:
     """By side as in `OUTWARDS`, probe and depth: two points, to either side of the probe's line."""
@@ -46,10 +48,13 @@ def find_sides(
 
     # The exposure may have changed, and the box's own edges may have shifted a little.
     behind += np.median((seen - behind)[:, :, -1], axis=1)[:, None, None]
-    shake = 2 * max(round(SHAKE_PX / pixels_a_mm * 4), 1) + 1
-    contrast = cv2.erode(_squared(margins - behind).min(axis=0), np.ones((1, shake), np.uint8))
+    shake = np.ones((1, 2 * max(round(SHAKE_PX / pixels_a_mm * 4), 1) + 1), np.uint8)
+    contrast = cv2.erode(_squared(margins - behind).min(axis=0), shake)
+    # A card that lies under another is in its shade. That is no nearer to a box that is lighter.
+    is_lighter = cv2.erode(((behind - margins) @ _SUM).min(axis=0), shake) > 0
+    is_shaded = is_lighter & ((seen - margins) @ _SUM < 0)
     is_told_apart = contrast > LEAST_STEP**2
-    is_paper = _squared(seen - margins) < contrast / 4
+    is_paper = is_shaded | (_squared(seen - margins) < contrast / 4)
     is_paper &= cv2.remap(in_view, places[:, ::2], None, cv2.INTER_NEAREST) > 0
 
     # Whatever lies beyond a clear millimetre of the box is no part of the card.
@@ -71,4 +76,4 @@ def _profiles(picture: Picture, places: Points) -> NDArray[Any]:
 
 
 def _squared(colours: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray((colours * colours) @ np.ones(3, np.float32))
+    return np.asarray((colours * colours) @ _SUM)

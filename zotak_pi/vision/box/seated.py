@@ -38,9 +38,10 @@ def read_frame(recogniser: Recogniser, framing: Framing, frame: Picture) -> tupl
 
 
 def drift_of(recogniser: Recogniser, framing: Framing, frame: Picture) -> Drift | None:
-    """None while a card lies in a box, since it may hide the landmarks."""
+    """None while a face shows in a box, since its card may hide the landmarks."""
     drift = framing.landmarks.drift_in(frame) if framing.landmarks else None
-    if drift and framing.seat and recogniser.read(framing.picture_in(frame), search=False).quads:
+    is_in_doubt = drift and framing.seat
+    if is_in_doubt and recogniser.read(framing.picture_in(frame), search=False).shows_a_face:
         return None
     return drift
 

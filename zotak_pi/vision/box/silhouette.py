@@ -84,7 +84,7 @@ class Seat:
         self._probes = probes_round(self._size).reshape(-1, 2)
 
         watched = self._in_frame((UNIT_SQUARE - 0.5) * (self._size + 2 * WATCHED_MM))
-        under_card = mask_of(empty, [geometry.grown(corners, 0.02)])
+        under_card = mask_of(empty, [geometry.grown(corners, (0.016, 0.012))])
         self._in_view = mask_of(empty, [watched]) & _nearer(under_card, mask_of(empty, others))
         self.surroundings: Picture = self._in_view & ~under_card
         """A mask of what is watched around the seat."""
@@ -118,17 +118,20 @@ class Seat:
         depths, paper = self._sides(
             frame, start, self.empty if lately_empty is None else lately_empty
         )
-        depths -= np.nan_to_num(self._usual_depths)
+        # Any greater bulge in the calibration card was a probe that its print misled.
+        depths -= np.nan_to_num(self._usual_depths).clip(-0.5, 0.5)
         excess = depths[0] + depths[1]
-        if np.abs(paper - self._paper).max() < 3 * LEAST_STEP or straight():
+        # A card that lies across its box is too wide for it, but it is also too short.
+        has_sides = ((excess > -UNDERSIZE_MM).sum(axis=1) > len(SHARES) / 2).all()
+        is_whole = rough is not None and self._is_whole(rough, UNDERSIZE_MM)
+        is_paper = np.abs(paper - self._paper).max() < 3 * LEAST_STEP
+        if is_whole or (has_sides and (is_paper or straight())):
             # One probe may be misled, so two must agree.
             if (excess > OVERSIZE_MM).sum() > 1:
                 return self._found(Shape.SEVERAL, start)
-            if ((excess > -UNDERSIZE_MM).sum(axis=1) > len(SHARES) / 2).all():
-                return self._found(Shape.SEATED, self._centred(start, depths))
-        # A side that is too like the box to be found by its colour may still show as an edge.
-        if rough and self._is_whole(rough, UNDERSIZE_MM):
-            return self._found(Shape.SEATED, rough._replace(size=self._size))
+            # A side that is too like the box to be found by its colour may still show as an edge.
+            seated = self._centred(start, depths) if has_sides else start
+            return self._found(Shape.SEATED, seated._replace(size=self._size))
         rough = rough or everything
         is_in_seat = cv2.intersectConvexConvex(rough.corners, self._at_home.corners)[0] > 0
         return self._found(Shape.ASKEW if is_in_seat and straight() else Shape.NO_CARD, rough)
@@ -136,7 +139,8 @@ class Seat:
     def shows_a_card(self, frame: Picture) -> bool:
         """Judged without the picture of the empty box, so that this can check that picture."""
         found = self._fit(self._edges.straight(self._edges.find(frame, self._floor_around)))
-        return bool(found and self._is_whole(found, UNDERSIZE_MM) and not self._is_too_large(found))
+        is_whole = found and self._is_whole(found, ROUGH_UNDERSIZE_MM)
+        return bool(found and is_whole and not self._is_too_large(found))
 
     def sides_seen(self) -> list[Points]:
         """Where each side of the calibration card was found, clockwise from the top."""

@@ -1,0 +1,140 @@
+"""A calibrated box's camera, frame by frame."""
+
+import re
+from functools import cache
+
+import cv2
+import pytest
+
+from tests.composites import OVERHEAD, WELL, Laid, back, calibrated, drawn_face, smudged
+from zotak_pi.devices.camera import Lookout
+from zotak_pi.game.places import Place
+from zotak_pi.vision.framing import Framing
+from zotak_pi.vision.region import Region
+
+RATE = 20
+FACES = {"back": back(), "blur": smudged(drawn_face("Qs"))}
+
+
+@cache
+def frame(*cards, camera=WELL, **conditions):
+    """Each card is its name, and then perhaps its place."""
+    laid = (Laid(FACES[name] if name in FACES else drawn_face(name), *at) for name, *at in cards)
+    return camera.sees(*laid, **conditions)
+
+
+class Watch:
+    def __init__(self, recogniser, framing=None, place=Place.BOX_2):
+        self.told, self.reads, self._count = [], [], 0
+        self.lookout = Lookout(place, framing or calibrated(WELL), recogniser, self._hear)
+
+    def _hear(self, report):
+        news = "askew" if report.is_askew else str(report.card or report.sight)
+        self.told.append((self._count, news))
+
+    def show(self, picture, seconds):
+        for _ in range(round(seconds * RATE)):
+            self.lookout.look(picture, self._count / RATE, is_live=False)
+            self._count += 1
+        return self
+
+    @property
+    def news(self):
+        return [news for _, news in self.told]
+
+
+@pytest.fixture
+def box(recogniser):
+    return Watch(recogniser).show(frame(), 1)
+
+
+def test_every_face_is_read_as_often_and_reported_at_the_same_frame(recogniser, monkeypatch):
+    def film(name):
+        def counted(*arguments):
+            watch.reads.append(watch._count)
+            return type(recogniser).read_card(recogniser, *arguments)
+
+        monkeypatch.setattr(recogniser, "read_card", counted)
+        watch = Watch(recogniser).show(frame(), 1)
+        for along_mm in (40, 20, 8):
+            watch.show(frame((name, along_mm)), 1 / RATE)
+        return watch.show(frame((name,)), 5).show(frame(), 1)
+
+    clear, *others = map(film, ("Qs", "back", "blur"))
+    assert clear.news == ["empty", "Qs", "empty"]
+    laid_at = clear.told[1][0]
+    assert not any(laid_at - 0.25 * RATE <= at <= laid_at for at in clear.reads)
+    for other in others:
+        assert other.news == ["empty", "unidentified", "empty"]
+        assert [at for at, _ in other.told] == [at for at, _ in clear.told]
+        assert other.reads == clear.reads
+
+
+def test_no_read_begins_just_before_a_card_is_reported_even_if_the_light_flickers(box, monkeypatch):
+    def refuse(*_):
+        raise AssertionError
+
+    for at in range(14):
+        if at == 9:
+            monkeypatch.setattr(box.lookout._recogniser, "read_card", refuse)
+        box.show(frame(("9h",), light=1 - at % 2 / 4), 1 / RATE)
+    assert box.show(frame(("9h",)), 1 / RATE).news == ["empty", "9h"]
+
+
+def test_a_card_that_is_out_of_place_is_laid_and_is_read_once_it_is_straightened(box):
+    box.show(frame(("Qs", 10)), 1).show(frame(("Qs",)), 1)
+    assert box.news == ["empty", "askew", "Qs"]
+
+
+def test_a_swap_and_a_second_card_are_seen(box):
+    box.show(frame(("9h",)), 1).show(frame(("9d",)), 1).show(frame(("9d",), ("Kc", 3)), 2)
+    assert box.news == ["empty", "9h", "9d", "several"]
+
+
+def test_two_cards_that_are_laid_as_one_are_never_named(box):
+    assert box.show(frame(("9d",), ("Kc", 3)), 2).news == ["empty", "unidentified", "several"]
+
+
+def test_a_card_needs_four_reads_that_agree(box):
+    for name in ("9h", "9h", "9h", "9d") * 10:
+        box.show(frame((name,)), 1 / RATE)
+    assert box.news == ["empty", "unidentified"]
+
+
+def test_a_card_that_slides_through_or_a_hand_that_passes_is_nothing(box):
+    for along_mm in range(-60, 60, 12):
+        box.show(frame(("Kc", along_mm)), 2 / RATE)
+    hand = cv2.ellipse(frame().copy(), (430, 250), (120, 90), 20, 0, 360, (120, 150, 200), -1)
+    assert box.show(hand, 1).show(frame(), 1).news == ["empty"]
+
+
+def test_an_arm_over_a_burn_does_not_disturb_it(recogniser):
+    burn = frame(("9h",), camera=OVERHEAD)
+    arm = cv2.ellipse(burn.copy(), (200, 150), (170, 90), 20, 0, 360, (120, 150, 200), -1)
+    watch = Watch(recogniser, calibrated(OVERHEAD)).show(burn, 1)
+    assert watch.show(arm, 1.5).show(burn, 1).news == ["9h"]
+
+
+def concern(watch):
+    return re.search("moved|blurred|$", watch.lookout.concern or "")[0]
+
+
+def test_a_knocked_camera_is_a_concern_and_cards_are_still_read(box):
+    knocked = {"shift_px": (25, 18)}
+    assert concern(box.show(frame(**knocked), 6)) == "moved" and box.news[-1] == "empty"
+    assert box.show(frame(("9h",), **knocked), 1).news[-1] == "9h"
+    assert concern(box.show(frame(), 4)) == ""
+    assert box.show(frame(("Qs", 10)), 1).news[-1] == "askew"
+
+
+def test_a_blurred_camera_is_a_concern_but_a_card_or_other_light_is_not(box):
+    assert concern(box.show(frame(("9h", 1.5, 1.5)), 5).show(frame(light=1.4), 5)) == ""
+    assert concern(box.show(frame(blur_px=4), 5)) == "blurred"
+
+
+def test_a_knocked_board_camera_is_a_concern(recogniser):
+    corners = ((0.02, 0.02), (0.5, 0.02), (0.5, 0.2), (0.02, 0.2))
+    framing = Framing(Region(corners=corners), view=(bare := frame(camera=OVERHEAD)))
+    watch = Watch(recogniser, framing, Place.BOARD)
+    assert concern(watch.show(bare, 5)) == ""
+    assert concern(watch.show(frame(camera=OVERHEAD, shift_px=(9, 9)), 5)) == "moved"
