@@ -27,6 +27,7 @@ def results_of(events):
         "deal; restart 40; flop; box2 2c; box3 2d; end; close; enter 2c 2d",
         f"{RIVER}; deal; {CLEAR}; box2 9h; box3 Kc; end; wait 9; end; resume",
         f"{RIVER}; pace 1; {CLEAR}; pace 3; deal",
+        "deal; flop; box2 askew; box2 9h unfamiliar; box3 askew; end; box3 Kc",
         "deal; flop; box2 unenrolled; box2 9h; box3 Kc; end; enter 4d Kc",
         "draw As Ah 2c 3c; flop; draw 9h 5d 6d Kc; box2 9h; box3 Kc; end; resume",
         "draw As Ah 2c 3c; shoe fault; flop; box2 9h; box3 Kc; end",

@@ -10,14 +10,11 @@ import numpy as np
 from tests.benchmarks.figures import Figure, megabytes, seconds_for
 from tests.footage import picture_of
 from tests.support import SHARED
-from zotak_pi.game.cards import DECK
 from zotak_pi.sim.stage import room
 from zotak_pi.vision.box.watcher import BoxWatcher
-from zotak_pi.vision.checks import region_around
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.picture_files import load_picture
 from zotak_pi.vision.recogniser import Recogniser
-from zotak_pi.vision.templates.matching import TemplateSet
 
 
 def decode(jpeg):
@@ -34,8 +31,6 @@ def measure():
     yield Figure(f"ms to decode one of {len(jpegs)} photographs of 640 px", decoding * 1000)
     yield Figure("ms to decode and read it", reading * 1000)
     yield Figure("that, in decodings", reading / decoding, 12)
-
-    yield Figure("a learnt deck in a calibrated box, in decodings", learnt_seconds() / decoding, 4)
 
     watcher, frames = BoxWatcher(recogniser, Framing()), [decode(jpegs[100]) for _ in range(2)]
     costs = [
@@ -55,25 +50,6 @@ def measure():
             recogniser.read(load_picture(path))
         sizes.append(megabytes())
     yield Figure("MB gained from 1,000 pictures to 10,000", sizes[1] - sizes[0], 5)
-
-
-def learnt_seconds():
-    """To decode a 640 px frame, and read the card in its box's region."""
-    frames = [picture_of(str(card), degrees=at % 7) for at, card in enumerate(DECK)]
-    studies = [Recogniser().read(picture_of(str(card))).classification for card in DECK]
-    recogniser = Recogniser(
-        TemplateSet(zip(DECK, (classification.template for classification in studies), strict=True))
-    )
-    framing = Framing(region_around(frames[0], studies[0].quad, mirror=False))
-    jpegs = [cv2.imencode(".jpg", frame)[1] for frame in frames]
-
-    def read_all():
-        cards = [
-            recogniser.read(framing.picture_in(decode(each)), search=False).card for each in jpegs
-        ]
-        assert cards == list(DECK)
-
-    return min(seconds_for(read_all) for _ in range(3)) / len(jpegs)
 
 
 def lock_ms(recogniser):

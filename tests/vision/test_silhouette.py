@@ -69,7 +69,11 @@ def test_an_empty_box_is_empty_in_any_light_and_when_it_shakes(camera):
 def test_the_silhouette_is_the_same_for_every_face():
     camera = OVERHEAD.but(is_in_a_well=True, pixels_a_mm=2.4)
     faces = [back(), smudged(QUEEN), *(drawn_face(str(card)) for card in DECK)]
-    for place, expected in (((1, -1, 0), "seated"), ((10, 0, 0), "askew"), ((-30, 20, 25), "askew")):
+    for place, expected in (
+        ((1, -1, 0), "seated"),
+        ((10, 0, 0), "askew"),
+        ((-30, 20, 25), "askew"),
+    ):
         assert {shape(camera, Laid(face, *place)) for face in faces} == {expected}, place
 
 
@@ -106,7 +110,11 @@ def test_learn_empty_refuses_all_but_the_empty_box(recogniser, camera):
 @BOTH
 @pytest.mark.parametrize(
     ("conditions", "words"),
-    [({"shift_px": (9, 0)}, "moved"), ({"shift_px": (0, -9)}, "moved"), ({"blur_px": 4}, "blurred")],
+    [
+        ({"shift_px": (9, 0)}, "moved"),
+        ({"shift_px": (0, -9)}, "moved"),
+        ({"blur_px": 4}, "blurred"),
+    ],
 )
 def test_set_up_says_that_the_camera_has_moved_or_blurred(recogniser, camera, conditions, words):
     found = examine_box(recogniser, calibrated(camera), camera.sees(**conditions))
@@ -137,7 +145,9 @@ def test_a_box_is_calibrated_from_saved_frames_and_an_old_calibration_still_read
     expected = [("card", "9h"), ("empty", None), ("unidentified", None), ("several", None)]
     assert sights(config, *paths) == expected
 
-    stored = Calibration.model_validate_json((path := tmp_path / "state" / "calibration.json").read_bytes())
+    stored = Calibration.model_validate_json(
+        (path := tmp_path / "state" / "calibration.json").read_bytes()
+    )
     path.write_text(stored.model_dump_json(exclude={"views"}))
     assert sights(config, card, empty) == expected[:2]
     assert not framings(load_config(config))[Place.BOX_2].seat

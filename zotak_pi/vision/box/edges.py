@@ -24,11 +24,11 @@ _LOG_8_BITS = np.round(LOG_LEVELS / LOG_LEVELS[-1] * 255).astype(np.uint8)
 
 
 class EdgeFinder:
-    """It works at about two pixels a millimetre, on the part of the frame that is in view."""
+    """It works at about 1.6 pixels a millimetre, on the part of the frame that is in view."""
 
     def __init__(self, in_view: Picture, to_frame: NDArray[Any], pixels_a_mm: float) -> None:
         """`to_frame` takes millimetres to the frame's pixels."""
-        self._step = step = max(round(pixels_a_mm / 2.2), 1)
+        self._step = step = max(round(pixels_a_mm / 1.6), 1)
         self._speck_px = CORNER_EDGE_MM / 2 * pixels_a_mm / step
         left, top, width, height = cv2.boundingRect(in_view)
         self._crop = np.s_[top : top + height // step * step, left : left + width // step * step]

@@ -42,12 +42,12 @@ def find_sides(
     places = probes_px.reshape(-1, len(DEPTHS_MM) * 2, 2) - np.float32(0.5)
     seen, behind = _profiles(frame, places), np.stack([_profiles(e, places) for e in backgrounds])
     margins = seen[:, (DEPTHS_MM > -2.4) & (DEPTHS_MM < -1.2)].mean(axis=1, keepdims=True)
-    paper = np.median(margins, axis=(0, 1))
+    paper = _middle(margins[:, 0], axis=0)
     # The light varies round the card. Any greater difference is print.
     margins = margins.clip(paper - 2 * LEAST_STEP, paper + 2 * LEAST_STEP)
 
     # The exposure may have changed, and the box's own edges may have shifted a little.
-    behind += np.median((seen - behind)[:, :, -1], axis=1)[:, None, None]
+    behind += _middle(seen[:, -1] - behind[:, :, -1], axis=1)[:, None, None]
     shake = np.ones((1, 2 * max(round(SHAKE_PX / pixels_a_mm * 4), 1) + 1), np.uint8)
     contrast = cv2.erode(_squared(margins - behind).min(axis=0), shake)
     # A card that lies under another is in its shade. That is no nearer to a box that is lighter.
@@ -73,6 +73,11 @@ def _profiles(picture: Picture, places: Points) -> NDArray[Any]:
     samples = cv2.remap(picture, places, None, cv2.INTER_LINEAR)
     size = (len(DEPTHS_MM), len(places))
     return np.asarray(cv2.LUT(cv2.resize(samples, size, interpolation=cv2.INTER_AREA), LOG_LEVELS))
+
+
+def _middle(values: NDArray[Any], axis: int) -> NDArray[Any]:
+    """NumPy's own median takes several times as long for so few values."""
+    return np.asarray(np.sort(values, axis).take(values.shape[axis] // 2, axis))
 
 
 def _squared(colours: NDArray[Any]) -> NDArray[Any]:

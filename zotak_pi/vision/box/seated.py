@@ -112,7 +112,7 @@ class SeatWatcher:
         if is_first or now.shape is not before.shape:
             self._shape_since = seconds
         # The outline of part of a card is unsteady, and so is the room behind a well's window.
-        has_moved = not watcher.same_places(self._at_rest.quads, now.quads, watcher.ROUGHLY_STILL)
+        has_moved = not watcher.same_places(self._at_rest.quads, now.quads, watcher.STILL)
         if is_first or (has_changed and has_moved) or not _is_a_card(before):
             self._at_rest, self._rest_since = now, seconds
             self._reads.clear()
