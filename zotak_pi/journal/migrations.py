@@ -196,6 +196,7 @@ def _from_3(database: sqlite3.Connection) -> None:
     old = snapshot["state"]
     # No result that was on offer is offered again, in case it has been paid.
     snapshot["duties"] |= {"offered": None, "must_check_deck": old["deck_in_doubt"]}
+    snapshot["duties"]["must_learn_deck"] = False
     snapshot["state"] = _state_4(old)
     _write_snapshot(database, snapshot)
 
@@ -224,6 +225,7 @@ def _state_4(old: Json) -> Json:
         "poker": poker,
         "poker_since": since or 0.0,
         "sights": sights,
+        "askew": [],
         "early_draws": [],
         "off_seconds": _LONG_OUTAGE_SECONDS if is_in_doubt else old["off_seconds"],
         "last_press": None,
@@ -303,7 +305,7 @@ def _burn_4(old: Json) -> Json:
 
 
 def _face_4(card: Json | None, evidence: str | None) -> Json:
-    return {"card": card, "evidence": evidence}
+    return {"card": card, "evidence": evidence, "is_unfamiliar": False}
 
 
 def _read_snapshot(database: sqlite3.Connection) -> Json | None:

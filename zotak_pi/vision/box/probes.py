@@ -39,7 +39,7 @@ def find_sides(
 
     Paper is whatever is nearer to the card's margin in colour than half way to any background.
     """
-    places = probes_px.reshape(-1, len(DEPTHS_MM) * 2, 2) - np.float32(0.5)
+    places = _by_probe(probes_px)
     seen, behind = _profiles(frame, places), np.stack([_profiles(e, places) for e in backgrounds])
     margins = seen[:, (DEPTHS_MM > -2.4) & (DEPTHS_MM < -1.2)].mean(axis=1, keepdims=True)
     paper = _middle(margins[:, 0], axis=0)
@@ -66,6 +66,20 @@ def find_sides(
     depths_mm = DEPTHS_MM[::-1][is_paper[:, ::-1].argmax(axis=1)]
     depths_mm[~is_paper.any(axis=1)] = np.nan
     return depths_mm.reshape(2, 2, -1), paper
+
+
+def first_steps(frame: Picture, probes_px: Points) -> NDArray[Any]:
+    """How far out each probe first meets a change of brightness. If it meets none, its end."""
+    is_outside_print = DEPTHS_MM >= -3
+    levels = _profiles(frame, _by_probe(probes_px))[:, is_outside_print].mean(axis=2)
+    has_changed = np.abs(levels - levels[:, :1]) > 2 * LEAST_STEP
+    has_changed[:, -1] = True
+    return np.asarray(DEPTHS_MM[is_outside_print][has_changed.argmax(axis=1)].reshape(2, 2, -1))
+
+
+def _by_probe(probes_px: Points) -> Points:
+    """OpenCV counts from the centres of pixels."""
+    return probes_px.reshape(-1, len(DEPTHS_MM) * 2, 2) - np.float32(0.5)
 
 
 def _profiles(picture: Picture, places: Points) -> NDArray[Any]:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from zotak_pi.vision import geometry
 from zotak_pi.vision.box.edges import LEAST_STEP, EdgeFinder, Points
-from zotak_pi.vision.box.probes import SHARES, find_sides, probes_round
+from zotak_pi.vision.box.probes import SHARES, find_sides, first_steps, probes_round
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad
 from zotak_pi.vision.images import Picture, mask_of
 
@@ -138,6 +138,10 @@ class Seat:
 
     def shows_a_card(self, frame: Picture) -> bool:
         """Judged without the picture of the empty box, so that this can check that picture."""
+        # Close to a window's rim, only probes can tell. An empty window is larger than a card.
+        widths = first_steps(frame, self._in_frame(self._probes)).sum(axis=0)
+        if (np.median(widths, axis=1) < OVERSIZE_MM).all():
+            return True
         found = self._fit(self._edges.straight(self._edges.find(frame, self._floor_around)))
         is_whole = found and self._is_whole(found, ROUGH_UNDERSIZE_MM)
         return bool(found and is_whole and not self._is_too_large(found))
