@@ -298,7 +298,7 @@ def _burn_4(old: Json) -> Json:
         "custody": custody,
         "salt": old["salt"],
         # Release 0.1.0 made no seals. It committed to each burn as it was read.
-        "sealed": old["sealed"] or read,
+        "sealed": _face_4(**old["sealed"]) if old["sealed"] else read,
         "read": read if old["card"] else None,
         "left_at": None,
     }
