@@ -17,7 +17,14 @@ from zotak_pi.vision.box.seated import read_frame
 from zotak_pi.vision.recogniser import Recogniser
 from zotak_pi.vision.templates.matching import TemplateSet
 
-SLOWER, RATE, BURNS = 8, 30, 200
+SLOWER, RATE, BURNS = 8, 30, 100
+
+
+def encode(frame):
+    return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+
+
+EMPTY = encode(WELL.sees(seed=1))
 
 
 def decode(jpeg):
@@ -38,18 +45,22 @@ def seconds_each(work, items):
 
 def seconds_until_laid(rng, recogniser, framing, face):
     """From coming to rest. The clock advances by eight times the processor time of each look."""
-    sliding = [WELL.sees(Laid(face, along_mm)) for along_mm in (45, 30, 18, 9, 4)]
-    films = [
-        [WELL.sees(seed=1)] * RATE + sliding,
-        [WELL.sees(Laid(face), seed=at) for at in (0, 1)],
-    ]
-    jpegs, still = ([cv2.imencode(".jpg", frame)[1] for frame in film] for film in films)
+    places = (45, 30, 18, 9, 4, 0)
+    *sliding, rest = (encode(WELL.sees(Laid(face, along_mm))) for along_mm in places)
+    jpegs, still = [EMPTY] * (RATE // 2) + sliding, [rest, encode(WELL.sees(Laid(face), seed=1))]
     reports, clock, last = [], rng.random() / RATE, -1
 
     def now():
         return clock + (time.thread_time() - started) * SLOWER
 
-    lookout = Lookout(Place.BOX_2, framing, recogniser, lambda each: reports.append((each, now())))
+    def wait_until(seconds):
+        nonlocal clock
+        clock += max(seconds - now(), 0)
+
+    def hear(report):
+        reports.append((report, now()))
+
+    lookout = Lookout(Place.BOX_2, framing, recogniser, hear, wait_until)
     while not (reports and reports[-1][0].sight.is_occupied):
         last = number = max(int(clock * RATE), last + 1)
         clock, started = max(clock, number / RATE), time.thread_time()
@@ -70,7 +81,7 @@ def measure():
         (Card.parse(name), reading.classification.template) for name, reading in lesson.items()
     )
     frames = (WELL.sees(Laid(face, 1, -0.5, 0.5), light=0.9, seed=2) for face in faces.values())
-    jpegs = [cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1] for frame in frames]
+    jpegs = list(map(encode, frames))
     decoding = seconds_each(decode, jpegs)
     yield Figure("ms to decode a frame of the well", decoding * 1000)
     measuring = seconds_each(lambda each: framing.seat.measure(decode(each)), jpegs)

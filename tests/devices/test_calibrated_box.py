@@ -81,6 +81,15 @@ def test_no_read_begins_just_before_a_card_is_reported_even_if_the_light_flicker
     assert box.show(frame(("9h",)), 1 / RATE).news == ["empty", "9h"]
 
 
+def test_a_cards_report_waits_for_a_fixed_time_after_its_frame(recogniser):
+    heard = []
+    lookout = Lookout(Place.BOX_2, calibrated(WELL), recogniser, heard.append, heard.append)
+    for at in range(RATE):
+        lookout.look(frame(("9h",)), at / RATE, is_live=False)
+    waited_until, report = heard
+    assert (waited_until, report.sight) == (pytest.approx(0.8), "card")
+
+
 def test_a_card_that_is_out_of_place_is_laid_and_is_read_once_it_is_straightened(box):
     box.show(frame(("Qs", 10)), 1).show(frame(("Qs",)), 1)
     assert box.news == ["empty", "askew", "Qs"]
@@ -125,6 +134,13 @@ def test_a_knocked_camera_is_a_concern_and_cards_are_still_read(box):
     assert box.show(frame(("9h",), **knocked), 1).news[-1] == "9h"
     assert concern(box.show(frame(), 4)) == ""
     assert box.show(frame(("Qs", 10)), 1).news[-1] == "askew"
+
+
+def test_a_card_does_not_make_a_knocked_camera_seem_mended(box):
+    knocked = {"shift_px": (10, 6)}
+    box.show(frame(**knocked), 6).show(frame(("9h",), **knocked), 5)
+    assert concern(box) == "moved"
+    assert box.show(frame(**knocked), 3).news[-2:] == ["9h", "empty"]
 
 
 def test_a_blurred_camera_is_a_concern_but_a_card_or_other_light_is_not(box):

@@ -1,6 +1,7 @@
 """A calibrated box, on composites whose truth is where the cards were drawn."""
 
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -64,6 +65,39 @@ def test_one_card_out_of_place_is_only_to_be_straightened(camera):
 def test_an_empty_box_is_empty_in_any_light_and_when_it_shakes(camera):
     for light, shift_px in ((0.7, (2, 0)), (1.2, (0, -2)), (1.5, (2, 2))):
         assert shape(camera, light=light, shift_px=shift_px) == "nothing"
+
+
+@BOTH
+def test_a_resting_arm_is_no_card_and_no_second_card(camera):
+    def under_an_arm(frame):
+        ends = np.int32(camera.pixels([(5, -150), (15, 150)]))
+        return cv2.line(frame, *ends, (90, 120, 175), round(50 * camera.pixels_a_mm))
+
+    seat = calibrated(camera).seat
+    assert seat.measure(under_an_arm(camera.sees())).shape == "no_card"
+    assert seat.measure(under_an_arm(camera.sees(Laid(back())))).shape != "several"
+
+
+def test_a_lamp_behind_the_window_is_no_card():
+    lamp = cv2.rectangle(
+        np.zeros_like(empty := WELL.sees()), (330, 180), (540, 280), (170,) * 3, -1
+    )
+    frame = cv2.add(empty, cv2.GaussianBlur(lamp, (0, 0), 9))
+    assert calibrated(WELL).seat.measure(frame).shape in ("nothing", "no_card")
+
+
+def test_a_turned_card_whose_corners_are_hidden_is_not_several():
+    camera = WELL.but(size_px=(640, 480), pixels_a_mm=3.6, ceiling=55)
+    for degrees, face in product((-15, -13, 7, 11), (NINE, QUEEN)):
+        assert shape(camera, Laid(face, 0, 0, degrees)) in ("askew", "seated"), degrees
+
+
+def test_calibration_refuses_a_card_that_is_cut_short_or_lies_on_another(recogniser):
+    for cards in ([Laid(NINE, 12)], [Laid(QUEEN, 0, 0, -2.5), Laid(NINE, 0, 0, 2.5)]):
+        with pytest.raises(ZotakError):
+            learn_empty(
+                recogniser, frame_box(recogniser, WELL.sees(*cards), mirror=False), WELL.sees()
+            )
 
 
 def test_the_silhouette_is_the_same_for_every_face():

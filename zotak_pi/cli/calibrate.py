@@ -48,7 +48,9 @@ def calibrate(
     mirror, with_cards = table.cameras[place].mirror, load_picture(card)
     if place is Place.BOARD:
         framing = frame_board(BoardReader(recogniser), with_cards, mirror=mirror)
-        if empty and (bare := load_picture(empty)).shape == with_cards.shape:
+        if empty:
+            if (bare := load_picture(empty)).shape != with_cards.shape:
+                raise ZotakError("the two pictures differ in size: take both with the same camera")
             framing = replace(framing, view=bare)
     elif empty:
         framing = frame_box(recogniser, with_cards, mirror=mirror)

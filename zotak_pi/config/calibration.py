@@ -82,7 +82,7 @@ def framings(config: Config) -> dict[Place, Framing]:
         region = stored.region(place) or regions[place] or camera.region
         try:
             view, seat = _view_and_seat(stored.views.get(place))
-        except (cv2.error, ValueError):
+        except (cv2.error, ValueError, ArithmeticError):
             raise ZotakError(
                 f"{config.state / FILE_NAME} is damaged: move it away, and calibrate again"
             ) from None

@@ -26,6 +26,8 @@ from zotak_pi.vision.recogniser import Recogniser
 
 LAID_SECONDS = 0.7
 """Every card is reported after lying still for this long, so the time says nothing of its face."""
+REPORT_LAG_SECONDS = 0.1
+"""A card's report goes out this long after its frame came, however quickly that was dealt with."""
 SILENT_SECONDS = 1.2
 OPENING_SECONDS = 6
 BLIND_SECONDS = 0.5
@@ -40,9 +42,15 @@ class Lookout:
     """A camera's work for one place. It reports each change once."""
 
     def __init__(
-        self, place: Place, framing: Framing, recogniser: Recogniser, report: Reporter
+        self,
+        place: Place,
+        framing: Framing,
+        recogniser: Recogniser,
+        report: Reporter,
+        wait_until: Callable[[float], object] = lambda _: None,
     ) -> None:
-        self.framing = framing
+        """`wait_until` takes a time on the frames' clock. A replay has no need to wait."""
+        self.framing, self._wait_until = framing, wait_until
         self._place, self._recogniser, self._report = place, recogniser, report
         self._watcher: SeatWatcher | BoxWatcher | BoardWatcher | None = None
         self._drift = DriftCheck(recogniser, framing)
@@ -69,7 +77,7 @@ class Lookout:
             self._watch_board(watcher, frame, seconds)
         else:
             self._watch_box(watcher, frame, seconds)
-        self._drift.look(frame, seconds)
+        self._drift.look(frame, seconds, holds_a_card=self._place in BOXES and not self._is_empty)
         # A seat that has moved sees cards in an empty box, so the general finder takes over.
         is_misled = self._drift.is_box_empty and not self._is_empty
         is_mended = self._is_empty and not self._drift.found and self.framing.seat_in(frame)
@@ -99,6 +107,8 @@ class Lookout:
         if reading := watcher.watch(frame, seconds):
             picture = watcher.evidence(frame, reading) if reading.quads else None
             evidence = Evidence(PICTURE, picture) if picture else None
+            if reading.sight.is_occupied:
+                self._wait_until(seconds + REPORT_LAG_SECONDS)
             report = Report(self._place, reading.sight, reading.card, evidence)
             self._tell(
                 replace(report, is_askew=reading.is_askew, is_unfamiliar=reading.is_unfamiliar)
@@ -194,6 +204,9 @@ class CameraSensor:
                 self._newest = (frame.picture, now)
                 self._has_frame.set()
 
+    def _wait_until(self, seconds: float) -> None:
+        self._stopping.wait(seconds - self._seconds())
+
     def _confusion(self, place: Place) -> str | None:
         """A board that takes in a box is at fault, and the box is not."""
         framings = dict(self.framings)
@@ -214,7 +227,9 @@ class CameraSensor:
             silence = "the camera is silent: check its cable" if self._seconds() > due_at else None
             for place, framing in sorted(self.framings.items()):
                 if place not in lookouts or lookouts[place].framing is not framing:
-                    lookouts[place] = Lookout(place, framing, self.recogniser, self._report)
+                    lookouts[place] = Lookout(
+                        place, framing, self.recogniser, self._report, self._wait_until
+                    )
                 if fault := self._error or self._confusion(place) or silence or self.deck_fault:
                     lookouts[place].fail(fault)
                 elif newest and newest is not looked_at:

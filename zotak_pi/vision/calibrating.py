@@ -59,6 +59,11 @@ def learn_empty(recogniser: Recogniser, framing: Framing, empty: Picture) -> Fra
             "the card's edges cannot be told from the empty box: see that the box is empty, light "
             "the card better, and calibrate again with one card clear of the box's edges"
         )
+    if not seat.is_one_whole_card:
+        raise RefusedError(
+            "what lay in the box does not have the shape of one card: calibrate again, with one "
+            "card in the middle of the box"
+        )
     return replace(framing, empty=framing.thumbnail_of(empty), seat=seat)
 
 

@@ -45,7 +45,7 @@ CALIBRATE = (
     "together may be read as one."
 )
 DRIFTED = {
-    Drift.MOVED: "The camera seems to have moved since it was calibrated: calibrate it again.",
+    Drift.MOVED: "The picture has moved or changed size since calibration: calibrate again.",
     Drift.BLURRED: "The picture has blurred since it was calibrated: clean and focus the camera.",
 }
 NO_LIGHT = Check("light", False, "The picture is too dark to show a card: check the light.")
@@ -171,7 +171,7 @@ def concern_about(framing: Framing, frame: Picture, reading: Reading) -> str | N
     if not reading.quads:
         return "The last card's outline could not be made out: check the focus and the light."
     if framing.seat_in(frame):
-        checks = judge_setup(frame, reading.quads[0])
+        checks = judge_setup(frame, reading.quads[0], enough_px=0)
     else:
         checks = _checks_of_card(framing, frame, reading)
     failed = (check for check in checks if not check.passed)

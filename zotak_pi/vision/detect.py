@@ -25,35 +25,30 @@ from zotak_pi.vision.networks import (
 )
 from zotak_pi.vision.templates.comparison import outlines_of, soften
 
-WORTH_A_LOOK = -1.5
-"""The score, as log odds, above which a cell's box is a guess."""
-
-
+LEAST_SCORE = -1.5
+"""The log odds above which a cell's box is a detection."""
 MOST_FRAMINGS = 4
 SETTLED = 0.025
 """Framing stops once no corner moves by more than this share of the card's side."""
 NEARLY_SQUARE = 0.82
 """A card whose width is over this share of its height may have been framed sideways."""
-
-
 WIDE_VIEW = 2.2
 """How much the finder sees when it looks around a card, in card lengths."""
-MAY_SHOW = -0.8
+PART_THRESHOLD = -0.8
 """A box is not empty above these log odds that part of a card shows."""
 
-
-NO_STRIP, NO_FLAG = -3, -1.5
-"""Below both these log odds, the overlap network's and the finder's, a card plainly lies alone."""
+ALONE_BY_NETWORK, ALONE_BY_FINDER = -3, -1.5
+"""If the log odds of an overlap are below both of these, the card is taken to lie alone."""
 MARGINS = (0.03, -0.03)
-"""Otherwise the network looks again, wider and tighter by these shares of the card's sides."""
-POOL = (0.6, 0.25, 0.45, -0.5)
-"""Weighs the network's log odds, the finder's first, the finder's further ones, and a bias."""
+"""Otherwise the overlap network also judges crops that are wider and tighter by these shares."""
+OVERLAP_WEIGHTS = (0.6, 0.25, 0.45, -0.5)
+"""For the overlap network, the finder and its closer views; and a bias."""
 SURE_STRIP = 3
-"""The finder seldom sees a narrow strip, so it cannot outvote log odds above these."""
-CLEAR = (8 / 63, 8 / 88)
+"""The finder often misses a narrow strip, so above these log odds it is ignored."""
+BEYOND_OUTLINE = (8 / 63, 8 / 88)
 """Part of a card that shows 8 mm beyond the outline is another card's."""
-LEEWAY = 0.7
-"""It may be a neighbour that lies apart, so the finder must also nearly believe in an overlap."""
+FINDER_SLACK = 0.7
+"""That card may not touch this one, so the finder's log odds of an overlap must be this near 0."""
 
 PRINT = Crop(0.02, 0.02, 0.98, 0.98, 70, 100)
 REACH_PX, CENTRED_PX, OFF_CENTRE_PX = 15, 4, 7.5
@@ -72,7 +67,7 @@ class Detection:
 @dataclass(frozen=True)
 class FinderOutput:
     guesses: list[Detection]
-    """The plainest comes first."""
+    """The most likely comes first."""
     cells: NDArray[np.float32]
     """Each cell's middle, in the photo."""
     parts: NDArray[np.float32]
@@ -99,11 +94,11 @@ class Finder:
         scores, boxes = answers[:, 0].copy(), answers[:, 1:-1].copy()
         boxes[:, :2] += cells
         guesses: list[Detection] = []
-        while scores.max() > WORTH_A_LOOK and len(guesses) < self._most_guesses:
+        while scores.max() > LEAST_SCORE and len(guesses) < self._most_guesses:
             # Every cell on a card votes for its box.
             best = boxes[scores.argmax()]
             voters = np.hypot(*(boxes[:, :2] - best[:2]).T) < 0.4 * np.exp(best[2] + 1)
-            voters &= scores > WORTH_A_LOOK
+            voters &= scores > LEAST_SCORE
             mean = np.average(boxes[voters], axis=0, weights=np.exp(scores[voters].clip(max=4)))
             presence, scores[voters] = probability(scores.max()), -np.inf
             box = geometry.box(mean[:2], np.exp(mean[2:4] + 1), np.arctan2(mean[5], mean[4]) / 2)
@@ -171,7 +166,7 @@ class OutlineFinder:
         self._framer = framer
 
     def find(self, photo: Photo, squares: list[Quad]) -> list[Outline]:
-        """The cards in these squares of the photo, the plainest first."""
+        """The cards in these squares of the photo, the most likely first."""
         outlines: list[Outline] = []
         for square in squares:
             for guess in self._finder.look(photo, networks.SCENE, square).guesses:
@@ -180,14 +175,14 @@ class OutlineFinder:
                     if outline and not _is_known(outline.quad, outlines):
                         outlines.append(outline)
         outlines.sort(key=lambda outline: -outline.presence)
-        company = [each for each in outlines[1:] if _is_company(each, outlines[0])]
-        return outlines[:1] + company
+        others = [each for each in outlines[1:] if _is_another_card(each, outlines[0])]
+        return outlines[:1] + others
 
     def sees_part_of_a_card(self, photo: Photo) -> bool:
         """The answer is the same however the camera is turned or mirrored."""
         squares = (photo.square, photo.square[[1, 0, 3, 2]])
-        sightings = (each for square in squares for each in self._four_ways(photo, square))
-        return fmean(each.part_odds for each in sightings) > MAY_SHOW
+        views = (each for square in squares for each in self._four_ways(photo, square))
+        return fmean(each.part_odds for each in views) > PART_THRESHOLD
 
     def look_around(self, photo: Photo, quad: Quad) -> list[FinderOutput]:
         around = geometry.square_around(quad.mean(axis=0), WIDE_VIEW * geometry.sides_px(quad)[1])
@@ -199,9 +194,9 @@ class OutlineFinder:
         return [self._finder.look(photo, networks.SCENE, each) for each in squares]
 
 
-def _is_company(other: Outline, plainest: Outline) -> bool:
+def _is_another_card(other: Outline, best: Outline) -> bool:
     """Whether a second outline is a card too. Cards on one table look about the same size."""
-    size = geometry.sides_px(other.quad)[1] / geometry.sides_px(plainest.quad)[1]
+    size = geometry.sides_px(other.quad)[1] / geometry.sides_px(best.quad)[1]
     return other.presence > 0.3 and 0.5 < size < 2
 
 
@@ -214,22 +209,24 @@ class OverlapJudge:
         self._finder, self._network = finder, Network("overlap", weights, outputs=1)
 
     def chance(self, photo: Photo, outline: Outline) -> float:
-        """Any one sign will do: a narrow strip, a card that sticks out, or print out of place."""
+        """That a second card lies under this one, by the strongest of several signs."""
         quad, flag = outline.quad, log_odds(outline.guess.flag)
         strip = self._strip(photo, quad)
-        if strip < NO_STRIP and flag < NO_FLAG:
-            return probability(np.dot(POOL, (strip, flag, flag, 1)))
+        if strip < ALONE_BY_NETWORK and flag < ALONE_BY_FINDER:
+            return probability(np.dot(OVERLAP_WEIGHTS, (strip, flag, flag, 1)))
         strip = fmean(
             [strip, *(self._strip(photo, geometry.grown(quad, each)) for each in MARGINS)]
         )
-        sightings = self._finder.look_around(photo, quad)
-        guesses = [guess for each in sightings for guess in each.guesses[:1]] or [outline.guess]
+        views = self._finder.look_around(photo, quad)
+        guesses = [guess for each in views for guess in each.guesses[:1]] or [outline.guess]
         flags = fmean(log_odds(guess.flag) for guess in guesses)
-        beyond = fmean(each.part_odds_outside(geometry.grown(quad, CLEAR)) for each in sightings)
+        beyond = fmean(
+            each.part_odds_outside(geometry.grown(quad, BEYOND_OUTLINE)) for each in views
+        )
         signs = (
-            np.dot(POOL, (strip, flag, flags, 1)),
+            np.dot(OVERLAP_WEIGHTS, (strip, flag, flags, 1)),
             strip - SURE_STRIP,
-            min(beyond, flags + LEEWAY),
+            min(beyond, flags + FINDER_SLACK),
             OFF_CENTRE_ODDS if is_off_centre(photo, quad) else -np.inf,
         )
         return probability(max(signs))

@@ -21,7 +21,8 @@ class DriftCheck:
         self.is_box_empty = False
         """Whether the general finder has just seen that the box holds no card."""
 
-    def look(self, frame: Picture, seconds: float) -> None:
+    def look(self, frame: Picture, seconds: float, *, holds_a_card: bool) -> None:
+        """A card's edges may pass for landmarks, so no drift is cleared while one shows."""
         self.is_box_empty = False
         if seconds < self._due_at or not (landmarks := self._framing.landmarks):
             return
@@ -30,7 +31,7 @@ class DriftCheck:
         is_still = before is not None and not differ(before, self._thumbnail)
         drift = landmarks.drift_in(frame)
         self._looks = self._looks + 1 if drift and is_still else 0
-        if is_still and not drift:
+        if is_still and not (drift or holds_a_card):
             self.found = None
         elif self._looks == STILL_LOOKS and drift_of(self._recogniser, self._framing, frame):
             self.found, self.when_empty, self.is_box_empty = drift, self._thumbnail, True

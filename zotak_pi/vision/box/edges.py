@@ -28,6 +28,7 @@ class EdgeFinder:
 
     def __init__(self, in_view: Picture, to_frame: NDArray[Any], pixels_a_mm: float) -> None:
         """`to_frame` takes millimetres to the frame's pixels."""
+        self._in_view, self._to_frame = in_view, to_frame
         self._step = step = max(round(pixels_a_mm / 1.6), 1)
         self._speck_px = CORNER_EDGE_MM / 2 * pixels_a_mm / step
         left, top, width, height = cv2.boundingRect(in_view)
@@ -61,16 +62,44 @@ class EdgeFinder:
     def outermost(self, lines: Lines) -> Points:
         return self._in_mm([cv2.convexHull(np.vstack(lines))] if lines else [])
 
-    def straight(self, lines: Lines) -> Points:
-        """The ends of those stretches that only a card has."""
+    def straight(self, lines: Lines, frame: Picture, paper: NDArray[Any]) -> Points:
+        """The ends of those stretches that only a card has. `paper` is its colour's logarithm.
+
+        A lamp behind a well's window is out of focus. An arm is not the colour of paper, and its
+        edges run out of view without making a corner.
+        """
         bends = (cv2.approxPolyDP(line, 1.5, closed=True) for line in lines)
         ends = self._in_mm([np.hstack([each, np.roll(each, 1, axis=0)]) for each in bends])
         ends = ends.reshape(-1, 2, 2)
         lengths = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
         ends, lengths = ends[lengths > CORNER_EDGE_MM], lengths[lengths > CORNER_EDGE_MM]
+        if not len(ends):
+            return np.empty((0, 2), np.float32)
         ways = (ends[:, 1] - ends[:, 0]) / lengths[:, None]
-        is_square = np.abs(ways @ ways.T) < np.sin(np.radians(3))
-        return np.asarray(ends[(lengths > LONG_EDGE_MM) | is_square.any(axis=1)].reshape(-1, 2))
+
+        # The colour at 3 and 1 mm to either side of each stretch, from five places along it.
+        along = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * np.linspace(0.2, 0.8, 5)[:, None]
+        across = (ways[:, ::-1] * (1, -1))[:, None] * np.array([[-3], [-1], [1], [3]])
+        colours = np.median(
+            LOG_LEVELS[self._at(frame, along[:, :, None] + across[:, None])], axis=1
+        )
+        steps = np.abs(colours[:, [2, 3]] - colours[:, [1, 0]]).max(axis=2)
+        is_sharp = steps[:, 0] > steps[:, 1] / 2
+        off_paper = colours[:, 1:3] - paper
+        is_same_hue = np.ptp(off_paper, axis=2) < 2.5 * LEAST_STEP
+        is_paper = (is_same_hue & (np.abs(off_paper).max(axis=2) < 6 * LEAST_STEP)).any(axis=1)
+        beyond = ends + ways[:, None] * [[-3], [3]]
+        is_likely = is_sharp & (is_paper | self._at(self._in_view, beyond).all(axis=1))
+
+        is_square = (np.abs(ways @ ways[is_likely].T) < np.sin(np.radians(3))).any(axis=1)
+        is_long = is_paper & (lengths > LONG_EDGE_MM)
+        return np.asarray(ends[is_likely & (is_square | is_long)].reshape(-1, 2))
+
+    def _at(self, picture: Picture, points: Points) -> NDArray[Any]:
+        flat = points.astype(np.float32).reshape(1, -1, 2)
+        places = cv2.perspectiveTransform(flat, self._to_frame).reshape(len(points), -1, 2)
+        found = cv2.remap(picture, places - np.float32(0.5), None, cv2.INTER_NEAREST)
+        return np.asarray(found.reshape(*points.shape[:-1], *picture.shape[2:]))
 
     def _small(self, picture: Picture) -> Picture:
         part, shrink = picture[self._crop], 1 / self._step

@@ -55,6 +55,9 @@ def find_sides(
     is_shaded = is_lighter & ((seen - margins) @ _SUM < 0)
     is_told_apart = contrast > LEAST_STEP**2
     is_paper = is_shaded | (_squared(seen - margins) < contrast / 4)
+    # An arm may be nearly as light as paper, but it has another hue.
+    blue, green, red = np.moveaxis(seen - margins, 2, 0)
+    is_paper &= np.maximum(np.abs(red - blue), np.abs(red - green)) < 3 * LEAST_STEP
     is_paper &= cv2.remap(in_view, places[:, ::2], None, cv2.INTER_NEAREST) > 0
 
     # Whatever lies beyond a clear millimetre of the box is no part of the card.

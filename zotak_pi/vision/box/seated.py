@@ -30,7 +30,11 @@ UNREAD = {
 def read_frame(recogniser: Recogniser, framing: Framing, frame: Picture) -> tuple[Reading, Picture]:
     """What a box makes of one frame, and the picture in which the reading's outlines lie."""
     if not (seat := framing.seat_in(frame)):
-        return recogniser.read(picture := framing.picture_in(frame)), picture
+        reading = recogniser.read(picture := framing.picture_in(frame))
+        if framing.seat:
+            warning = "the box was calibrated at another size, so its silhouette was not measured"
+            reading = replace(reading, reason=f"{reading.reason}; {warning}")
+        return reading, picture
     reading = _read(recogniser, framing, frame, seat.measure(frame))
     if reading.quads and not reading.card and drift_of(recogniser, framing, frame):
         return Reading(Sight.EMPTY, "the box is empty, but its camera has moved"), frame

@@ -23,6 +23,8 @@ from zotak_pi.vision.geometry import UNIT_SQUARE, Quad
 from zotak_pi.vision.images import Picture, mask_of
 
 CARD_LENGTH_MM = 88.9
+WIDEST_MM = 68
+"""A poker card is 63.5 mm wide, and a camera that is tilted may add a little."""
 WATCHED_MM = 20
 """How far around its seat a box is watched."""
 OVERSIZE_MM, UNDERSIZE_MM = 1.4, 2.5
@@ -107,34 +109,48 @@ class Seat:
         edges = self._edges.find(frame, self._floor)
         if not (everything := self._fit(self._edges.outermost(edges))):
             return Silhouette(Shape.NOTHING)
-        straight = cache(lambda: self._fit(self._edges.straight(edges)))
+        stretches = cache(lambda: self._edges.straight(edges, frame, self._paper))
+        straight = cache(lambda: self._fit(stretches()))
         # A hand or a shadow may lie beside the card.
         rough = straight() if self._is_too_large(everything) else everything
         if rough and self._is_too_large(rough):
             return self._found(Shape.SEVERAL, rough)
 
-        # Where its edges are lost among the box's own, a card is sought in its seat.
-        start = rough if rough and self._is_whole(rough, ROUGH_UNDERSIZE_MM) else self._at_home
-        depths, paper = self._sides(
-            frame, start, self.empty if lately_empty is None else lately_empty
-        )
+        if rough and self._is_whole(rough, ROUGH_UNDERSIZE_MM):
+            start = rough
+        else:
+            # Where some edges are lost among the box's own, a card is sought in its seat.
+            start = self._at_home._replace(turn=_slant(stretches()))
+        empty = self.empty if lately_empty is None else lately_empty
+        depths, paper = self._sides(frame, start, empty)
         # Any greater bulge in the calibration card was a probe that its print misled.
         depths -= np.nan_to_num(self._usual_depths).clip(-0.5, 0.5)
         excess = depths[0] + depths[1]
         # A card that lies across its box is too wide for it, but it is also too short.
         has_sides = ((excess > -UNDERSIZE_MM).sum(axis=1) > len(SHARES) / 2).all()
-        is_whole = rough is not None and self._is_whole(rough, UNDERSIZE_MM)
-        is_paper = np.abs(paper - self._paper).max() < 3 * LEAST_STEP
-        if is_whole or (has_sides and (is_paper or straight())):
+        if np.abs(paper - self._paper).max() < 3 * LEAST_STEP:
+            is_whole = has_sides
+        else:
+            # The sides of a back that has no border cannot be found by their colour.
+            is_whole = straight() and rough and (has_sides or self._is_whole(rough, UNDERSIZE_MM))
+        if is_whole and abs(start.turn) <= MOST_TURN:
             # One probe may be misled, so two must agree.
             if (excess > OVERSIZE_MM).sum() > 1:
-                return self._found(Shape.SEVERAL, start)
-            # A side that is too like the box to be found by its colour may still show as an edge.
+                # A window may crop a turned card to an outline that is square to the seat.
+                is_turned = straight() and abs(_slant(stretches()) - start.turn) > MOST_TURN / 2
+                return self._found(Shape.ASKEW if is_turned else Shape.SEVERAL, start)
             seated = self._centred(start, depths) if has_sides else start
             return self._found(Shape.SEATED, seated._replace(size=self._size))
         rough = rough or everything
         is_in_seat = cv2.intersectConvexConvex(rough.corners, self._at_home.corners)[0] > 0
         return self._found(Shape.ASKEW if is_in_seat and straight() else Shape.NO_CARD, rough)
+
+    @property
+    def is_one_whole_card(self) -> bool:
+        """Whether the calibration card is neither cut short, nor widened at its ends by another."""
+        widths = np.nan_to_num(self._usual_depths.sum(axis=0))[0]
+        flare = np.median(widths[[0, 1, -2, -1]]) - widths[len(widths) // 2]
+        return bool(flare < OVERSIZE_MM and self._size[0] < WIDEST_MM)
 
     def shows_a_card(self, frame: Picture) -> bool:
         """Judged without the picture of the empty box, so that this can check that picture."""
@@ -142,7 +158,8 @@ class Seat:
         widths = first_steps(frame, self._in_frame(self._probes)).sum(axis=0)
         if (np.median(widths, axis=1) < OVERSIZE_MM).all():
             return True
-        found = self._fit(self._edges.straight(self._edges.find(frame, self._floor_around)))
+        edges = self._edges.find(frame, self._floor_around)
+        found = self._fit(self._edges.straight(edges, frame, self._paper))
         is_whole = found and self._is_whole(found, ROUGH_UNDERSIZE_MM)
         return bool(found and is_whole and not self._is_too_large(found))
 
@@ -195,6 +212,14 @@ class Seat:
 
     def _in_frame(self, points: Points) -> Quad:
         return np.asarray(cv2.perspectiveTransform(points[None], self._to_frame)[0], np.float32)
+
+
+def _slant(ends: Points) -> float:
+    """How far the longest of these stretches is turned from the nearest of the seat's sides."""
+    if not len(ways := ends[1::2] - ends[::2]):
+        return 0
+    across, down = ways[np.hypot(*ways.T).argmax()]
+    return float((np.arctan2(down, across) + np.pi / 4) % (np.pi / 2) - np.pi / 4)
 
 
 def _median(values: NDArray[Any]) -> float:
