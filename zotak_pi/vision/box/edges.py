@@ -80,12 +80,11 @@ class EdgeFinder:
         # The colour at 3 and 1 mm to either side of each stretch, from five places along it.
         along = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * np.linspace(0.2, 0.8, 5)[:, None]
         across = (ways[:, ::-1] * (1, -1))[:, None] * np.array([[-3], [-1], [1], [3]])
-        colours = np.median(
-            LOG_LEVELS[self._at(frame, along[:, :, None] + across[:, None])], axis=1
-        )
-        steps = np.abs(colours[:, [2, 3]] - colours[:, [1, 0]]).max(axis=2)
-        is_sharp = steps[:, 0] > steps[:, 1] / 2
-        off_paper = colours[:, 1:3] - paper
+        colours = np.median(self._at(frame, along[:, :, None] + across[:, None]), axis=1)
+        steps = np.abs(np.diff(colours, axis=1)).max(axis=2)
+        # Print or a rim may lie close to one side, so it is enough that the other side is level.
+        is_sharp = steps[:, ::2].min(axis=1) < steps[:, 1] / 6
+        off_paper = LOG_LEVELS[colours[:, 1:3].astype(int)] - paper
         is_same_hue = np.ptp(off_paper, axis=2) < 2.5 * LEAST_STEP
         is_paper = (is_same_hue & (np.abs(off_paper).max(axis=2) < 6 * LEAST_STEP)).any(axis=1)
         beyond = ends + ways[:, None] * [[-3], [3]]

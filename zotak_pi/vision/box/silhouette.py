@@ -149,8 +149,8 @@ class Seat:
     def is_one_whole_card(self) -> bool:
         """Whether the calibration card is neither cut short, nor widened at its ends by another."""
         widths = np.nan_to_num(self._usual_depths.sum(axis=0))[0]
-        flare = np.median(widths[[0, 1, -2, -1]]) - widths[len(widths) // 2]
-        return bool(flare < OVERSIZE_MM and self._size[0] < WIDEST_MM)
+        flare_mm = np.median(widths[[0, 1, -2, -1]]) - widths[len(widths) // 2]
+        return bool(flare_mm < 1 and self._size[0] < WIDEST_MM)
 
     def shows_a_card(self, frame: Picture) -> bool:
         """Judged without the picture of the empty box, so that this can check that picture."""
