@@ -137,8 +137,8 @@ def test_a_knocked_camera_is_a_concern_and_cards_are_still_read(box):
 
 
 def test_a_card_does_not_make_a_knocked_camera_seem_mended(box):
-    knocked = {"shift_px": (10, 6)}
-    box.show(frame(**knocked), 6).show(frame(("9h",), **knocked), 5)
+    knocked = {"shift_px": (9, 9)}
+    box.show(frame(**knocked), 6).show(frame(("9h", -0.3, -0.3), **knocked), 5)
     assert concern(box) == "moved"
     assert box.show(frame(**knocked), 3).news[-2:] == ["9h", "empty"]
 
