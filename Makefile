@@ -23,7 +23,7 @@ demo: $(VENV)/.installed
 
 test: $(BIN)/pip
 	@$(MAKE) --no-print-directory -j 2 lint test-tools
-	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 test-tools:
 	@$(call apt,$(TEST_PACKAGES))

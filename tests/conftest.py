@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -14,6 +15,12 @@ from zotak_pi.vision.recogniser import Recogniser
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The simulations make many objects, and each full collection would walk every module."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

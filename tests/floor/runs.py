@@ -46,10 +46,10 @@ def slips_of(hands):
     return slips_in(acts_of(_and_one_more(hands)), len(acts_of(hands)))
 
 
-def single_slips(games=THREE_HANDS):
+def single_slips(games=THREE_HANDS, dealers=DEALERS):
     for hands in games:
         for slip in slips_of(hands):
-            for dealer in DEALERS:
+            for dealer in dealers:
                 yield hands, (slip,), dealer
 
 

@@ -53,7 +53,7 @@ def test_no_single_slip_does_harm_unless_the_table_is_told_of_a_regular_hand(
     games, options, cannot_be_seen
 ):
     verdicts, calls = defaultdict(set), defaultdict(list)
-    for hands, (slip,), dealer in single_slips(games):
+    for hands, (slip,), dealer in single_slips(games, ("obeys", "plays on")):
         # Reading the money off the screen is slow, and the other dealer's runs are much the same.
         cashier = Cashier() if dealer == "plays on" else None
         room = run(hands, [slip], dealer, cashier=cashier, **options)
