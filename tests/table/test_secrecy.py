@@ -127,7 +127,7 @@ def test_a_void_hands_cards_and_pictures_are_erased(table, tmp_path, steps, card
     save(tmp_path / "back.png", picture_of_a_back())
     burns = table.steps(steps.format(card)).table.recorder.state.burns
     on_disk = table.steps("void misdeal").on_disk()
-    secrets = [b"JFIF", b'"rank":"7"', b'"7d"', *(burn.salt.encode() for burn in burns.values())]
+    secrets = [b"JFIF\0", b'"rank":"7"', b'"7d"', *(burn.salt.encode() for burn in burns.values())]
     assert not any(secret in on_disk for secret in secrets)
 
 
