@@ -109,9 +109,15 @@ class Lookout:
             evidence = Evidence(PICTURE, picture) if picture else None
             if reading.sight.is_occupied:
                 self._wait_until(seconds + REPORT_LAG_SECONDS)
-            report = Report(self._place, reading.sight, reading.card, evidence)
             self._tell(
-                replace(report, is_askew=reading.is_askew, is_unfamiliar=reading.is_unfamiliar)
+                Report(
+                    self._place,
+                    reading.sight,
+                    reading.card,
+                    evidence,
+                    is_askew=reading.is_askew,
+                    is_unfamiliar=reading.is_unfamiliar,
+                )
             )
             self._is_empty = not reading.sight.is_occupied
             if not self._is_empty:

@@ -40,9 +40,12 @@ WRONG_MIRROR = Check(
     "mirror", False, "The cards read only when flipped: change `mirror` in the configuration."
 )
 IS_EMPTY = Check("card", True, "The box is empty. Lay a card to check the picture.")
-CALIBRATE = (
+NOT_LEARNT_EMPTY = Check("empty box", False, "It is not learnt yet.")
+NOT_CALIBRATED = Check(
+    "calibration",
+    False,
     "Calibrate this box with a card, and then learn it empty. Until then, two cards that lie close "
-    "together may be read as one."
+    "together may be read as one.",
 )
 DRIFTED = {
     Drift.MOVED: "The picture has moved or changed size since calibration: calibrate again.",
@@ -99,9 +102,9 @@ def examine_box(
     """`neighbours` are the other places that this camera watches."""
     found = _examine_with_finder(recogniser, framing, frame, neighbours)
     if not framing.seat_in(frame):
-        advice = CALIBRATE if framing.view is None or framing.seat else "It is not learnt yet."
-        name = "calibration" if advice is CALIBRATE else "empty box"
-        return Diagnosis(found.reading, [*found.checks, Check(name, False, advice)])
+        is_half_done = framing.view is not None and not framing.seat
+        to_do = NOT_LEARNT_EMPTY if is_half_done else NOT_CALIBRATED
+        return Diagnosis(found.reading, [*found.checks, to_do])
     reading, _ = read_frame(recogniser, framing, frame)
     checks = found.checks
     if drift := drift_of(recogniser, framing, frame):

@@ -170,6 +170,6 @@ def _is_a_card(silhouette: Silhouette) -> bool:
 
 
 def _is_same_news(now: Reading, told: Reading | None) -> bool:
-    return told is not None and all(
-        getattr(now, each) == getattr(told, each) for each in ("sight", "card", "is_askew")
-    )
+    if told is None:
+        return False
+    return (now.sight, now.card, now.is_askew) == (told.sight, told.card, told.is_askew)
