@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from zotak_pi.config.model import Config
-from zotak_pi.config.money import money
-from zotak_pi.feed.payloads import Limits, SquareLimits
+from zotak_pi.config.money import stake_ranges
+from zotak_pi.feed.payloads import Limits
 from zotak_pi.journal import database
 from zotak_pi.journal.reader import read_journal
 from zotak_pi.journal.snapshot import LimitsInForce, read_snapshot
@@ -26,22 +26,13 @@ def limits_at_next_start(config: Config) -> Limits | None:
 
 
 def in_words(limits: Limits | None) -> str:
-    """Describe limits for a person.
+    """Describe limits, with each square under the id that commands take.
 
     >>> own = {"pair_2": {"maximum": 250}}
     >>> in_words(Limits(minimum=100, maximum=5000, currency="GBP", squares=own))
     '£1 to £50 (pair_2: £1 to £2.50)'
     """
-    if not limits:
-        return "no limits"
-
-    def span(stakes: SquareLimits) -> str:
-        return (
-            f"{money(stakes.minimum, limits.currency)} to {money(stakes.maximum, limits.currency)}"
-        )
-
-    own = "; ".join(f"{square}: {span(stakes)}" for square, stakes in limits.squares.items())
-    return f"{span(limits)} ({own})" if own else span(limits)
+    return stake_ranges(limits.model_dump(), {}) if limits else "no limits"
 
 
 def next_hand_in_words(current: LimitsInForce) -> str:

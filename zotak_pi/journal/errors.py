@@ -22,6 +22,11 @@ class ForeignJournalError(JournalError):
     """The journal may be undamaged, but it belongs to another process, release or key."""
 
 
+class UnreadableStateError(JournalError):
+    def __init__(self) -> None:
+        super().__init__("the game's state in the journal is damaged: restore a backup")
+
+
 def as_journal_error(error: Exception, path: Path) -> JournalError:
     """Return a `JournalError` that says whether the disk, a lock or damage caused this error."""
     name = getattr(error, "sqlite_errorname", "") if isinstance(error, sqlite3.Error) else ""

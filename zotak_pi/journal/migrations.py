@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from zotak_pi.journal.errors import JournalError
+from zotak_pi.journal.errors import UnreadableStateError
 
 Json = dict[str, Any]
 
@@ -27,7 +27,7 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
                 migration(database)
             database.execute(f"PRAGMA user_version = {len(migrations) + 1}")
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise JournalError("the game's state in the journal is damaged: restore a backup") from None
+        raise UnreadableStateError from None
 
 
 _TABLES_2 = """

@@ -21,7 +21,7 @@ from zotak_pi.feed.payloads import (
 from zotak_pi.game.cards import Card
 from zotak_pi.game.names import name_key
 from zotak_pi.game.state import State
-from zotak_pi.journal.errors import JournalError
+from zotak_pi.journal.errors import UnreadableStateError
 
 UNKNOWN_SECRET = ""
 
@@ -182,4 +182,4 @@ def read_snapshot(database: sqlite3.Connection) -> Snapshot:
             # Parsing must not have dropped a field or filled in a default, so compare it again.
             if _FORMAT.dump_python(snapshot, mode="json") == json.loads(stored):
                 return snapshot
-    raise JournalError("the game's state in the journal is damaged: restore a backup")
+    raise UnreadableStateError

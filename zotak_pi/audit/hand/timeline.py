@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from zotak_pi.audit.logs import RESULT, data_of
-from zotak_pi.config.money import money
+from zotak_pi.config.money import stake_ranges
 from zotak_pi.game.inputs import Action, Button, Sight
 from zotak_pi.game.paytable import SQUARE_NAMES
 from zotak_pi.game.places import Place
@@ -81,27 +81,7 @@ def board_words(entry: Entry, names: dict[int, str]) -> str:
 
 
 def limits_words(limits: dict[str, Any] | None) -> str:
-    """An event's `limits` in words.
-
-    >>> own = {"pair_2": {"minimum": 100, "maximum": 550}}
-    >>> limits_words({"currency": "GBP", "minimum": 100, "maximum": 5000, "squares": own})
-    'limits of £1 to £50 (Pair of 2s: £1 to £5.50)'
-    >>> limits_words({"currency": "CHF", "minimum": 500, "maximum": 200000})
-    'limits of 5 CHF to 2,000 CHF'
-    """
-    if not limits:
-        return "no limits"
-    currency = limits["currency"]
-    squares = "; ".join(
-        f"{SQUARE_NAMES.get(square, square)}: {_stake_range(own, currency)}"
-        for square, own in limits.get("squares", {}).items()
-    )
-    words = f"limits of {_stake_range(limits, currency)}"
-    return f"{words} ({squares})" if squares else words
-
-
-def _stake_range(limits: Mapping[str, Any], currency: str) -> str:
-    return f"{money(limits['minimum'], currency)} to {money(limits['maximum'], currency)}"
+    return f"limits of {stake_ranges(limits, SQUARE_NAMES)}" if limits else "no limits"
 
 
 def signed_off(data: Mapping[str, Any]) -> str:
