@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -76,8 +75,7 @@ def _courts() -> dict[str, Picture]:
     with TemporaryDirectory() as folder:
         pack = ["npm", "pack", "--silent", "--prefer-offline", COURT_PACKAGE]
         archive = subprocess.check_output(pack, cwd=folder, text=True).strip()
-        with tarfile.open(Path(folder, archive)) as package:
-            package.extractall(folder, filter="data")
+        subprocess.check_call(["tar", "xzf", archive], cwd=folder)
         script = Path(__file__).with_name("courts.mjs")
         figures = subprocess.check_output(["node", script, f"{folder}/package/dist/index.esm.js"])
     courts = {}
