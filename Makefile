@@ -71,7 +71,6 @@ drawings: $(VENV)/.installed-test
 train: $(VENV)/.installed-train
 	@$(call apt,gnome-cards-data librsvg2-bin $(shell cat models/fonts.txt) $(if $(shell command -v npm),,npm))
 	$(BIN)/python -m models.train $(ARGS)
-	$(BIN)/python -m models.calibrate
 
 pins: $(VENV)/.installed-test
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

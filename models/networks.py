@@ -77,8 +77,8 @@ def framer(outputs: int) -> nn.Module:
 
 
 def finder(outputs: int) -> nn.Module:
-    stages = (8, 2), (24, 2), (32, 2), (32, 1), (64, 2), (64, 1), (64, 1), (64, 1)
-    return nn.Sequential(trunk(*stages), nn.Conv2d(64, outputs, 1))
+    stages = (8, 2), (24, 2), (32, 2), (32, 1), (80, 2), (80, 1), (80, 1), (80, 1)
+    return nn.Sequential(trunk(*stages), nn.Conv2d(80, outputs, 1))
 
 
 def body(outputs: int) -> nn.Module:

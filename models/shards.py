@@ -10,14 +10,22 @@ from random import Random
 
 import cv2
 
-from models.generator import distractions
+from models.generator import distractions, sheets
 from models.generator.boards import draw_board
 from models.generator.materials import Materials
 from models.generator.piles import draw_pile
 from models.generator.scenes import Scene, draw_close_up, draw_faces, draw_scene
-from models.generator.subjects import BACK, ORNATE_BACK, mismatched, mismatched_face, ornate_ace
+from models.generator.subjects import (
+    BACK,
+    ORNATE_BACK,
+    mismatched,
+    mismatched_face,
+    ornate_ace,
+    true_card,
+)
 from models.generator.tabletop import PrintedCard
 from models.generator.untidy_boards import draw_untidy_board
+from models.trials import hard_scenes
 
 SCENES_A_SHARD = 1000
 
@@ -117,6 +125,18 @@ def _untidy_boards(rng: Random, materials: Materials) -> Iterator[Scene]:
             yield draw_untidy_board(rng, materials, rng.sample(faces, len(faces)), back)
 
 
+def _true_cards(rng: Random, materials: Materials) -> Iterator[Scene]:
+    return (scene for _, scene in hard_scenes(rng, materials, SCENES_A_SHARD))
+
+
+def _drawn_decks(rng: Random, materials: Materials) -> Iterator[Scene]:
+    """Cards of other makers' decks, of which one in five lies on another."""
+    decks = [list(sheets.load_faces(name).items()) for name in sheets.FOR_CALIBRATION]
+    while True:
+        cards, faces = zip(*rng.sample(rng.choice(decks), rng.choice([1, 1, 1, 1, 2])), strict=True)
+        yield draw_scene(rng, materials, list(map(true_card, cards)), faces)
+
+
 def _deck(rng: Random, materials: Materials, faces: int) -> list[PrintedCard]:
     """This many faces of one deck, and then its back."""
     subjects = [
@@ -138,5 +158,7 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "piles": (_piles, 9),
     "aces": (_aces, 8),
     "untidy-boards": (_untidy_boards, 7),
+    "true-cards": (_true_cards, 0),
+    "drawn-decks": (_drawn_decks, 0),
 }
-"""How each kind is drawn, and how many shards of it are."""
+"""How each kind is drawn, and how many shards of it the networks train on."""

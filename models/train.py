@@ -1,21 +1,26 @@
-"""Go from a seed to the recogniser's networks. `make train` runs this, and then calibrates."""
+"""Go from a seed to the recogniser's networks and every fitted number: `make train`."""
 
 import argparse
 import os
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterable
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
+from math import ceil
 from pathlib import Path
 
 import cv2
 import torch
 
 from models import shards
+from models.fitting import HELD_OUT, fit
 from models.generator.materials import load_materials
 from models.tasks import TASKS
 from models.training import train
-from zotak_pi.vision.networks import WEIGHTS
+from zotak_pi.vision.decisions import FILE_NAME
+from zotak_pi.vision.networks import WEIGHTS, model_digest
 
 
 @dataclass(frozen=True)
@@ -30,11 +35,15 @@ class Run:
         return self.work / f"seed-{self.seed}-effort-{self.effort:g}"
 
     def shards_of(self, kind: str) -> list[Path]:
-        count = max(round(shards.KINDS[kind][1] * self.effort), 1)
+        count = ceil(shards.KINDS[kind][1] * self.effort)
         return [self.work / f"{self.seed}-{at}.{kind}" for at in range(count)]
 
+    def held_out_shards_of(self, kind: str) -> list[Path]:
+        count = ceil(HELD_OUT[kind] * self.effort)
+        return [self.work / f"{self.seed}-held-out-{at}.{kind}" for at in range(count)]
+
     def train(self, name: str, loaders: int = 0) -> None:
-        task = replace(TASKS[name], steps=max(round(TASKS[name].steps * self.effort), 1))
+        task = replace(TASKS[name], steps=ceil(TASKS[name].steps * self.effort))
         scenes = [
             scene
             for kind, weight in task.mix.items()
@@ -62,18 +71,28 @@ def main() -> None:
     # Networks this small train faster side by side than one at a time on every core.
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    wanted = (shard for kind in shards.KINDS for shard in run.shards_of(kind))
+    training = [shard for kind in shards.KINDS for shard in run.shards_of(kind)]
+    held_out = {kind: run.held_out_shards_of(kind) for kind in HELD_OUT}
     with ProcessPoolExecutor(cores) as pool:
-        if missing := [shard for shard in wanted if not shard.exists()]:
-            list(pool.map(partial(shards.generate, load_materials()), missing))
+        _generate(pool, training, held_out=False)
+        _generate(pool, chain(*held_out.values()), held_out=True)
         if torch.cuda.is_available():
             for name in TASKS:
                 run.train(name, loaders=cores)
         else:
             list(pool.map(run.train, TASKS))
+    decisions = fit(run.folder, held_out)
+    (run.folder / FILE_NAME).write_text(decisions.model_dump_json(indent=2) + "\n")
+
     options.out.mkdir(parents=True, exist_ok=True)
-    for network in run.folder.glob("*.onnx"):
-        shutil.copy(network, options.out)
+    for name in (FILE_NAME, *(f"{network}.onnx" for network in TASKS)):
+        shutil.copy(run.folder / name, options.out)
+    print(f"The digest of {options.out} is {model_digest(options.out)}")
+
+
+def _generate(pool: Executor, wanted: Iterable[Path], *, held_out: bool) -> None:
+    if missing := [shard for shard in wanted if not shard.exists()]:
+        list(pool.map(partial(shards.generate, load_materials(held_out=held_out)), missing))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Scenes of true cards and of impostors, for calibrating and for measuring."""
+"""Scenes of true cards and of impostors, for fitting and for measuring."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ from random import Random
 from models.generator.materials import Materials
 from models.generator.scenes import Scene, draw_scene
 from models.generator.subjects import BACK, JOKER, Subject, true_card
-from zotak_pi.game.cards import DECK
+from zotak_pi.game.cards import DECK, Card
 from zotak_pi.vision.networks import COURT, FOREIGN, NOTHING, PICTURE
 
 
@@ -20,6 +20,7 @@ def hard_scenes(rng: Random, materials: Materials, count: int) -> Iterator[tuple
             "two-colour cards": (60, [plain]),
             "four-colour cards": (10, [true_card(card, four_colour=True)]),
             "cards with a picture for pips": (4, [replace(plain, body=PICTURE, shape=NOTHING)]),
+            "ornate aces": (2, [replace(true_card(Card("A", card.suit)), is_ornate=True)]),
             "foreign courts": (4, [replace(plain, rank=FOREIGN, body=COURT)]),
             "foreign suits": (2, [replace(plain, suit=FOREIGN, shape=FOREIGN)]),
             "backs and other games": (5, [BACK]),

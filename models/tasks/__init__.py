@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from models import networks
 from models.generator.scenes import Scene
-from models.tasks import classifiers, finders, framer, overlap
+from models.tasks import classifiers, finder, framer, overlap
 from models.tasks.examples import Examples
+from zotak_pi.vision.detect import OUTPUTS_A_CELL
 
 
 @dataclass(frozen=True)
@@ -37,18 +38,11 @@ TASKS = {
         mix={"heaps": 1, "close-ups": 1, "scenes": 1, "aces": 1} | dict.fromkeys(HARD_BOXES, 2),
     ),
     "finder": Task(
-        partial(networks.finder, 9),
-        finders.box_examples,
-        finders.box_loss,
-        steps=8_000,
-        mix={"scenes": 2} | dict.fromkeys(HARD_BOXES, 1),
-    ),
-    "board": Task(
-        partial(networks.finder, 9),
-        finders.board_examples,
-        finders.loss,
-        steps=5_000,
-        mix={"boards": 1, "untidy-boards": 1},
+        partial(networks.finder, OUTPUTS_A_CELL),
+        finder.examples,
+        finder.loss,
+        steps=10_000,
+        mix={"scenes": 2, "boards": 3, "untidy-boards": 3} | dict.fromkeys(HARD_BOXES, 1),
         takes_any_size=True,
     ),
     "index": Task(

@@ -15,11 +15,11 @@ from zotak_pi.vision.classify import (
     Decision,
     Penalties,
     Predictions,
-    Trust,
     chances_of,
     pooled,
     unsure,
 )
+from zotak_pi.vision.decisions import Trust
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo, Picture
 from zotak_pi.vision.networks import NOTHING, likeliest

@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, TypeAdapter, ValidationError
 
-from zotak_pi.errors import ZotakError
-from zotak_pi.files import read_text
 from zotak_pi.game.cards import RANKS, SUITS, Card
 from zotak_pi.vision import geometry, images, networks
+from zotak_pi.vision.decisions import Trust
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo, Picture
 from zotak_pi.vision.networks import (
@@ -48,8 +46,6 @@ INKS_OF = {
 """How well each colour fits each suit. Four-colour decks differ, but all keep hearts red."""
 VETO = log(100)
 """A classifier that prefers another answer by these log odds refuses the card on its own."""
-
-Share = Annotated[float, Field(ge=0, le=10)]
 
 
 @dataclass(frozen=True)
@@ -162,31 +158,6 @@ def _against(support: list[float]) -> Grid:
     return np.array([log(best / (each + 1e-9)) for each in support])
 
 
-@dataclass(frozen=True)
-class Trust:
-    """What each classifier's penalties count for. `python -m models.calibrate` fits them."""
-
-    rank: Share
-    suit: Share
-    kind: Share
-    """Whether the body shows pips or a figure, which its network seldom gets wrong."""
-    count: Share
-    pips: Share
-    ink: Share
-    second_corner: Share
-    """Both corners print one glyph and share its mistakes, so the weaker adds only this share."""
-    second_shape: Share
-    """Blur turns a spade into a club for corners and pips alike, so the same holds for them."""
-
-    @classmethod
-    def of(cls, weights: Path = WEIGHTS) -> "Trust":
-        path = weights / "trust.json"
-        try:
-            return TypeAdapter(cls).validate_json(read_text(path))
-        except ValidationError:
-            raise ZotakError(f"{path} is damaged: copy the shipped one, or calibrate") from None
-
-
 @dataclass(frozen=True, repr=False)
 class Decision:
     card: Card | None
@@ -226,18 +197,10 @@ def decide(predictions: Predictions, trust: Trust) -> Decision:
         if penalty > VETO:
             return unsure(reason)
 
-    if 1 - chances[row, column] > _most_doubt(rank, predictions):
+    if 1 - chances[row, column] > trust.most_doubt:
         is_the_rank = chances[row].sum() < chances[:, column].sum()
         return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")
     return Decision(Card(rank, suit), float(chances[row, column]), "corners and body agree")
-
-
-def _most_doubt(rank: str, predictions: Predictions) -> float:
-    """The threshold for the probability that it is another card, or none."""
-    if rank == "A":
-        return 1 / 1000  # Makers redraw its one pip so freely that it can pass for another suit.
-    is_rank_checked_by_pips = predictions.body.get(rank, 0) > 0.8
-    return 1 / 50 if is_rank_checked_by_pips else 1 / 100
 
 
 def unsure(reason: str) -> Decision:

@@ -79,7 +79,7 @@ def _load(path: Path) -> Any:
 
 
 def model_digest(weights: Path = WEIGHTS) -> str:
-    """Covers the networks, and the trust that is put in each."""
+    """Covers the networks, and the numbers that are fitted to them."""
     paths = sorted([*weights.glob("*.onnx"), *weights.glob("*.json")])
     parts = (part for path in paths for part in (path.name.encode(), path.read_bytes()))
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()

@@ -12,8 +12,9 @@ from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import Sight
 from zotak_pi.vision import geometry, images, networks
 from zotak_pi.vision.classification import Classification
-from zotak_pi.vision.classify import NO_INDEX, Classifiers, Trust, decide
-from zotak_pi.vision.detect import Framer, Outline, OutlineFinder, OverlapJudge
+from zotak_pi.vision.classify import NO_INDEX, Classifiers, decide
+from zotak_pi.vision.decisions import Decisions
+from zotak_pi.vision.detect import Detector, Outline
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo, Picture
 from zotak_pi.vision.networks import WEIGHTS
@@ -22,10 +23,6 @@ from zotak_pi.vision.templates.matching import TemplateSet
 TOO_MANY = "more than one card is in the picture"
 SMALLEST_CARD_PX = 80
 DARKEST_PAPER = 28
-OVERLAP_SUSPECTED = 0.5
-"""Above this chance of a second card, the top one is not read."""
-OVERLAP_CERTAIN = 0.7
-"""Above this the box is reported to hold several, which stops the hand."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +46,17 @@ class Reading:
 
 
 class Recogniser:
-    def __init__(self, learnt: TemplateSet[Card] | None = None, weights: Path = WEIGHTS) -> None:
+    def __init__(
+        self,
+        learnt: TemplateSet[Card] | None = None,
+        weights: Path = WEIGHTS,
+        decisions: Decisions | None = None,
+    ) -> None:
         # Pictures this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
         threadpool_limits(1)
-        self.weights, self.framer = weights, Framer(weights)
-        self._outlines = OutlineFinder(self.framer, weights)
-        self._overlap = OverlapJudge(self._outlines, weights)
-        self.classifiers = Classifiers(weights)
-        self._trust = Trust.of(weights)
+        self.weights, self.decisions = weights, decisions or Decisions.of(weights)
+        self.detector, self.classifiers = Detector(weights), Classifiers(weights)
         self.learnt = learnt
         """Templates that may name a card which the networks cannot, or veto a clear mistake."""
 
@@ -66,34 +65,26 @@ class Recogniser:
 
         A picture of a box needs no search, since its card is large.
         """
-        photo = Photo(picture)
-        outlines = self._outlines.find(photo, [photo.square])
+        photo, detector = Photo(picture), self.detector
+        outlines = detector.outlines(photo, [photo.square])
         if not outlines and search:
-            outlines = self._outlines.find(photo, _tiles(photo))
-        if not outlines and self._outlines.sees_part_of_a_card(photo):
+            outlines = detector.outlines(photo, _tiles(photo))
+        if not outlines and self.decisions.part.holds_for(detector.finder.part_features(photo)):
             return Reading(Sight.UNIDENTIFIED, "a card shows, but not its whole outline")
         if not outlines:
             return Reading(Sight.EMPTY, "no card is in the picture")
         if len(outlines) > 1:
             return Reading(Sight.SEVERAL, TOO_MANY, tuple(outline.quad for outline in outlines))
         reading = self._read_one(photo, outlines[0])
-        turned = None if reading.card else self.framer.turned(photo, outlines[0])
+        turned = None if reading.card else detector.framer.turned(photo, outlines[0])
         if turned and (second_try := self._read_one(photo, turned)).card:
             return second_try
         return reading
 
     def _read_one(self, photo: Photo, outline: Outline) -> Reading:
-        overlapped = self._overlap.chance(photo, outline)
-        if overlapped > OVERLAP_CERTAIN:
+        if self.decisions.overlap.holds_for(self.detector.overlap_features(photo, outline)):
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
-        reading = self.read_card(photo, outline.quad)
-        if overlapped > OVERLAP_SUSPECTED:
-            # Its face can still be learnt.
-            reason = "another card may lie under this one"
-            return Reading(
-                Sight.UNIDENTIFIED, reason, reading.quads, classification=reading.classification
-            )
-        return reading
+        return self.read_card(photo, outline.quad)
 
     def read_card(self, photo: Photo, quad: Quad) -> Reading:
         """Name a card whose outline is known."""
@@ -104,10 +95,10 @@ class Recogniser:
         if images.paper_colour(body).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
         for predictions in self.classifiers.attempts(photo, quad, body):
-            decision = decide(predictions, self._trust)
+            decision = decide(predictions, self.decisions.trust)
             if decision.is_beyond_doubt or decision is NO_INDEX:
                 break
-        found = Classification(photo, quad, body, predictions, self._trust, decision)
+        found = Classification(photo, quad, body, predictions, self.decisions.trust, decision)
         if learnt := self.learnt:
             found = found.compared_with(learnt)
         decision = found.decision

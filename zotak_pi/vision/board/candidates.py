@@ -1,6 +1,6 @@
 """Decides whether an outline on the board is a face-up card. A card counts even without a name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -9,21 +9,15 @@ import cv2
 from zotak_pi.game.cards import Card
 from zotak_pi.game.inputs import FLOP_CARDS
 from zotak_pi.vision.board.rows import are_same_size
+from zotak_pi.vision.decisions import Regression
 from zotak_pi.vision.detect import Outline
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo
 from zotak_pi.vision.networks import NOTHING, log_odds
 from zotak_pi.vision.recogniser import Recogniser
 
-SCORE_ALONE, SCORE_AMONG_CARDS, SCORE_AS_THIRD = 17, 11, 8
-"""The score that an unnamed outline needs: by itself, among cards of its size, and beside exactly
-two of them. The last is lowest because a board never has only two cards."""
-SHARE_OF_MEDIAN = 0.48
-"""One deck's cards score about the same, so among cards it also needs this share of theirs."""
-SCORE_SPREAD = 5
+SCORE_SPREAD = 2.5
 """The scores of two clear views of one card differ by less than this."""
-CLASSIFIER_WEIGHT = 0.35
-"""The classifiers' weight in a score. It is low because they may not know the deck's design."""
 MOST_OVERLAP = 0.65
 """An outline that shares more than this with other cards is a false detection of those cards."""
 AGREED_OVERLAP = 0.8
@@ -35,8 +29,9 @@ class Candidate:
     """An outline in one picture that may be a card, and what the classifiers made of it."""
 
     quad: Quad
-    score: float
-    """The log odds that it is a card's face, and not a chip, a sleeve or print on the table."""
+    features: Mapping[str, float] = field(repr=False)
+    """Each network's log odds that it is a card's face, and not a chip, a sleeve or print."""
+    face: Regression = field(repr=False)
     card: Card | None = field(repr=False)
     reason: str
     best_guess: Card | None = field(default=None, repr=False)
@@ -50,25 +45,39 @@ class Candidate:
         predicted = (
             result.predictions if result else recogniser.classifiers.predict(photo, outline.quad)
         )
-        blanks = [predicted.body[NOTHING], *(index.rank[NOTHING] for index in predicted.indices)]
-        score = outline.odds - CLASSIFIER_WEIGHT * sum(map(log_odds, blanks))
+        marks = [-log_odds(index.rank[NOTHING]) for index in predicted.indices]
+        features = {
+            "finder": log_odds(outline.guess.presence),
+            "framer": log_odds(outline.is_a_card),
+            "body": -log_odds(predicted.body[NOTHING]),
+            "clearer index": max(marks),
+            "other index": min(marks),
+        }
         framed, rough = outline.quad, outline.guess.quad
         # Where no edge shows between two cards, the framer may slip onto the neighbour.
         is_agreed = min(_overlap(framed, rough), _overlap(rough, framed)) > AGREED_OVERLAP
         quad = framed if reading.card or is_agreed else rough
         best_guess = reading.card or (result.favourite if result else None)
-        return cls(quad, score, reading.card, reading.reason, best_guess)
+        face = recogniser.decisions.face
+        return cls(quad, features, face, reading.card, reading.reason, best_guess)
+
+    @property
+    def score(self) -> float:
+        """The log odds that it is a card's face, if no other card lies beside it."""
+        return self.face.log_odds(self.features)
 
     def is_a_card(self, others: Sequence["Candidate"]) -> bool:
-        if self.card:
-            return True
-        cards = [other for other in others if other.score > SCORE_AMONG_CARDS]
-        if not any(are_same_size(self.quad, card.quad) for card in cards):
-            return self.score > SCORE_ALONE
-        if len(cards) == FLOP_CARDS - 1:
-            return self.score > SCORE_AS_THIRD
-        usual_score = median(card.score for card in cards)
-        return self.score > max(SCORE_AMONG_CARDS, SHARE_OF_MEDIAN * usual_score)
+        return bool(self.card) or self.face.holds_for(self.features_among(others))
+
+    def features_among(self, others: Sequence["Candidate"]) -> dict[str, float]:
+        """A board's cards are of one size, and a board never has only two."""
+        peers = [each for each in others if are_same_size(self.quad, each.quad)]
+        return {
+            **self.features,
+            "has peers": bool(peers),
+            "makes a flop": len(peers) == FLOP_CARDS - 1,
+            "peers' finder": median([each.features["finder"] for each in peers] or [0]),
+        }
 
     def is_as_clear_as(self, other: "Candidate") -> bool:
         return self.score > other.score - SCORE_SPREAD

@@ -10,7 +10,7 @@ from zotak_pi.game.inputs import MOST_BOARD_CARDS, Board
 from zotak_pi.vision import geometry
 from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.board.rows import board_among
-from zotak_pi.vision.detect import Detection, Finder, Outline
+from zotak_pi.vision.detect import Detection, Outline
 from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad
 from zotak_pi.vision.images import Photo, Picture
 from zotak_pi.vision.networks import CELL_PX, log_odds
@@ -59,7 +59,7 @@ class BoardReading:
 class BoardReader:
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser = recogniser
-        self._finder = Finder("board", recogniser.weights, most_guesses=16)
+        self._finder, self._framer = recogniser.detector.finder, recogniser.detector.framer
 
     def read(self, picture: Picture, *, in_region: bool = False) -> BoardReading:
         """With `in_region`, the picture is the board's region, and every card in it counts.
@@ -88,7 +88,7 @@ class BoardReader:
                 detections = self._detect(photo, fmean(CARD_LENGTH_PX) / length_px)
         outlines: list[Outline] = []
         for detection in detections:
-            outline = self._recogniser.framer.frame(photo, detection)
+            outline = self._framer.frame(photo, detection)
             if outline and not any(
                 each.holds_middle_of(outline.quad, SAME_PLACE) for each in outlines
             ):
@@ -98,7 +98,7 @@ class BoardReader:
     def examine(self, photo: Photo, outline: Outline) -> Candidate:
         """Classify an outline. One that is nearly square is also tried after a quarter turn."""
         first = Candidate.read(self._recogniser, photo, outline)
-        turned = None if first.card else self._recogniser.framer.turned(photo, outline)
+        turned = None if first.card else self._framer.turned(photo, outline)
         second = Candidate.read(self._recogniser, photo, turned) if turned else first
         return second if second.score > first.score else first
 
@@ -107,7 +107,7 @@ class BoardReader:
         scale = min(scale, (MOST_PIXELS / size.prod()) ** 0.5)
         shown = np.ceil(size * scale / CELL_PX).clip(2, 100).astype(int) * CELL_PX
         window = ((UNIT_SQUARE - 0.5) * shown / scale + photo.middle).astype(np.float32)
-        return self._finder.look(photo, Crop(0, 0, 1, 1, *shown.tolist()), window).guesses
+        return self._finder.detect(photo, Crop(0, 0, 1, 1, *shown.tolist()), window, most=16)
 
 
 def _confident(detections: list[Detection]) -> list[Detection]:
@@ -117,7 +117,7 @@ def _confident(detections: list[Detection]) -> list[Detection]:
 
 
 def _may_be_face_up(outline: Outline) -> bool:
-    is_face_up = (outline.face_down + outline.guess.flag) / 2 < 0.5
+    is_face_up = (outline.face_down + outline.guess.face_down) / 2 < 0.5
     return is_face_up and outline.odds > LEAST_OUTLINE_ODDS
 
 

@@ -19,8 +19,6 @@ SWEPT_SHARE = 0.4
 """A card has gone if this share of its place is bare. It is low because chips may stay there."""
 MATCHING_SHARE = 0.75
 """A place matches an earlier thumbnail if this share of its pixels are unchanged."""
-SCORE_ON_WHITE_TABLE = 20
-"""A card can match a white table, so above this score it is never taken for the table's print."""
 FEWEST_FOREGROUND_PIXELS = 8
 
 
@@ -84,8 +82,8 @@ class Track:
         self.latest, self.thumbnail_when_named = read, thumbnail if is_agreed else None
 
     def may_be_table_print(self, bare: Picture) -> bool:
-        is_weak = not self.latest.card and self.latest.score < SCORE_ON_WHITE_TABLE
-        return is_weak and _share(bare, self.mask) > MATCHING_SHARE
+        """A card can match a white table too, so one that is plainly a card is not."""
+        return not self.latest.is_a_card([]) and _share(bare, self.mask) > MATCHING_SHARE
 
     def remember_appearance(self, thumbnail: Picture, bare: Picture) -> None:
         foreground = self.mask & ~bare

@@ -1,0 +1,87 @@
+"""Fits the trust in each classifier, and the doubt at which a card is no longer named."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from models.generator.scenes import Scene
+from zotak_pi.vision import networks
+from zotak_pi.vision.classify import (
+    COLUMNS,
+    ROWS,
+    Classifiers,
+    Penalties,
+    Predictions,
+    chances_of,
+    decide,
+    pooled,
+)
+from zotak_pi.vision.decisions import Trust
+from zotak_pi.vision.detect import Detector
+from zotak_pi.vision.images import Photo
+
+# Generated cards share fewer mistakes between their marks than real ones, hence the low ceilings.
+BOUNDS = dict.fromkeys(("rank", "suit", "kind", "count", "pips", "ink"), (0.2, 1.5))
+BOUNDS |= dict.fromkeys(("second_corner", "second_shape"), (0, 0.5))
+
+
+class Case(NamedTuple):
+    predictions: Predictions
+    rank: str
+    suit: str
+
+
+def fit_trust(detector: Detector, weights: Path, scenes: Iterable[Scene], misnamed: float) -> Trust:
+    """At most the share `misnamed` of the cards that it names are expected to be others."""
+    cases = list(cases_in(detector, Classifiers(weights), scenes))
+    trust = _likeliest([each for each in cases if networks.NOTHING not in (each.rank, each.suit)])
+    return trust.model_copy(update={"most_doubt": _most_doubt(cases, trust, misnamed)})
+
+
+def cases_in(
+    detector: Detector, classifiers: Classifiers, scenes: Iterable[Scene]
+) -> Iterator[Case]:
+    """Each card that lies alone and is outlined, as the recogniser sees one that is in doubt."""
+    for scene in (scene for scene in scenes if len(scene.subjects) == 1):
+        photo, (subject,) = Photo(scene.picture), scene.subjects
+        if len(outlines := detector.outlines(photo, [photo.square])) == 1:
+            quad = outlines[0].quad
+            *_, predictions = classifiers.attempts(photo, quad, photo.cut(networks.BODY, quad))
+            yield Case(predictions, subject.rank, subject.suit)
+
+
+def _likeliest(cases: Sequence[Case]) -> Trust:
+    """The trust under which the true cards are likeliest."""
+    each = [vars(Penalties.of(case.predictions)) for case in cases]
+    stacked: dict[str, Any] = {
+        name: np.stack([penalties[name] for penalties in each], axis=-3) for name in each[0]
+    }
+    rows, columns = [ROWS.index(c.rank) for c in cases], [COLUMNS.index(c.suit) for c in cases]
+
+    def trust_of(values: NDArray[Any]) -> Trust:
+        return Trust(**dict(zip(BOUNDS, values.tolist(), strict=True)))
+
+    def surprise(values: NDArray[Any]) -> float:
+        chances = chances_of(pooled(Penalties(**stacked), trust_of(values)))
+        return float(-np.log(chances[np.arange(len(cases)), rows, columns] + 1e-12).mean())
+
+    bounds = list(BOUNDS.values())
+    return trust_of(minimize(surprise, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
+
+
+def _most_doubt(cases: Sequence[Case], trust: Trust, misnamed: float) -> float:
+    """Misreads are too few to count, so the doubts that were fitted to them are summed instead."""
+    lenient = trust.model_copy(update={"most_doubt": 0.5})
+    named = sorted(
+        (1 - decision.confidence, str(decision.card) != case.rank + case.suit)
+        for case in cases
+        if (decision := decide(case.predictions, lenient)).card
+    )
+    doubts, is_wrong = np.transpose(named)
+    count = max(np.sum(doubts.cumsum() / np.arange(1, len(doubts) + 1) <= misnamed), 1)
+    print(f"trust: names {count} of {len(cases)}, {is_wrong[:count].sum():.0f} of them wrongly")
+    return float(f"{doubts[count - 1]:.2g}")
