@@ -43,7 +43,8 @@ class Run:
         return [self.work / f"{self.seed}-held-out-{at}.{kind}" for at in range(count)]
 
     def train(self, name: str, loaders: int = 0) -> None:
-        task = replace(TASKS[name], steps=ceil(TASKS[name].steps * self.effort))
+        cycles = tuple(ceil(steps * self.effort) for steps in TASKS[name].cycles)
+        task = replace(TASKS[name], cycles=cycles)
         scenes = [
             scene
             for kind, weight in task.mix.items()

@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -19,7 +20,7 @@ from models.tasks import Task
 BATCH = 64
 STEPS_A_CHECKPOINT = 250
 WARM_UP = 0.03
-"""The learning rate rises for this share of the steps, and then falls to nothing."""
+"""The learning rate rises for this share of each cycle, and then falls to nothing."""
 BATCHES_TO_EXPORT = 8
 
 
@@ -44,14 +45,14 @@ def train(task: Task, scenes: Sequence[Scene], seed: int, path: Path, *, loaders
     device, checkpoint = "cuda" if loaders else "cpu", path.with_suffix(".checkpoint")
     network = task.network().to(device, memory_format=torch.channels_last)
     optimisers = optimisers_for(network)
-    schedules = [LambdaLR(each, lambda step: _pace(step, task.steps)) for each in optimisers]
+    schedules = [LambdaLR(each, partial(_rate_share, task.cycles)) for each in optimisers]
     parts = [network, *optimisers, *schedules]
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint, device), strict=True):
             part.load_state_dict(state)
 
     batches = Batches(task, scenes, f"{seed}-{path.stem}")
-    steps = range(schedules[0].last_epoch, task.steps)
+    steps = range(schedules[0].last_epoch, sum(task.cycles))
     loader = DataLoader(batches, batch_size=None, sampler=steps, num_workers=loaders)
     losses, started = [], time.process_time()
     for step, (crops, targets) in enumerate(loader, start=steps.start + 1):
@@ -61,18 +62,23 @@ def train(task: Task, scenes: Sequence[Scene], seed: int, path: Path, *, loaders
         for each in (*optimisers, *schedules):
             each.step()
         losses.append(loss.item())
-        if step % STEPS_A_CHECKPOINT == 0 or step == task.steps:
+        if step % STEPS_A_CHECKPOINT == 0 or step == steps.stop:
             torch.save(
                 [part.state_dict() for part in parts], unfinished := path.with_suffix(".new")
             )
             unfinished.replace(checkpoint)
             mean, seconds = sum(losses) / len(losses), time.process_time() - started
-            print(f"{path.stem}: step {step} of {task.steps}, loss {mean:.3f}, {seconds:.0f} s")
+            print(f"{path.stem}: step {step} of {steps.stop}, loss {mean:.3f}, {seconds:.0f} s")
             losses, started = [], time.process_time()
     examples = [batches[step][0] for step in range(BATCHES_TO_EXPORT)]
     export(network.cpu(), path, examples, any_size=task.takes_any_size)
 
 
-def _pace(step: int, steps: int) -> float:
-    progress = (step + 0.5) / steps
-    return min(progress / WARM_UP, 1 - progress)
+def _rate_share(cycles: Sequence[int], step: int) -> float:
+    """The learning rate at this step, as a share of its peak."""
+    for steps in cycles:
+        if step < steps:
+            progress = (step + 0.5) / steps
+            return min(progress / WARM_UP, 1 - progress)
+        step -= steps
+    return 0

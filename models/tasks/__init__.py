@@ -19,7 +19,8 @@ class Task:
     network: Callable[[], nn.Module]
     examples: Callable[[Random, Scene], Examples]
     loss: Callable[[Tensor, Tensor], Tensor]
-    steps: int
+    cycles: tuple[int, ...]
+    """The steps in each cycle of the learning rate. A cycle goes on from the one before."""
     mix: Mapping[str, int]
     """The kinds of scene that it trains on, and how much weight one scene of each kind has."""
     takes_any_size: bool = False
@@ -34,14 +35,14 @@ TASKS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        steps=9_000,
+        cycles=(9_000,),
         mix={"heaps": 1, "close-ups": 1, "scenes": 1, "aces": 1} | dict.fromkeys(HARD_BOXES, 2),
     ),
     "finder": Task(
         partial(networks.finder, OUTPUTS_A_CELL),
         finder.examples,
         finder.loss,
-        steps=10_000,
+        cycles=(10_000,),
         mix={"scenes": 2, "boards": 3, "untidy-boards": 3} | dict.fromkeys(HARD_BOXES, 1),
         takes_any_size=True,
     ),
@@ -49,14 +50,14 @@ TASKS = {
         partial(networks.index, sum(classifiers.INDEX)),
         classifiers.index_examples,
         partial(classifiers.loss, classifiers.INDEX),
-        steps=13_000,
+        cycles=(13_000,),
         mix={"close-ups": 2, "scenes": 2, "heaps": 1, "aces": 2},
     ),
     "framer": Task(
         partial(networks.framer, 11),
         framer.examples,
         framer.loss,
-        steps=9_000,
+        cycles=(9_000,),
         mix={"scenes": 4, "close-ups": 1, "boards": 3, "untidy-boards": 2, "aces": 1}
         | dict.fromkeys(HARD_BOXES, 2),
     ),
@@ -64,7 +65,7 @@ TASKS = {
         partial(networks.body, sum(classifiers.BODY)),
         classifiers.body_examples,
         partial(classifiers.loss, classifiers.BODY),
-        steps=4_500,
+        cycles=(4_500,),
         mix={"close-ups": 1, "scenes": 1, "aces": 1},
     ),
 }
