@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 
 from models import shards
-from models.fitting.naming import fit_trust
-from models.fitting.regression import Example, fit_regression
+from models.fitting.naming import fit_pooling
+from models.fitting.regression import Question
 from models.generator.scenes import Scene
 from models.tasks.examples import ENOUGH_SHOWN
 from zotak_pi.vision.board.reader import BoardReader
@@ -23,60 +23,71 @@ FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""
 
-MISNAMED = 1 / 2000
-"""Of the cards that are named."""
-HEAPS_MISSED = 1 / 20
-"""Of the heaps that are outlined as one card."""
-PARTS_MISSED = 1 / 10
-"""Of the cards that are not outlined at all."""
+# Each threshold is chosen to give one of these error rates on the held-out scenes.
+MISNAMED = 1 / 1000
+"""The share of the named cards that may be named wrongly."""
+HEAPS_MISSED = 1 / 8
+"""The share of the heaps that may be taken for one card. The classifiers refuse many of those."""
+CARDS_MISSED = 1 / 250
+"""The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
-"""Of the face-up cards that are outlined on a board."""
+"""The share of the face-up cards outlined on a board that may be taken for something else."""
 
 
 def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
     def scenes(kinds: Iterable[str]) -> Iterator[Scene]:
-        return (scene for kind in kinds for each in held_out[kind] for scene in shards.load(each))
+        for kind in kinds:
+            for shard in held_out[kind]:
+                yield from shards.load(shard)
 
     detector = Detector(weights)
-    overlaps, parts = box_examples(detector, scenes([*FOR_BOXES, "drawn-decks"]))
+    overlap, part = box_questions(detector, scenes([*FOR_BOXES, "drawn-decks"]))
     decisions = Decisions(
-        trust=fit_trust(detector, weights, scenes(FOR_NAMING), MISNAMED),
-        overlap=fit_regression("overlap", overlaps, HEAPS_MISSED),
-        part=fit_regression("part", parts, PARTS_MISSED),
+        pooling=fit_pooling(detector, weights, scenes(FOR_NAMING), MISNAMED),
+        overlap=overlap.fit("overlap", HEAPS_MISSED),
+        part=part.fit("part", CARDS_MISSED),
         face=Regression(),
     )
     reader = BoardReader(Recogniser(weights=weights, decisions=decisions))
-    faces = [each for scene in scenes(FOR_BOARDS) for each in face_examples(reader, scene)]
-    return decisions.model_copy(update={"face": fit_regression("face", faces, FACES_MISSED)})
+    face = face_question(reader, scenes(FOR_BOARDS))
+    return decisions.model_copy(update={"face": face.fit("face", FACES_MISSED)})
 
 
-def box_examples(
-    detector: Detector, scenes: Iterable[Scene]
-) -> tuple[list[Example], list[Example]]:
-    """For the scenes in which one card is outlined, and for those in which none is."""
-    overlaps, parts = [], []
+def box_questions(detector: Detector, scenes: Iterable[Scene]) -> tuple[Question, Question]:
+    """Gather two questions. Is a card under the one outline? If there is none, does a card show?"""
+    overlap, part = Question(), Question()
     for scene in scenes:
         photo = Photo(scene.picture)
         outlines = detector.outlines(photo, [photo.square])
         if not outlines:
-            parts.append((detector.finder.part_features(photo), bool(scene.subjects)))
-        elif len(outlines) == 1 and scene.subjects:
-            overlaps.append((detector.overlap_features(photo, outlines[0]), scene.overlapping))
-    return overlaps, parts
+            part.add(detector.finder.part_features(photo), bool(scene.subjects))
+        elif scene.subjects:
+            part.found_earlier += 1
+            if len(outlines) == 1:
+                overlap.add(detector.overlap_features(photo, outlines[0]), scene.overlapping)
+            else:
+                overlap.found_earlier += scene.overlapping
+    return overlap, part
 
 
-def face_examples(reader: BoardReader, scene: Scene) -> Iterator[Example]:
-    """An outline of a card that is mostly hidden is neither right nor wrong, so it is left out."""
-    photo = Photo(scene.picture)
-    found = [reader.examine(photo, outline) for outline in reader.find(photo, search=True)]
-    cards = zip(scene.subjects, scene.quads, scene.shown, strict=False)
-    faces = [(quad, shown) for subject, quad, shown in cards if not subject.is_back]
-    for each in found:
-        shares = [shown for quad, shown in faces if _are_one(quad, each.quad)]
-        if not shares or max(shares) > ENOUGH_SHOWN:
-            yield each.features_among([other for other in found if other is not each]), bool(shares)
+def face_question(reader: BoardReader, scenes: Iterable[Scene]) -> Question:
+    """Gather every outline on these boards, with whether it is a face-up card."""
+    face = Question()
+    for scene in scenes:
+        photo = Photo(scene.picture)
+        outlines = reader.find_outlines(photo, search=True)
+        candidates = [reader.classify(photo, outline) for outline in outlines]
+        cards = zip(scene.subjects, scene.quads, scene.shown, strict=False)
+        faces = [(quad, shown) for subject, quad, shown in cards if not subject.is_back]
+        for candidate in candidates:
+            shares = [shown for quad, shown in faces if _are_one_card(quad, candidate.quad)]
+            # Counting a card that is mostly hidden is neither right nor wrong.
+            if not shares or max(shares) > ENOUGH_SHOWN:
+                others = [other for other in candidates if other is not candidate]
+                face.add(candidate.features_among(others), bool(shares))
+    return face
 
 
-def _are_one(first: Quad, second: Quad) -> bool:
+def _are_one_card(first: Quad, second: Quad) -> bool:
     shared = cv2.intersectConvexConvex(first, second)[0]
     return bool(shared > max(map(cv2.contourArea, (first, second))) / 2)

@@ -1,4 +1,4 @@
-"""Fits the trust in each classifier, and the doubt at which a card is no longer named."""
+"""Fits the pooling in each classifier, and the doubt at which a card is no longer named."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ from zotak_pi.vision.classify import (
     decide,
     pooled,
 )
-from zotak_pi.vision.decisions import Trust
+from zotak_pi.vision.decisions import Pooling
 from zotak_pi.vision.detect import Detector
 from zotak_pi.vision.images import Photo
 
@@ -35,11 +35,13 @@ class Case(NamedTuple):
     suit: str
 
 
-def fit_trust(detector: Detector, weights: Path, scenes: Iterable[Scene], misnamed: float) -> Trust:
+def fit_pooling(
+    detector: Detector, weights: Path, scenes: Iterable[Scene], misnamed: float
+) -> Pooling:
     """At most the share `misnamed` of the cards that it names are expected to be others."""
     cases = list(cases_in(detector, Classifiers(weights), scenes))
-    trust = _likeliest([each for each in cases if networks.NOTHING not in (each.rank, each.suit)])
-    return trust.model_copy(update={"most_doubt": _most_doubt(cases, trust, misnamed)})
+    pooling = _likeliest([each for each in cases if networks.NOTHING not in (each.rank, each.suit)])
+    return pooling.model_copy(update={"max_error": _max_error(cases, pooling, misnamed)})
 
 
 def cases_in(
@@ -54,28 +56,28 @@ def cases_in(
             yield Case(predictions, subject.rank, subject.suit)
 
 
-def _likeliest(cases: Sequence[Case]) -> Trust:
-    """The trust under which the true cards are likeliest."""
+def _likeliest(cases: Sequence[Case]) -> Pooling:
+    """The pooling under which the true cards are likeliest."""
     each = [vars(Penalties.of(case.predictions)) for case in cases]
     stacked: dict[str, Any] = {
         name: np.stack([penalties[name] for penalties in each], axis=-3) for name in each[0]
     }
     rows, columns = [ROWS.index(c.rank) for c in cases], [COLUMNS.index(c.suit) for c in cases]
 
-    def trust_of(values: NDArray[Any]) -> Trust:
-        return Trust(**dict(zip(BOUNDS, values.tolist(), strict=True)))
+    def pooling_of(values: NDArray[Any]) -> Pooling:
+        return Pooling(**dict(zip(BOUNDS, values.tolist(), strict=True)))
 
     def surprise(values: NDArray[Any]) -> float:
-        chances = chances_of(pooled(Penalties(**stacked), trust_of(values)))
+        chances = chances_of(pooled(Penalties(**stacked), pooling_of(values)))
         return float(-np.log(chances[np.arange(len(cases)), rows, columns] + 1e-12).mean())
 
     bounds = list(BOUNDS.values())
-    return trust_of(minimize(surprise, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
+    return pooling_of(minimize(surprise, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
 
 
-def _most_doubt(cases: Sequence[Case], trust: Trust, misnamed: float) -> float:
+def _max_error(cases: Sequence[Case], pooling: Pooling, misnamed: float) -> float:
     """Misreads are too few to count, so the doubts that were fitted to them are summed instead."""
-    lenient = trust.model_copy(update={"most_doubt": 0.5})
+    lenient = pooling.model_copy(update={"max_error": 0.5})
     named = sorted(
         (1 - decision.confidence, str(decision.card) != case.rank + case.suit)
         for case in cases
@@ -83,5 +85,5 @@ def _most_doubt(cases: Sequence[Case], trust: Trust, misnamed: float) -> float:
     )
     doubts, is_wrong = np.transpose(named)
     count = max(np.sum(doubts.cumsum() / np.arange(1, len(doubts) + 1) <= misnamed), 1)
-    print(f"trust: names {count} of {len(cases)}, {is_wrong[:count].sum():.0f} of them wrongly")
+    print(f"pooling: names {count} of {len(cases)}, {is_wrong[:count].sum():.0f} of them wrongly")
     return float(f"{doubts[count - 1]:.2g}")

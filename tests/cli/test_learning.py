@@ -80,9 +80,9 @@ def test_pictures_that_the_labels_do_not_list_are_learnt_or_named(tmp_path):
     [
         ("index.onnx", (WEIGHTS / "body.onnx").read_bytes(), "is another network"),
         ("index.onnx", (WEIGHTS / "index.onnx").read_bytes()[:9000], "is not a network"),
-        ("trust.json", b'{"rank": NaN}', "is damaged"),
+        ("decisions.json", b'{"pooling": {"rank": NaN}}', "is damaged"),
     ],
-    ids=["under the wrong name", "cut short", "trust"],
+    ids=["under the wrong name", "cut short", "decisions"],
 )
 def test_weights_that_cannot_be_used_are_named(tmp_path, name, contents, complaint):
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")

@@ -166,8 +166,9 @@ def test_a_least_share_is_not_met_by_a_set_that_cannot_show_it(tmp_path):
 
 def test_other_weights_are_compared_with_the_shipped_ones(tmp_path):
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
-    trust = json.loads((weights / "trust.json").read_text())
-    (weights / "trust.json").write_text(json.dumps(dict.fromkeys(trust, 0.01)))
+    decisions = json.loads((weights / "decisions.json").read_text())
+    decisions["pooling"] = dict.fromkeys(decisions["pooling"], 0.01)
+    (weights / "decisions.json").write_text(json.dumps(decisions))
     picture = save(tmp_path / "9h.jpg", CARD)
     options = ["--weights", weights, "--report", tmp_path / "report.html", "--json"]
     *_, change, total = json_lines(zotak("evaluate", picture, *options).stdout)

@@ -38,7 +38,7 @@ def test_every_letterform_leaves_ink_and_paper():
     )
 
 
-def test_no_witness_can_learn_from_another():
+def test_no_classifier_can_learn_from_another():
     rng = Random(1)
     subjects = [mismatched(rng) for _ in range(20_000)]
     spades = [each for each in subjects if each.suit == "s"]

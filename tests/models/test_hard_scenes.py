@@ -154,7 +154,7 @@ def test_each_kind_has_single_cards_and_heaps_so_that_its_look_does_not_give_the
     assert seen == {False, True}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind, (_, shards) in KINDS.items() if shards])
 def test_a_seed_fixes_each_kind(kind):
     first, again = (next(KINDS[kind][0](Random(1), MATERIALS)).jpeg for _ in range(2))
     assert first == again

@@ -67,9 +67,9 @@ class CachingReader(BoardReader):
             self._outlines[key] = super().find(photo, search=search)
         return self._outlines[key]
 
-    def examine(self, photo, outline):
+    def classify(self, photo, outline):
         if id(outline) not in self._candidates:
-            self._candidates[id(outline)] = super().examine(photo, outline)
+            self._candidates[id(outline)] = super().classify(photo, outline)
         return self._candidates[id(outline)]
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.classify import Index, Predictions, Trust, decide
+from zotak_pi.vision.classify import Index, Pooling, Predictions, decide
 from zotak_pi.vision.networks import (
     BODIES,
     COURT,
@@ -15,8 +15,8 @@ from zotak_pi.vision.networks import (
     SHAPES,
 )
 
-# Round figures, so that these tests hold whatever the calibration finds.
-TRUST = Trust(rank=1, suit=1, kind=1, count=1, pips=1, ink=1, second_corner=0.25, second_shape=0.25)
+# Round figures, so that these tests do not depend on what the fitting finds.
+POOLING = Pooling(second_corner=0.25, second_shape=0.25, max_error=1 / 100)
 
 
 def belief(answers, favourite, rival=None, doubt=0.0):
@@ -39,8 +39,8 @@ def predicted(name, corners=None, **changes):
     return replace(sure, **changes)
 
 
-def named(predictions, trust=TRUST):
-    card = decide(predictions, trust).card
+def named(predictions, pooling=POOLING):
+    card = decide(predictions, pooling).card
     return card and str(card)
 
 
@@ -48,11 +48,11 @@ BLANK = index("As", rank=belief(INDEX_RANKS, NOTHING), suit=belief(SHAPES, NOTHI
 NO_PIPS = belief(SHAPES, NOTHING)
 
 
-@pytest.mark.parametrize("trust", [TRUST, Trust.of()])
-def test_sure_classifiers_name_every_card_even_with_one_corner_under_glare(trust):
+@pytest.mark.parametrize("pooling", [POOLING, Decisions.of().pooling])
+def test_sure_classifiers_name_every_card_even_with_one_corner_under_glare(pooling):
     for name in map(str, DECK):
         for corners in (None, (index(name), BLANK), (BLANK, index(name))):
-            assert named(predicted(name, corners), trust) == name
+            assert named(predicted(name, corners), pooling) == name
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_sure_classifiers_name_every_card_even_with_one_corner_under_glare(trust
     ],
 )
 def test_any_classifier_can_veto_a_card_that_the_rest_are_far_surer_of(changes, reason):
-    decision = decide(predicted("5s", **changes), TRUST)
+    decision = decide(predicted("5s", **changes), POOLING)
     assert decision.card is None and reason in decision.reason and "doubt" not in decision.reason
 
 
@@ -84,27 +84,25 @@ def test_doubt_that_corners_and_pips_share_is_not_multiplied_away():
         shape = belief(SHAPES, "s", "c", doubt)
         return predicted("7s", (index("7s", suit=shape), BLANK), pips=shape)
 
-    assert decide(blurred(0.08), TRUST).reason == "the suit is in doubt"
-    assert named(blurred(0.08), replace(TRUST, second_shape=1)) == "7s"
+    assert decide(blurred(0.08), POOLING).reason == "the suit is in doubt"
+    assert named(blurred(0.08), POOLING.model_copy(update={"second_shape": 1})) == "7s"
     assert named(blurred(0.0001)) == "7s"
 
 
 def test_doubt_that_both_corners_share_is_not_multiplied_away():
     predictions = predicted("Qd", (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.05)),) * 2)
-    assert decide(predictions, TRUST).reason == "the rank is in doubt"
-    assert named(predictions, replace(TRUST, second_corner=1)) == "Qd"
+    assert decide(predictions, POOLING).reason == "the rank is in doubt"
+    assert named(predictions, POOLING.model_copy(update={"second_corner": 1})) == "Qd"
 
 
-def test_a_card_whose_pips_cannot_be_counted_has_a_higher_bar():
-    def slightly_doubted(name, **changes):
-        corner = index(name, suit=belief(SHAPES, "s", "c", 1 / 70))
-        return predicted(name, (corner, BLANK), pips=NO_PIPS, **changes)
+@pytest.mark.parametrize("name", ["9s", "As", "Ks"])
+def test_a_card_is_named_only_if_a_mistake_is_less_likely_than_the_threshold(name):
+    def doubted(doubt):
+        corner = index(name, suit=belief(SHAPES, "s", "c", doubt))
+        return predicted(name, (corner, BLANK), pips=NO_PIPS)
 
-    assert named(slightly_doubted("9s")) == "9s"
-    assert named(slightly_doubted("9s", body=belief(BODIES, "9", "8", 0.4))) is None
-    assert named(slightly_doubted("As")) is None
-    assert named(slightly_doubted("Ks")) is None
-    assert named(slightly_doubted("9s", body=belief(BODIES, PICTURE))) is None
+    assert named(doubted(1 / 150)) == name
+    assert named(doubted(1 / 70)) is None
 
 
 def test_pips_alone_name_no_card():
@@ -125,13 +123,13 @@ def test_ink_does_not_count_without_colour():
 
 
 def test_a_decision_does_not_print_its_card():
-    assert "Card(" not in repr(decide(predicted("9h"), TRUST))
+    assert "Card(" not in repr(decide(predicted("9h"), POOLING))
 
 
 def test_confidence_falls_with_doubt_and_is_nothing_without_a_card():
     corners = (index("Qd", rank=belief(INDEX_RANKS, "Q", "K", 0.005)),) * 2
     doubted, sure = (
-        decide(each, TRUST).confidence for each in (predicted("Qd", corners), predicted("Qd"))
+        decide(each, POOLING).confidence for each in (predicted("Qd", corners), predicted("Qd"))
     )
     assert 0.99 < doubted < sure <= 1
-    assert decide(predicted("Qd", (BLANK, BLANK)), TRUST).confidence == 0
+    assert decide(predicted("Qd", (BLANK, BLANK)), POOLING).confidence == 0

@@ -7,9 +7,6 @@ from tests.footage import picture_of
 from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.staged_sensors import face_of, room
-from zotak_pi.vision.detect import is_off_centre
-from zotak_pi.vision.geometry import UNIT_SQUARE
-from zotak_pi.vision.images import Photo
 from zotak_pi.vision.picture_files import load_picture
 
 
@@ -56,16 +53,12 @@ def test_a_second_card_just_off_the_first_is_seen(recogniser, offset_mm):
     assert sights == ["several"] * 52
 
 
-def test_print_is_off_centre_only_in_an_outline_of_two_cards():
-    for name in ("Kc", "Qh", "Ts", "8d", "4c"):
-        face = face_of(Card.parse(name))
-        height, width = face.shape[:2]
-        more = height * 10 // 88
-        photo = Photo(
-            cv2.copyMakeBorder(face, 0, more, 0, 0, cv2.BORDER_CONSTANT, value=(245,) * 3)
-        )
-        one, two = (np.float32(UNIT_SQUARE * (width, height + each)) for each in (0, more))
-        assert is_off_centre(photo, two) and not is_off_centre(photo, one), name
+def test_a_card_beside_pale_print_is_read_and_one_on_face_down_cards_is_not(shared, recogniser):
+    paths = sorted((shared / "hard/clutter").glob("*.jpg"))
+    cards = {path.name[:2]: recogniser.read(load_picture(path)).card for path in paths}
+    assert [label for label, card in cards.items() if card and str(card) != label] == []
+    assert sum(map(bool, cards.values())) >= 0.95 * len(paths)
+    assert recogniser.read(load_picture(shared / "hard/heap/none_1.jpg")).sight == "several"
 
 
 def test_glare_on_one_corner_loses_no_card_that_has_pips(recogniser):

@@ -1,4 +1,4 @@
-"""One card's classification: what the networks make of it, and then what a learnt deck adds.
+"""The networks' answer for one card, and what a learnt deck adds to it.
 
 A learnt deck may only help. A card that the networks name is read, unless a template clearly fits
 a different card. A template may also name a card that the networks cannot.
@@ -19,7 +19,7 @@ from zotak_pi.vision.classify import (
     pooled,
     unsure,
 )
-from zotak_pi.vision.decisions import Trust
+from zotak_pi.vision.decisions import Pooling
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo, Picture
 from zotak_pi.vision.networks import NOTHING, likeliest
@@ -34,10 +34,11 @@ class Classification:
     body: Picture
     """The crop that the body network saw."""
     predictions: Predictions
-    trust: Trust
+    pooling: Pooling
     by_networks: Decision
     nearest: tuple[Card, float] | None = None
-    """With a learnt deck, the card whose template's thumbnail fits best, and its misfit."""
+    """With a learnt deck, the card whose template's thumbnail fits best, and its misfit. A misfit
+    of 0 is a perfect fit."""
     match: Match[Card] | None = None
     """The template that fits best in detail, where that could change the decision."""
 
@@ -45,9 +46,9 @@ class Classification:
         card, misfit = nearest = learnt.nearest(thumbnail_of(self.body))
         named, match = self.by_networks.card, None
         favourite = named or self.favourite
-        # A detailed match is slow, and is clear only where the thumbnail fits too.
+        # A detailed match is slow, so it is tried only if the thumbnail fits a different card.
         could_differ = card != named and misfit < SAME_DESIGN
-        # If the favourite has no template, its neighbour's would win with nothing to beat.
+        # If the networks' favourite has no template, a similar card's would win by default.
         if could_differ and (not favourite or favourite in learnt):
             match = learnt.match(self.template, including=[favourite] if favourite else [])
         return replace(self, nearest=nearest, match=match)
@@ -71,8 +72,11 @@ class Classification:
 
     @cached_property
     def chances(self) -> NDArray[Any]:
-        """The networks' probability for each card of `DECK`. The rest is that it is none."""
-        return chances_of(pooled(Penalties.of(self.predictions), self.trust))[:-1, :-1].T.ravel()
+        """The networks' probability for each card of `DECK`.
+
+        They add up to less than 1. The remainder is the probability that it is no poker card.
+        """
+        return chances_of(pooled(Penalties.of(self.predictions), self.pooling))[:-1, :-1].T.ravel()
 
     @property
     def shows_an_index(self) -> bool:
@@ -87,7 +91,7 @@ class Classification:
         return float(self.chances[DECK.index(card)])
 
     def ranking(self) -> list[Card]:
-        """The networks' favourite first."""
+        """Every card, from the likeliest to the least likely."""
         return [DECK[at] for at in (-self.chances).argsort()]
 
     def explain(self, named: Card | None) -> dict[str, object]:
@@ -112,12 +116,12 @@ class Classification:
 
 
 def decide_with(match: Match[Card], by_networks: Decision, favourite: Card | None) -> Decision:
-    """A match that is clear enough to name a card by itself also vetoes any other."""
+    """Combine the networks' decision with a match. A clear match of another card is a veto."""
     if by_networks.card:
         if match.is_clear and match.name != by_networks.card:
             return unsure("the corners and the learnt template name different cards")
         return by_networks
-    # Where the networks lean the same way, the template has only to tip the balance.
+    # If the networks favour the same card, a weaker match is enough.
     if match.is_clear or (match.name == favourite and match.is_close and match.is_ahead):
         return Decision(match.name, 1 - match.misfit, "it matches the learnt template")
     return by_networks

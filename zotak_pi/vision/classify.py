@@ -1,4 +1,4 @@
-"""Names a card from its two indices and its body, and only if little doubt is left."""
+"""Names a card from its two indices and its body. It names none unless the classifiers agree."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from zotak_pi.game.cards import RANKS, SUITS, Card
 from zotak_pi.vision import geometry, images, networks
-from zotak_pi.vision.decisions import Trust
+from zotak_pi.vision.decisions import Pooling
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo, Picture
 from zotak_pi.vision.networks import (
@@ -35,7 +35,8 @@ from zotak_pi.vision.networks import (
 ROWS, COLUMNS = (*RANKS, FOREIGN), (*SUITS, FOREIGN)
 
 Grid: TypeAlias = NDArray[Any]
-"""A row for each rank and a column for each suit, or a single one where it makes no difference."""
+"""A row for each rank and a column for each suit. An axis has length 1 if the values do not
+depend on it."""
 
 INKS_OF = {
     "c": {"black": 1, "green": 1, "blue": 1, OTHER_INK: 0.2},
@@ -59,7 +60,7 @@ class Index:
 class Predictions:
     indices: tuple[Index, Index]
     body: Probabilities
-    """How many pips the card has, or what kind of picture."""
+    """The probability of each number of pips, and of a court card, another picture or nothing."""
     pips: Probabilities
     in_colour: bool
 
@@ -67,7 +68,9 @@ class Predictions:
         """Each classifier's likeliest answer, with its probability."""
         parts = {"body": self.body, "pips": self.pips}
         for number, index in enumerate(self.indices, start=1):
-            parts |= {f"{part}_{number}": belief for part, belief in vars(index).items()}
+            parts |= {
+                f"{part}_{number}": probabilities for part, probabilities in vars(index).items()
+            }
         return {name: (best := likeliest(each), each[best]) for name, each in parts.items()}
 
 
@@ -80,9 +83,10 @@ class Classifiers:
         return next(self.attempts(photo, quad, photo.cut(networks.BODY, quad)))
 
     def attempts(self, photo: Photo, quad: Quad, body: Picture) -> Iterator[Predictions]:
-        """Predictions from the outline's own crops, and then better ones for a card in doubt.
+        """Yield predictions from the outline's own crops. If asked again, yield better ones.
 
-        Small shifts change the logits, so the second averages a wider and a tighter crop with them.
+        Small shifts change the logits, so the second attempt also averages in a wider crop and a
+        tighter one.
         """
         yield _predictions(first := self._logits(photo, quad, body), body)
         quads = (geometry.grown(quad, margin) for margin in (0.025, -0.02))
@@ -110,7 +114,7 @@ class Penalties:
     """For each card, the log odds by which each classifier prefers its own best answer."""
 
     ranks: tuple[Grid, Grid]
-    """Each corner's."""
+    """One grid for each corner."""
     suits: tuple[Grid, Grid]
     body: Grid
     pips: Grid
@@ -120,27 +124,35 @@ class Penalties:
     def of(cls, predictions: Predictions) -> "Penalties":
         first, second = predictions.indices
         return cls(
-            ranks=(_mark(first.rank, ROWS)[:, None], _mark(second.rank, ROWS)[:, None]),
-            suits=(_mark(first.suit, COLUMNS)[None], _mark(second.suit, COLUMNS)[None]),
-            body=_body(predictions.body)[:, None],
-            pips=_mark(predictions.pips, COLUMNS)[None],
-            ink=_ink(predictions.indices)[None] * predictions.in_colour,
+            ranks=(
+                _mark_penalties(first.rank, ROWS)[:, None],
+                _mark_penalties(second.rank, ROWS)[:, None],
+            ),
+            suits=(
+                _mark_penalties(first.suit, COLUMNS)[None],
+                _mark_penalties(second.suit, COLUMNS)[None],
+            ),
+            body=_body_penalties(predictions.body)[:, None],
+            pips=_mark_penalties(predictions.pips, COLUMNS)[None],
+            ink=_ink_penalties(predictions.indices)[None] * predictions.in_colour,
         )
 
 
-def _mark(belief: Probabilities, answers: tuple[str, ...]) -> Grid:
-    # A classifier that may see no mark lends a little of that belief to every answer alike.
-    return _against([belief[answer] + 0.02 * belief[NOTHING] for answer in answers])
+def _mark_penalties(probabilities: Probabilities, answers: tuple[str, ...]) -> Grid:
+    # Some of the probability of "no mark" is added to every answer, so a blank corner vetoes none.
+    return _penalties_from(
+        [probabilities[answer] + 0.02 * probabilities[NOTHING] for answer in answers]
+    )
 
 
-def _body(body: Probabilities) -> Grid:
-    # A picture in place of pips can be on any poker card, though it fits a joker better.
+def _body_penalties(body: Probabilities) -> Grid:
+    # Some decks print a picture in place of the pips, so a picture supports every rank a little.
     fits = [body.get(rank, body[COURT]) + 0.2 * body[PICTURE] for rank in RANKS]
     # Jokers, backs and other languages' courts all have a foreign index, or none.
-    return _against([*fits, body[COURT] + body[PICTURE] + body[NOTHING]])
+    return _penalties_from([*fits, body[COURT] + body[PICTURE] + body[NOTHING]])
 
 
-def _ink(indices: tuple[Index, Index]) -> Grid:
+def _ink_penalties(indices: tuple[Index, Index]) -> Grid:
     fits = [
         sum(
             index.ink[colour] * fit * (1 - index.rank[NOTHING])
@@ -149,10 +161,10 @@ def _ink(indices: tuple[Index, Index]) -> Grid:
         )
         for suit in SUITS
     ]
-    return _against([*fits, max(fits)])
+    return _penalties_from([*fits, max(fits)])
 
 
-def _against(support: list[float]) -> Grid:
+def _penalties_from(support: list[float]) -> Grid:
     # For so few numbers, plain Python is quicker than NumPy.
     best = max(support) + 1e-9
     return np.array([log(best / (each + 1e-9)) for each in support])
@@ -166,16 +178,17 @@ class Decision:
     reason: str
 
     @property
-    def is_beyond_doubt(self) -> bool:
+    def is_certain(self) -> bool:
+        """Whether a second attempt would be a waste of time."""
         return 1 - self.confidence <= 1 / 2000
 
 
 NO_INDEX = Decision(None, 0, "no index of a poker card shows in the corners")
 
 
-def decide(predictions: Predictions, trust: Trust) -> Decision:
+def decide(predictions: Predictions, pooling: Pooling) -> Decision:
     penalties = Penalties.of(predictions)
-    chances = chances_of(pooled(penalties, trust))
+    chances = chances_of(pooled(penalties, pooling))
     row, column = divmod(int(chances.argmax()), len(COLUMNS))
     rank, suit = ROWS[row], COLUMNS[column]
     # Pips alone must not name a card: a mirrored one has them too.
@@ -187,19 +200,19 @@ def decide(predictions: Predictions, trust: Trust) -> Decision:
         return NO_INDEX
 
     vetoes = {
-        "the middle of the card does not bear out its rank": penalties.body[row, 0],
-        "the pips do not bear out the suit": penalties.pips[0, column],
+        "the middle of the card does not match its rank": penalties.body[row, 0],
+        "the pips do not match the suit": penalties.pips[0, column],
         "the ink's colour does not fit the suit": penalties.ink[0, column],
-        "the corners do not bear out the rank": max(each[row, 0] for each in penalties.ranks),
-        "the corners do not bear out the suit": max(each[0, column] for each in penalties.suits),
+        "the corners disagree about the rank": max(each[row, 0] for each in penalties.ranks),
+        "the corners disagree about the suit": max(each[0, column] for each in penalties.suits),
     }
     for reason, penalty in vetoes.items():
         if penalty > VETO:
             return unsure(reason)
 
-    if 1 - chances[row, column] > trust.most_doubt:
-        is_the_rank = chances[row].sum() < chances[:, column].sum()
-        return unsure(f"the {'rank' if is_the_rank else 'suit'} is in doubt")
+    if 1 - chances[row, column] > pooling.max_error:
+        is_rank_less_sure = chances[row].sum() < chances[:, column].sum()
+        return unsure(f"the {'rank' if is_rank_less_sure else 'suit'} is in doubt")
     return Decision(Card(rank, suit), float(chances[row, column]), "corners and body agree")
 
 
@@ -207,18 +220,17 @@ def unsure(reason: str) -> Decision:
     return Decision(None, 0, reason)
 
 
-def pooled(penalties: Penalties, trust: Trust) -> Grid:
-    rank = trust.rank * _shared(*penalties.ranks, trust.second_corner)
-    suit = trust.suit * _shared(*penalties.suits, trust.second_corner)
-    shape = _shared(suit, trust.pips * penalties.pips, trust.second_shape)
+def pooled(penalties: Penalties, pooling: Pooling) -> Grid:
+    """Add all the classifiers' penalties up, each with its fitted weight."""
+    rank = pooling.rank * _pool_correlated(*penalties.ranks, pooling.second_corner)
+    suit = pooling.suit * _pool_correlated(*penalties.suits, pooling.second_corner)
+    shape = _pool_correlated(suit, pooling.pips * penalties.pips, pooling.second_shape)
+    # The body's penalty has two parts: for the wrong kind of card, and for the wrong count of pips.
     kind = penalties.body.copy()
     numbers = np.s_[..., : ROWS.index("J"), :]
     kind[numbers] = kind[numbers].min(axis=-2, keepdims=True)
-    middle, ink = (
-        trust.kind * kind + trust.count * (penalties.body - kind),
-        trust.ink * penalties.ink,
-    )
-    total = rank + middle + shape + ink
+    body = pooling.kind * kind + pooling.count * (penalties.body - kind)
+    total = rank + body + shape + pooling.ink * penalties.ink
     total[..., COLUMNS.index(FOREIGN)] += log(5)  # Foreign suits are rarer than in training.
     return np.asarray(total)
 
@@ -229,6 +241,6 @@ def chances_of(penalties: Grid) -> Grid:
     return np.asarray(odds / odds.sum(axis=(-2, -1), keepdims=True))
 
 
-def _shared(first: Grid, second: Grid, share: float) -> Grid:
+def _pool_correlated(first: Grid, second: Grid, share: float) -> Grid:
     """Pool two classifiers that tend to make the same mistakes."""
     return np.asarray(np.maximum(first, second) + share * np.minimum(first, second))

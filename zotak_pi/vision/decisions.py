@@ -12,29 +12,29 @@ from zotak_pi.vision.networks import WEIGHTS
 
 FILE_NAME = "decisions.json"
 
-Share = Annotated[float, Field(ge=0, le=10)]
+Weight = Annotated[float, Field(ge=0, le=10)]
 
 
 class _Fitted(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Trust(_Fitted):
-    """What each classifier's penalties count for, and how much doubt may then be left."""
+class Pooling(_Fitted):
+    """The weight of each classifier's penalties in their sum, and the threshold for naming."""
 
-    rank: Share = 1
-    suit: Share = 1
-    kind: Share = 1
-    """Whether the body shows pips or a figure, which its network seldom gets wrong."""
-    count: Share = 1
-    pips: Share = 1
-    ink: Share = 1
-    second_corner: Share = 0
+    rank: Weight = 1
+    suit: Weight = 1
+    kind: Weight = 1
+    """For whether the body shows pips or a figure. The body network seldom gets that wrong."""
+    count: Weight = 1
+    pips: Weight = 1
+    ink: Weight = 1
+    second_corner: Weight = 0
     """Both corners print one glyph and share its mistakes, so the weaker adds only this share."""
-    second_shape: Share = 0
-    """Blur turns a spade into a club for corners and pips alike, so the same holds for them."""
-    most_doubt: Annotated[float, Field(ge=0, le=0.5)] = 0
-    """A card is named only if the probability that it is another, or none, is below this."""
+    second_shape: Weight = 0
+    """Blur misleads the corners and the pips alike, so the weaker adds only this share."""
+    max_error: Annotated[float, Field(ge=0, le=0.5)] = 0
+    """A card is named only if the probability of a mistake is below this."""
 
 
 class Regression(_Fitted):
@@ -48,18 +48,18 @@ class Regression(_Fitted):
         """A feature that is left out counts as zero."""
         return self.bias + sum(self.weights.get(name, 0) * each for name, each in features.items())
 
-    def holds_for(self, features: Mapping[str, float]) -> bool:
+    def says_yes(self, features: Mapping[str, float]) -> bool:
         return self.log_odds(features) > self.threshold
 
 
 class Decisions(_Fitted):
-    trust: Trust
+    pooling: Pooling
     overlap: Regression
-    """Whether a second card lies under an outlined one."""
+    """Whether a second card is under an outlined one."""
     part: Regression
     """Whether part of a card shows in a picture in which none is outlined."""
     face: Regression
-    """Whether an outline on the board that has no name is a face-up card."""
+    """Whether an outline on the board that is not identified is a face-up card."""
 
     @classmethod
     def of(cls, weights: Path = WEIGHTS) -> "Decisions":

@@ -1,4 +1,4 @@
-"""Finds the cards in any photograph: where each lies, and whether another lies under it."""
+"""Finds the cards in any photograph: where each one is, and whether another is under it."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,94 +24,111 @@ from zotak_pi.vision.networks import (
 )
 
 LEAST_SCORE = -1.5
-"""The log odds above which a cell's box is a detection."""
-MOST_FRAMINGS = 4
+"""A cell proposes a card if its log odds are above this."""
+MOST_REFINEMENTS = 4
 SETTLED = 0.025
-"""Framing stops once no corner moves by more than this share of the card's side."""
+"""Refining stops once no corner moves by more than this share of the card's side."""
 NEARLY_SQUARE = 0.82
-"""A card whose width is over this share of its height may have been framed sideways."""
+"""A card whose width is over this share of its height may have been outlined sideways."""
 OUTPUTS_A_CELL = 10
-"""The log odds of a card's middle, its box (six), and the log odds that the card is overlapped,
-that it is face down, and that any part of a card shows."""
+"""For each cell, the finder gives the log odds that a card's middle is there, and six numbers for
+that card's rectangle. It then gives the log odds that the card is on top of another, that it is
+face down, and that any part of a card is in the cell."""
 
 
 @dataclass(frozen=True)
 class Detection:
+    """The finder's rough rectangle around a card, with three probabilities."""
+
     quad: Quad
-    presence: float
-    overlapped: float
-    face_down: float
+    is_a_card: float
+    is_overlapped: float
+    is_face_down: float
 
 
 class Finder:
-    """Says roughly where each card lies, in a box or on the board."""
+    """Finds roughly where each card is, in a box or on the board."""
 
     def __init__(self, weights: Path) -> None:
         self._network = Network("finder", weights, outputs=OUTPUTS_A_CELL)
 
     def detect(self, photo: Photo, crop: Crop, window: Quad, most: int) -> list[Detection]:
-        """The most likely comes first."""
+        """Return the cards in this window of the photo, the likeliest first."""
         grid = np.array([crop.width_px, crop.height_px]) // CELL_PX
         cells = np.dstack(np.meshgrid(*(np.arange(count) + 0.5 for count in grid))).reshape(-1, 2)
-        answers = self._answers(photo, crop, window)
-        scores, boxes = answers[:, 0].copy(), answers[:, 1:-1].copy()
-        boxes[:, :2] += cells
+        outputs = self._outputs(photo, crop, window)
+        scores, proposals = outputs[:, 0].copy(), outputs[:, 1:-1].copy()
+        proposals[:, :2] += cells
         found: list[Detection] = []
         while scores.max() > LEAST_SCORE and len(found) < most:
-            # Every cell on a card votes for its box.
-            best = boxes[scores.argmax()]
-            voters = np.hypot(*(boxes[:, :2] - best[:2]).T) < 0.4 * np.exp(best[2] + 1)
+            # Several cells propose the same card, so their proposals are averaged.
+            best = proposals[scores.argmax()]
+            voters = np.hypot(*(proposals[:, :2] - best[:2]).T) < 0.4 * np.exp(best[2] + 1)
             voters &= scores > LEAST_SCORE
-            mean = np.average(boxes[voters], axis=0, weights=np.exp(scores[voters].clip(max=4)))
-            presence, scores[voters] = probability(scores.max()), -np.inf
-            box = geometry.box(mean[:2], np.exp(mean[2:4] + 1), np.arctan2(mean[5], mean[4]) / 2)
-            quad = geometry.project(box / grid, UNIT_SQUARE, window)
-            found.append(Detection(quad, presence, *map(probability, mean[6:])))
+            votes = np.exp(scores[voters].clip(max=4))
+            mean = np.average(proposals[voters], axis=0, weights=votes)
+            is_a_card = probability(scores.max())
+            scores[voters] = -np.inf
+            size, angle = np.exp(mean[2:4] + 1), np.arctan2(mean[5], mean[4]) / 2
+            quad = geometry.project(geometry.box(mean[:2], size, angle) / grid, UNIT_SQUARE, window)
+            found.append(Detection(quad, is_a_card, *map(probability, mean[6:])))
         return found
 
     def part_features(self, photo: Photo) -> dict[str, float]:
-        """Signs that part of a card shows. They are alike however the camera is mounted."""
+        """Return the finder's log odds that part of a card shows.
+
+        Eight turns and mirrorings are averaged, so the way the camera is mounted does not matter.
+        """
         squares = (photo.square, geometry.flipped(photo.square))
         views = (np.roll(square, turns, axis=0) for square in squares for turns in range(4))
-        parts = (self._answers(photo, networks.SCENE, view)[:, -1] for view in views)
-        return {"finder": fmean(np.sort(each)[-CELLS_OF_A_CARD] for each in parts)}
+        grids = (self._outputs(photo, networks.SCENE, view)[:, -1] for view in views)
+        return {"finder": fmean(np.sort(cells)[-CELLS_OF_A_CARD] for cells in grids)}
 
-    def _answers(self, photo: Photo, crop: Crop, window: Quad) -> NDArray[np.float32]:
-        answers = self._network(images.standardise(photo.cut(crop, window)))
-        return answers.reshape(OUTPUTS_A_CELL, -1).T
+    def _outputs(self, photo: Photo, crop: Crop, window: Quad) -> NDArray[np.float32]:
+        outputs = self._network(images.standardise(photo.cut(crop, window)))
+        return outputs.reshape(OUTPUTS_A_CELL, -1).T
 
 
 @dataclass(frozen=True)
 class Outline:
+    """A card's exact corners, with the framer's two probabilities and the finder's detection."""
+
     quad: Quad
     is_a_card: float
-    """The framer's own probability, which the guess's adds to."""
-    face_down: float
-    guess: Detection
+    is_face_down: float
+    detection: Detection
 
     @property
-    def presence(self) -> float:
-        return self.guess.presence * self.is_a_card
+    def probability(self) -> float:
+        """The probability that the finder and the framer are both right that this is a card."""
+        return self.detection.is_a_card * self.is_a_card
 
     @property
     def odds(self) -> float:
-        """The finder's and the framer's log odds of a card, together."""
-        return log_odds(self.guess.presence) + log_odds(self.is_a_card)
+        """The sum of the finder's and the framer's log odds that this is a card."""
+        return log_odds(self.detection.is_a_card) + log_odds(self.is_a_card)
 
-    def holds_middle_of(self, quad: Quad, reach: float = 0.5) -> bool:
-        """`reach` is how far from this card's middle, in shares of its sides."""
+    def contains_middle_of(self, quad: Quad, reach: float = 0.5) -> bool:
+        """`reach` is the largest distance from this card's middle, as a share of its sides."""
         middle = geometry.project(quad.mean(axis=0, keepdims=True), self.quad, UNIT_SQUARE)
         return bool(np.abs(middle - 0.5).max() < reach)
 
+    def is_inside(self, photo: Photo) -> bool:
+        """Whether the card's middle is in the picture. The edge may cut the rest of it off."""
+        middle = self.quad.mean(axis=0)
+        return bool(np.all((middle > 0) & (middle < (photo.width_px, photo.height_px))))
+
 
 class Framer:
+    """Moves a rough rectangle's corners onto the card's own."""
+
     def __init__(self, weights: Path) -> None:
         self._network = Network("framer", weights, outputs=8 + len(CONTENTS))
 
-    def frame(self, photo: Photo, guess: Detection) -> Outline | None:
-        """None if the guess holds no card."""
-        quad = guess.quad
-        for _ in range(MOST_FRAMINGS):
+    def refine(self, photo: Photo, detection: Detection) -> Outline | None:
+        """Return the card's outline, or None if there is no card there after all."""
+        quad = detection.quad
+        for _ in range(MOST_REFINEMENTS):
             scores = self._network(images.standardise(photo.cut(networks.SURROUNDINGS, quad)))
             (contents,) = softmaxes(scores[8:], CONTENTS)
             if contents[NOTHING] > 0.9:
@@ -122,47 +139,50 @@ class Framer:
                 break
         if (is_a_card := 1 - contents[NOTHING]) < 0.5:
             return None
-        return Outline(quad, is_a_card, contents[FACE_DOWN] / is_a_card, guess)
+        return Outline(quad, is_a_card, contents[FACE_DOWN] / is_a_card, detection)
 
     def turned(self, photo: Photo, outline: Outline) -> Outline | None:
-        """The outline after a quarter turn, where perspective hides which side is the long one."""
+        """Return a nearly square outline after a quarter turn, and None for any other.
+
+        Seen at a slant, a card's short side can look like its long one.
+        """
         width, height = geometry.sides_px(outline.quad)
         if width < NEARLY_SQUARE * height:
             return None
-        return self.frame(photo, replace(outline.guess, quad=np.roll(outline.quad, 1, axis=0)))
+        return self.refine(photo, replace(outline.detection, quad=np.roll(outline.quad, 1, axis=0)))
 
 
 class Detector:
-    """The three networks that outline cards, and look for a second one under each."""
+    """The three networks that outline cards, and look for a second card under one."""
 
     def __init__(self, weights: Path) -> None:
         self.finder, self.framer = Finder(weights), Framer(weights)
         self._overlap = Network("overlap", weights, outputs=1)
 
     def outlines(self, photo: Photo, squares: list[Quad]) -> list[Outline]:
-        """The cards in these squares of the photo, the most likely first."""
+        """Return the cards in these squares of the photo, the likeliest first."""
         outlines: list[Outline] = []
         for square in squares:
-            for guess in self.finder.detect(photo, networks.SCENE, square, most=4):
-                if not _is_known(guess.quad, outlines):
-                    outline = self.framer.frame(photo, guess)
-                    if outline and not _is_known(outline.quad, outlines):
+            for detection in self.finder.detect(photo, networks.SCENE, square, most=4):
+                if not _is_already_found(detection.quad, outlines):
+                    outline = self.framer.refine(photo, detection)
+                    if outline and not _is_already_found(outline.quad, outlines):
                         outlines.append(outline)
-        outlines.sort(key=lambda outline: -outline.presence)
-        others = [each for each in outlines[1:] if _is_another_card(each, outlines[0])]
+        outlines.sort(key=lambda outline: -outline.probability)
+        others = [other for other in outlines[1:] if _is_another_card(photo, other, outlines[0])]
         return outlines[:1] + others
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
-        """Two networks' log odds that a second card lies under this one."""
+        """Return two networks' log odds that a second card is under this one."""
         (around,) = self._overlap(images.whiten(photo.cut(networks.NEIGHBOURHOOD, outline.quad)))
-        return {"overlap": float(around), "finder": log_odds(outline.guess.overlapped)}
+        return {"overlap": float(around), "finder": log_odds(outline.detection.is_overlapped)}
 
 
-def _is_another_card(other: Outline, best: Outline) -> bool:
+def _is_another_card(photo: Photo, other: Outline, best: Outline) -> bool:
     """Whether a second outline is a card too. Cards on one table look about the same size."""
     size = geometry.sides_px(other.quad)[1] / geometry.sides_px(best.quad)[1]
-    return other.presence > 0.3 and 0.5 < size < 2
+    return other.probability > 0.5 and 0.5 < size < 2 and other.is_inside(photo)
 
 
-def _is_known(quad: Quad, outlines: list[Outline]) -> bool:
-    return any(outline.holds_middle_of(quad) for outline in outlines)
+def _is_already_found(quad: Quad, outlines: list[Outline]) -> bool:
+    return any(outline.contains_middle_of(quad) for outline in outlines)

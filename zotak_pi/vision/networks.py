@@ -1,4 +1,4 @@
-"""Runs the shipped networks, and says what each is shown and can answer."""
+"""Runs the shipped networks, and defines each one's input crop and its classes."""
 
 import hashlib
 from contextlib import suppress
@@ -23,7 +23,7 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 NOTHING = "nothing"
 FOREIGN = "foreign"
-"""A mark shows, but it is none of a poker deck's."""
+"""A mark shows, but it is not a rank or a suit of a poker deck."""
 OTHER_INK = "other"
 COURT = "court"
 PICTURE = "picture"
@@ -37,9 +37,9 @@ SHAPES = (*SUITS, FOREIGN, NOTHING)
 INKS = ("black", "red", "blue", "green", OTHER_INK)
 
 CELL_PX = 16
-"""A finder divides what it is shown into squares of this side, and answers for each."""
+"""The finder divides its input into square cells of this side, and answers for each cell."""
 CELLS_OF_A_CARD = 3
-"""Part of a card shows if it is seen in this many of those squares."""
+"""Part of a card shows if it is seen in this many cells."""
 
 CORNER_UNIT = 0.1
 """The framer gives each corner's error in this fraction of the card's side."""
@@ -65,12 +65,14 @@ class Network:
             ((scores,),) = self._session.run(None, {self._input: planes})
             if len(scores) == self._outputs:
                 return np.asarray(scores)
-        raise ZotakError(f"{self._path} is another network: check the files' names")
+        raise ZotakError(
+            f"{self._path} is another network, by the number of its outputs: check the files' names"
+        )
 
 
 @cache
 def _load(path: Path) -> Any:
-    """Every thread shares one copy."""
+    """Load a network once, for all threads."""
     weights = path.read_bytes()
     try:
         return runtime.session_for(weights)
@@ -79,17 +81,17 @@ def _load(path: Path) -> Any:
 
 
 def model_digest(weights: Path = WEIGHTS) -> str:
-    """Covers the networks, and the numbers that are fitted to them."""
+    """Return a hash of the networks, and of the numbers that are fitted to them."""
     paths = sorted([*weights.glob("*.onnx"), *weights.glob("*.json")])
     parts = (part for path in paths for part in (path.name.encode(), path.read_bytes()))
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
-def softmaxes(scores: NDArray[Any], *questions: tuple[str, ...]) -> list[Probabilities]:
-    """Split a network's scores among its questions, and turn each part into probabilities."""
+def softmaxes(scores: NDArray[Any], *heads: tuple[str, ...]) -> list[Probabilities]:
+    """Split a network's scores among its heads, and turn each part into probabilities."""
     # For so few numbers, plain Python is quicker than NumPy.
     found, rest = [], scores.tolist()
-    for answers in questions:
+    for answers in heads:
         part, rest = rest[: len(answers)], rest[len(answers) :]
         best = max(part)
         total = sum(odds := [exp(score - best) for score in part])
@@ -105,5 +107,5 @@ def log_odds(chance: float) -> float:
     return float(2 * np.arctanh(np.clip(2 * chance - 1, -0.9999, 0.9999)))
 
 
-def likeliest(belief: Probabilities) -> str:
-    return max(belief, key=belief.__getitem__)
+def likeliest(probabilities: Probabilities) -> str:
+    return max(probabilities, key=probabilities.__getitem__)

@@ -1,4 +1,4 @@
-"""Reads the one card in a picture, or says why it will not."""
+"""Reads the one card in a picture, or gives the reason why it names none."""
 
 from dataclasses import dataclass, field
 from itertools import product
@@ -33,15 +33,15 @@ class Reading:
     card: Card | None = field(default=None, repr=False)
     confidence: float = 0
     is_askew: bool = field(default=False, kw_only=True)
-    """A calibrated box holds one card, which is out of place."""
+    """There is one card in a calibrated box, and it is out of place."""
     classification: Classification | None = field(default=None, repr=False)
-    """None unless there is one card, large and light enough to be looked at."""
+    """None unless there is one card, and it is large and bright enough to classify."""
     is_unfamiliar: bool = field(default=False, repr=False)
     """The networks named the card, decks are learnt, and it fits none of their templates."""
 
     @property
     def shows_a_face(self) -> bool:
-        """The finder may take an empty window for a card, but a window has no index."""
+        """Whether a card's index shows. An outline alone may be that of an empty window."""
         return bool(self.card or (self.classification and self.classification.shows_an_index))
 
 
@@ -61,15 +61,16 @@ class Recogniser:
         """Templates that may name a card which the networks cannot, or veto a clear mistake."""
 
     def read(self, picture: Picture, *, search: bool = True) -> Reading:
-        """With `search`, a picture that seems empty is searched in parts for a tiny card.
+        """Find the card in a picture, and name it.
 
-        A picture of a box needs no search, since its card is large.
+        With `search`, a picture that seems empty is searched in parts for a tiny card. A picture of
+        a box needs no search, since its card is large.
         """
         photo, detector = Photo(picture), self.detector
         outlines = detector.outlines(photo, [photo.square])
         if not outlines and search:
             outlines = detector.outlines(photo, _tiles(photo))
-        if not outlines and self.decisions.part.holds_for(detector.finder.part_features(photo)):
+        if not outlines and self.decisions.part.says_yes(detector.finder.part_features(photo)):
             return Reading(Sight.UNIDENTIFIED, "a card shows, but not its whole outline")
         if not outlines:
             return Reading(Sight.EMPTY, "no card is in the picture")
@@ -82,7 +83,7 @@ class Recogniser:
         return reading
 
     def _read_one(self, photo: Photo, outline: Outline) -> Reading:
-        if self.decisions.overlap.holds_for(self.detector.overlap_features(photo, outline)):
+        if self.decisions.overlap.says_yes(self.detector.overlap_features(photo, outline)):
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
         return self.read_card(photo, outline.quad)
 
@@ -95,16 +96,23 @@ class Recogniser:
         if images.paper_colour(body).max() < DARKEST_PAPER:
             return Reading(Sight.UNIDENTIFIED, "the card is too dark", (quad,))
         for predictions in self.classifiers.attempts(photo, quad, body):
-            decision = decide(predictions, self.decisions.trust)
-            if decision.is_beyond_doubt or decision is NO_INDEX:
+            decision = decide(predictions, self.decisions.pooling)
+            if decision.is_certain or decision is NO_INDEX:
                 break
-        found = Classification(photo, quad, body, predictions, self.decisions.trust, decision)
+        found = Classification(photo, quad, body, predictions, self.decisions.pooling, decision)
         if learnt := self.learnt:
             found = found.compared_with(learnt)
         decision = found.decision
         sight = Sight.CARD if decision.card else Sight.UNIDENTIFIED
-        details = (decision.card, decision.confidence, found, found.is_unfamiliar)
-        return Reading(sight, decision.reason, (quad,), *details)
+        return Reading(
+            sight,
+            decision.reason,
+            (quad,),
+            decision.card,
+            decision.confidence,
+            classification=found,
+            is_unfamiliar=found.is_unfamiliar,
+        )
 
 
 def _tiles(photo: Photo) -> list[Quad]:

@@ -1,4 +1,4 @@
-"""Decides whether an outline on the board is a face-up card. A card counts even without a name."""
+"""Decides whether an outline on the board is a face-up card, even if it cannot be identified."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ AGREED_OVERLAP = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """An outline in one picture that may be a card, and what the classifiers made of it."""
+    """An outline in one picture that may be a card, with the classifiers' answers."""
 
     quad: Quad
     features: Mapping[str, float] = field(repr=False)
@@ -41,22 +41,22 @@ class Candidate:
     def read(cls, recogniser: Recogniser, photo: Photo, outline: Outline) -> "Candidate":
         reading = recogniser.read_card(photo, outline.quad)
         result = reading.classification
-        # A card that is too small or too dark to be named still needs a score.
+        # A card that is too small or too dark to be identified still needs a score.
         predicted = (
             result.predictions if result else recogniser.classifiers.predict(photo, outline.quad)
         )
         marks = [-log_odds(index.rank[NOTHING]) for index in predicted.indices]
         features = {
-            "finder": log_odds(outline.guess.presence),
+            "finder": log_odds(outline.detection.is_a_card),
             "framer": log_odds(outline.is_a_card),
             "body": -log_odds(predicted.body[NOTHING]),
             "clearer index": max(marks),
             "other index": min(marks),
         }
-        framed, rough = outline.quad, outline.guess.quad
+        refined, detected = outline.quad, outline.detection.quad
         # Where no edge shows between two cards, the framer may slip onto the neighbour.
-        is_agreed = min(_overlap(framed, rough), _overlap(rough, framed)) > AGREED_OVERLAP
-        quad = framed if reading.card or is_agreed else rough
+        is_agreed = min(_overlap(refined, detected), _overlap(detected, refined)) > AGREED_OVERLAP
+        quad = refined if reading.card or is_agreed else detected
         best_guess = reading.card or (result.favourite if result else None)
         face = recogniser.decisions.face
         return cls(quad, features, face, reading.card, reading.reason, best_guess)
@@ -67,10 +67,13 @@ class Candidate:
         return self.face.log_odds(self.features)
 
     def is_a_card(self, others: Sequence["Candidate"]) -> bool:
-        return bool(self.card) or self.face.holds_for(self.features_among(others))
+        return bool(self.card) or self.face.says_yes(self.features_among(others))
 
     def features_among(self, others: Sequence["Candidate"]) -> dict[str, float]:
-        """A board's cards are of one size, and a board never has only two."""
+        """Return its features, with what the other outlines add to them.
+
+        A board's cards are all of one size, and a board never has only two.
+        """
         peers = [each for each in others if are_same_size(self.quad, each.quad)]
         return {
             **self.features,
@@ -83,18 +86,22 @@ class Candidate:
         return self.score > other.score - SCORE_SPREAD
 
     def contradicts(self, other: "Candidate") -> bool:
-        """Removing a name is safer than giving one, so a poorer view is enough for it."""
+        """Whether this read suggests a different card from the other's.
+
+        Withdrawing an identification is safer than making one, so a poorer view is enough.
+        """
         is_clear = self.score > other.score - 1.5 * SCORE_SPREAD
         return is_clear and self.best_guess not in (None, other.card)
 
-    def has_room(self, others: Sequence["Candidate"]) -> bool:
+    def fits_beside(self, others: Sequence["Candidate"]) -> bool:
         """Whether a card could lie here as well as the others."""
-        own = sum(_overlap(self.quad, other.quad) for other in others)
-        return max([own, *(_overlap(other.quad, self.quad) for other in others)]) <= MOST_OVERLAP
+        covered = sum(_overlap(self.quad, other.quad) for other in others)
+        covers = [_overlap(other.quad, self.quad) for other in others]
+        return max([covered, *covers]) <= MOST_OVERLAP
 
     @property
     def priority(self) -> tuple[bool, float]:
-        """Of two that overlap, a named one is kept first, and then the one that scores higher."""
+        """If two overlap, an identified one is kept first, and then the one that scores higher."""
         return bool(self.card), self.score
 
 

@@ -1,4 +1,4 @@
-"""Counts the face-up cards in one picture of a board, and names those that it can."""
+"""Counts the face-up cards in one picture of a board, and identifies those that it can."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,14 +29,14 @@ LEAST_OUTLINE_ODDS = 4
 @dataclass(frozen=True)
 class BoardReading:
     cards: Board
-    """None stands for a card that has no name. There may be more than five."""
+    """None is a card that is not identified. There may be more than five cards."""
     quads: tuple[Quad, ...]
     reasons: tuple[str | None, ...]
-    """Why each card has no name."""
+    """For each card, why it is not identified, or None."""
 
     @classmethod
     def of(cls, board: Sequence[Candidate]) -> "BoardReading":
-        """A deck has one of each card, so a name that comes twice is given to neither."""
+        """Make the reading of these cards. If two are read as one card, neither is identified."""
         names = [each.card for each in board]
         cards = tuple(card if names.count(card) == 1 else None for card in names)
         reasons = tuple(
@@ -62,22 +62,23 @@ class BoardReader:
         self._finder, self._framer = recogniser.detector.finder, recogniser.detector.framer
 
     def read(self, picture: Picture, *, in_region: bool = False) -> BoardReading:
-        """With `in_region`, the picture is the board's region, and every card in it counts.
+        """Read the longest row of cards in the picture.
 
-        Otherwise only the longest row of cards does.
+        With `in_region`, the picture is the board's region, and every card in it counts.
         """
         photo = Photo(picture)
-        found = [self.examine(photo, outline) for outline in self.find(photo, search=True)]
+        outlines = self.find_outlines(photo, search=True)
+        found = [self.classify(photo, outline) for outline in outlines]
         cards: list[Candidate] = []
-        for each in sorted(found, key=lambda each: each.priority, reverse=True):
-            others = [other for other in found if other is not each]
-            if each.is_a_card(others) and each.has_room(cards):
-                cards.append(each)
+        for candidate in sorted(found, key=lambda each: each.priority, reverse=True):
+            others = [other for other in found if other is not candidate]
+            if candidate.is_a_card(others) and candidate.fits_beside(cards):
+                cards.append(candidate)
         board = board_among([card.quad for card in cards], photo.middle, in_region=in_region)
-        return BoardReading.of([cards[at] for at in board])
+        return BoardReading.of([cards[index] for index in board])
 
-    def find(self, photo: Photo, *, search: bool = False) -> list[Outline]:
-        """The outlines that may be face-up cards. With `search`, tiny ones are found too."""
+    def find_outlines(self, photo: Photo, *, search: bool = False) -> list[Outline]:
+        """Return the outlines that may be face-up cards. With `search`, tiny ones are found too."""
         scale = (FIRST_PASS_PIXELS / (photo.width_px * photo.height_px)) ** 0.5
         detections = self._detect(photo, scale)
         if search and not _confident(detections):
@@ -88,14 +89,14 @@ class BoardReader:
                 detections = self._detect(photo, fmean(CARD_LENGTH_PX) / length_px)
         outlines: list[Outline] = []
         for detection in detections:
-            outline = self._framer.frame(photo, detection)
+            outline = self._framer.refine(photo, detection)
             if outline and not any(
-                each.holds_middle_of(outline.quad, SAME_PLACE) for each in outlines
+                each.contains_middle_of(outline.quad, SAME_PLACE) for each in outlines
             ):
                 outlines.append(outline)
-        return [each for each in outlines if _may_be_face_up(each) and _is_inside(each, photo)]
+        return [each for each in outlines if _may_be_face_up(each) and each.is_inside(photo)]
 
-    def examine(self, photo: Photo, outline: Outline) -> Candidate:
+    def classify(self, photo: Photo, outline: Outline) -> Candidate:
         """Classify an outline. One that is nearly square is also tried after a quarter turn."""
         first = Candidate.read(self._recogniser, photo, outline)
         turned = None if first.card else self._framer.turned(photo, outline)
@@ -111,17 +112,11 @@ class BoardReader:
 
 
 def _confident(detections: list[Detection]) -> list[Detection]:
-    """The detections that are probably cards, and have at least half the best one's log odds."""
-    least = max([0.0, *(log_odds(best.presence) / 2 for best in detections[:1])])
-    return [each for each in detections if log_odds(each.presence) > least]
+    """Return the detections that are probably cards, with at least half the top log odds."""
+    least = max([0.0, *(log_odds(best.is_a_card) / 2 for best in detections[:1])])
+    return [each for each in detections if log_odds(each.is_a_card) > least]
 
 
 def _may_be_face_up(outline: Outline) -> bool:
-    is_face_up = (outline.face_down + outline.guess.face_down) / 2 < 0.5
+    is_face_up = (outline.is_face_down + outline.detection.is_face_down) / 2 < 0.5
     return is_face_up and outline.odds > LEAST_OUTLINE_ODDS
-
-
-def _is_inside(outline: Outline, photo: Photo) -> bool:
-    """A card that the picture's edge cuts off counts if its outline's middle is in the picture."""
-    middle = outline.quad.mean(axis=0)
-    return bool(np.all((middle > 0) & (middle < (photo.width_px, photo.height_px))))

@@ -7,7 +7,7 @@ from zotak_pi.game.inputs import FLOP_CARDS
 from zotak_pi.vision.board.background import pixels_inside
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.rows import board_among, longest_row
-from zotak_pi.vision.board.tracks import STILL_FRAMES, Track, look_swept
+from zotak_pi.vision.board.tracks import STILL_FRAMES, Track, appear_swept
 from zotak_pi.vision.detect import Outline
 from zotak_pi.vision.images import Photo, Picture
 
@@ -71,7 +71,9 @@ class Tracker:
             self.counted = [track for track in self.counted if track in visible]
         hidden = [track for track in self.counted if track not in visible]
         for track in self.counted:
-            track.note_bare(track in hidden and look_swept([track], thumbnail, bare), seconds)
+            track.update_bare_time(
+                track in hidden and appear_swept([track], thumbnail, bare), seconds
+            )
         visible = sorted(visible, key=lambda each: each.accepted.priority, reverse=True)
         for index, track in enumerate(visible):
             is_due = track in self.pending and track.is_still(seconds)
@@ -124,9 +126,9 @@ class Tracker:
             if track and track.widths_from(outline.quad) <= reach:
                 track.frames, track.is_contradicted = track.frames + 1, False
                 if track.needs_reading(thumbnail):
-                    track.add_read(self._reader.examine(photo, outline), thumbnail)
+                    track.add_read(self._reader.classify(photo, outline), thumbnail)
                 return track
-        read = self._reader.examine(photo, outline)
+        read = self._reader.classify(photo, outline)
         return Track.of(read, outline.quad, pixels_inside(read.quad, photo), seconds)
 
     def _admit(self, track: Track, hidden: list[Track], clearer: list[Track]) -> bool:
@@ -135,7 +137,7 @@ class Tracker:
         away = hidden if old else [each for each in hidden if each.bare_since]
         others = [each.accepted for each in {*self.counted, *clearer} - {*away}]
         outlines = (track.accepted, replace(track.accepted, quad=track.quad))
-        if not (all(each.has_room(others) for each in outlines) and self.is_a_card(track)):
+        if not (all(each.fits_beside(others) for each in outlines) and self.is_a_card(track)):
             return False
         self.pending.remove(track)
         if old:

@@ -25,8 +25,8 @@ FEWEST_FOREGROUND_PIXELS = 8
 @dataclass(eq=False)
 class Track:
     accepted: Candidate
-    """The read that is reported. It gets a name when two reads in a row agree, and keeps that
-    name through reads that fail."""
+    """The read that is reported. The card is identified once two reads in a row agree, and a
+    later read that fails does not undo that."""
     latest: Candidate
     quad: Quad
     """Where it came to rest."""
@@ -43,7 +43,7 @@ class Track:
     is_gone: bool = False
     """A card that has gone is remembered, so that one which replaces it takes its position."""
     is_contradicted: bool = False
-    """Whether the latest read was of another card, so that it lost its name."""
+    """Whether the latest read was of another card, so that it is no longer identified."""
     is_left_over: bool = False
     """It stayed when the board beside it was swept, as shown hole cards do."""
 
@@ -59,7 +59,7 @@ class Track:
     def is_still(self, seconds: float) -> bool:
         return self.frames >= STILL_FRAMES and seconds - self.since >= STILL_SECONDS
 
-    def note_bare(self, is_bare: bool, seconds: float) -> None:
+    def update_bare_time(self, is_bare: bool, seconds: float) -> None:
         self.bare_since = (self.bare_since or seconds) if is_bare or self.is_gone else None
         self.is_gone |= seconds - (self.bare_since or seconds) >= STILL_SECONDS
 
@@ -71,7 +71,7 @@ class Track:
         is_agreed = bool(read.card and read.card == self.latest.card)
         self.is_contradicted = bool(self.accepted.card) and read.contradicts(self.accepted)
         self.is_left_over &= not self.is_contradicted
-        # A card that is half under a hand can be read as another, so a poorer view names nothing.
+        # A card that is half under a hand can be read as another, so a poorer view is ignored.
         if is_agreed and read.is_as_clear_as(self.accepted):
             self.accepted = read
         elif self.is_contradicted:
@@ -82,7 +82,10 @@ class Track:
         self.latest, self.thumbnail_when_named = read, thumbnail if is_agreed else None
 
     def may_be_table_print(self, bare: Picture) -> bool:
-        """A card can match a white table too, so one that is plainly a card is not."""
+        """Whether this outline may be print on the table, since its place looks bare.
+
+        On a white table a card looks bare too, so an outline that is plainly a card is not print.
+        """
         return not self.latest.is_a_card([]) and _share(bare, self.mask) > MATCHING_SHARE
 
     def remember_appearance(self, thumbnail: Picture, bare: Picture) -> None:
@@ -101,7 +104,7 @@ def mask_of_all(tracks: Sequence[Track]) -> Picture:
     return np.asarray(np.any([empty_mask(), *(track.mask for track in tracks)], axis=0))
 
 
-def look_swept(tracks: Sequence[Track], thumbnail: Picture, bare: Picture) -> bool:
+def appear_swept(tracks: Sequence[Track], thumbnail: Picture, bare: Picture) -> bool:
     """Whether the bare table shows where these cards lay.
 
     They are judged together, since chips may hide one card's place.
@@ -112,5 +115,6 @@ def look_swept(tracks: Sequence[Track], thumbnail: Picture, bare: Picture) -> bo
     return min(_share(bare, mask_of_all(tracks)), _share(bare, foreground)) > SWEPT_SHARE
 
 
-def _share(mask: Picture, of: Picture) -> float:
-    return float(mask[of].sum() / max(of.sum(), 1))
+def _share(mask: Picture, within: Picture) -> float:
+    """The share of the pixels of `within` that are set in the mask."""
+    return float(mask[within].sum() / max(within.sum(), 1))

@@ -11,7 +11,7 @@ from zotak_pi.vision.board.background import Background
 from zotak_pi.vision.board.reader import BoardReader, BoardReading
 from zotak_pi.vision.board.rows import is_region_set
 from zotak_pi.vision.board.tracker import Tracker
-from zotak_pi.vision.board.tracks import STILL_SECONDS, Track, look_swept, mask_of_all
+from zotak_pi.vision.board.tracks import STILL_SECONDS, Track, appear_swept, mask_of_all
 from zotak_pi.vision.framing import RECHECK_SECONDS, Framing
 from zotak_pi.vision.images import Photo, Picture, differ
 
@@ -65,7 +65,7 @@ class BoardWatcher:
         """Bring the tracks up to date. Returns the cards that are visible."""
         tracker, background = self._tracker, self._background
         # A board that has not been calibrated may be a small part of the picture.
-        outlines = self._reader.find(photo, search=not self._framing.region.corners)
+        outlines = self._reader.find_outlines(photo, search=not self._framing.region.corners)
         found = tracker.match(outlines, photo, thumbnail, seconds)
         if not background.is_known and tracker.sees_only_table_print:
             background.learn(thumbnail)
@@ -87,7 +87,7 @@ class BoardWatcher:
         return visible
 
     def _is_swept(self, thumbnail: Picture, bare: Picture, seconds: float) -> bool:
-        is_bare = look_swept(self._tracker.row, thumbnail, bare)
+        is_bare = appear_swept(self._tracker.row, thumbnail, bare)
         self._swept_since = min(self._swept_since, seconds) if is_bare else np.inf
         limit = HIDDEN_SECONDS if self._background.is_known else HIDDEN_SECONDS_WITHOUT_BACKGROUND
         has_timed_out = seconds - self._row_active_at > limit
