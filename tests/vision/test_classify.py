@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from zotak_pi.game.cards import DECK, Card
-from zotak_pi.vision.classify import Index, Pooling, Predictions, decide
+from zotak_pi.vision.classify import Index, Predictions, decide
+from zotak_pi.vision.decisions import Decisions, Pooling
 from zotak_pi.vision.networks import (
     BODIES,
     COURT,
