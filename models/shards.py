@@ -118,6 +118,15 @@ def _distracting(
             yield draw(rng, materials, cards)
 
 
+def _look_alikes(rng: Random, materials: Materials) -> Iterator[Scene]:
+    while True:
+        *faces, back = _deck(rng, materials, faces=3)
+        for _ in range(8):
+            top, other = rng.sample(faces, 2)
+            (under,) = rng.choices([None, other, back], [35, 45, 20])
+            yield from distractions.draw_alone_and_on_another(rng, materials, top, under)
+
+
 def _untidy_boards(rng: Random, materials: Materials) -> Iterator[Scene]:
     while True:
         *faces, back = _deck(rng, materials, faces=7)
@@ -156,6 +165,7 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "edges": (partial(_distracting, distractions.draw_at_the_edge, (0, 65, 35)), 4),
     "chips": (partial(_distracting, distractions.draw_with_chips, (50, 32, 18)), 4),
     "piles": (_piles, 9),
+    "look-alikes": (_look_alikes, 40),
     "aces": (_aces, 8),
     "untidy-boards": (_untidy_boards, 7),
     "true-cards": (_true_cards, 0),

@@ -4,7 +4,7 @@ Each function lays the cards that it is given on top of one another. Training gi
 cards as well as single cards, or a network would learn that a finger, say, means only one card.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -30,6 +30,22 @@ def draw_on_print(rng: Random, materials: Materials, cards: Sequence[PrintedCard
         picture = printed_table(rng, materials, size, quads[:1], rng.randint(1, 4))
         if (table := Tabletop(rng, picture, cards, quads)).matches_its_label():
             return table.as_box()
+
+
+def draw_alone_and_on_another(
+    rng: Random, materials: Materials, top: PrintedCard, under: PrintedCard | None
+) -> Iterator[Scene]:
+    """A card among print: first alone, and then on the other card, if there is one.
+
+    The print is the same both times, so that only the second card tells the two scenes apart.
+    """
+    (quad,) = _overlapping(rng, 1)
+    offset_mm = rng.choice([None, rng.uniform(15, 62)])
+    quads, size = with_room(rng, [quad, placed_under(rng, quad, offset_mm)])
+    picture = printed_table(rng, materials, size, quads[:1], rng.randint(1, 4))
+    yield Tabletop(rng, picture.copy(), [top], quads[:1]).as_box()
+    if under and (table := Tabletop(rng, picture, [top, under], quads)).matches_its_label():
+        yield table.as_box()
 
 
 def draw_under_fingers(rng: Random, materials: Materials, cards: Sequence[PrintedCard]) -> Scene:

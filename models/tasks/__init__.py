@@ -35,8 +35,8 @@ TASKS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        cycles=(9_000, 21_000),
-        mix={"heaps": 1, "close-ups": 1, "scenes": 1, "aces": 1} | dict.fromkeys(HARD_BOXES, 2),
+        cycles=(26_000,),
+        mix={"heaps": 1, "scenes": 1, "aces": 1, "look-alikes": 2} | dict.fromkeys(HARD_BOXES, 2),
     ),
     "finder": Task(
         partial(networks.finder, OUTPUTS_A_CELL),

@@ -9,23 +9,39 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from models.generator.paint import any_colour, noise
 from models.generator.scenes import Scene
 from models.networks import Overlap
 from models.tasks.examples import Examples, misplaced
 from zotak_pi.vision import images, networks
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project
-from zotak_pi.vision.images import Photo
+from zotak_pi.vision.images import Photo, Picture
 
 
 def examples(rng: Random, scene: Scene) -> Examples:
-    if scene.is_cut_off or not scene.subjects:
+    shows_only_a_corner = scene.is_cut_off and not scene.is_partly_hidden
+    if shows_only_a_corner or not scene.subjects:
         return
-    photo, heap = Photo(scene.picture), scene.quads if scene.overlapping else scene.quads[:1]
+    picture, heap = scene.picture, scene.quads if scene.overlapping else scene.quads[:1]
+    if rng.random() < 0.07:
+        _draw_rim(rng, picture, heap[0])
+    photo = Photo(picture)
+    # The framer has to guess the corners that it cannot see, so it is less exact on those cards.
+    errors = [0.012, 0.025, 0.05] if scene.is_partly_hidden else [0.006, 0.012, 0.025]
     for _ in range(2):
-        quad = misplaced(rng, _as_framed(rng, heap), rng.choice([0.006, 0.012, 0.025]))
+        quad = misplaced(rng, _as_framed(rng, heap), rng.choice(errors))
         cut = photo.cut(networks.NEIGHBOURHOOD, quad)
         target = np.append(len(heap) > 1, _marks(photo, heap, networks.NEIGHBOURHOOD.corners(quad)))
         yield images.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
+
+
+def _draw_rim(rng: Random, picture: Picture, quad: Quad) -> None:
+    """Draw a sleeve, a dark border or a hard shadow, which parts a card from the one under it."""
+    width, shift = rng.uniform(0.015, 0.07), noise(rng, 2, 1)[0, :, 0].clip(-1, 1)
+    outer = project((UNIT_SQUARE * 2 - 1 + shift / 2) * width + UNIT_SQUARE, UNIT_SQUARE, quad)
+    colour = np.multiply(any_colour(rng), rng.choice([0.2, 0.4, 1])).tolist()
+    rings = [corners.round().astype(np.int32) for corners in (outer, quad)]
+    cv2.fillPoly(picture, rings, colour, cv2.LINE_AA)
 
 
 def _as_framed(rng: Random, heap: Any) -> Quad:
