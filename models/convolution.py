@@ -22,10 +22,10 @@ class Convolution(nn.Conv2d):
         if pictures.is_cuda or not self.training:
             return super().forward(pictures)
         pictures, weight = pictures.to(PRECISION), self.weight.to(PRECISION)
-        return _ByMatrices.apply(pictures, weight, self.stride[0]).float()
+        return _QuickBackward.apply(pictures, weight, self.stride[0]).float()
 
 
-class _ByMatrices(torch.autograd.Function):
+class _QuickBackward(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, pictures: Tensor, weight: Tensor, stride: int) -> Tensor:
         context.save_for_backward(pictures, weight)
@@ -33,24 +33,33 @@ class _ByMatrices(torch.autograd.Function):
         return functional.conv2d(pictures, weight, None, stride, 1)
 
     @staticmethod
-    def backward(context: Any, slope: Tensor) -> tuple[Tensor | None, Tensor, None]:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, None]:
         (pictures, weight), stride = context.saved_tensors, context.stride
-        count, after, rows, columns = slope.shape
-        flat_slope = slope.permute(0, 2, 3, 1).reshape(-1, after)
-        padded = functional.pad(pictures.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
-        patches = padded.unfold(1, 3, stride).unfold(2, 3, stride).permute(0, 1, 2, 4, 5, 3)
-        by_weight = patches.reshape(len(flat_slope), -1).T @ flat_slope
-        by_weight = by_weight.view(3, 3, -1, after).permute(3, 2, 0, 1)
+        of_weight = _gradient_of_weight(pictures, gradient, stride)
         if not context.needs_input_grad[0]:
-            return None, by_weight, None
-        if stride == 1:
-            turned = weight.flip(2, 3).transpose(0, 1)
-            return functional.conv2d(slope, turned, None, 1, 1), by_weight, None
-        by_patch = flat_slope @ weight.permute(0, 2, 3, 1).reshape(after, -1)
-        by_patch = by_patch.view(count, rows, columns, 3, 3, -1)
-        padded.zero_()
-        for y in range(3):
-            for x in range(3):
-                taps = padded[:, y : y + rows * stride : stride, x : x + columns * stride : stride]
-                taps += by_patch[:, :, :, y, x]
-        return padded[:, 1:-1, 1:-1].permute(0, 3, 1, 2), by_weight, None
+            return None, of_weight, None
+        return _gradient_of_pictures(weight, gradient, stride), of_weight, None
+
+
+def _gradient_of_weight(pictures: Tensor, gradient: Tensor, stride: int) -> Tensor:
+    """Multiply the pictures' 3 x 3 patches by the output's gradient, as two matrices."""
+    count, channels, rows, columns = pictures.shape
+    # With the batch as the last axis, the patches are copied in long runs, which is quick.
+    batch_last = pictures.permute(0, 2, 3, 1).reshape(count, -1).T.contiguous()
+    padded = functional.pad(batch_last.view(rows, columns, channels, count), (0, 0, 0, 0, 1, 1, 1, 1))
+    patches = padded.unfold(0, 3, stride).unfold(1, 3, stride).permute(2, 4, 5, 0, 1, 3)
+    product = patches.reshape(channels * 9, -1) @ gradient.permute(2, 3, 0, 1).flatten(0, 2)
+    return product.view(channels, 3, 3, -1).permute(3, 0, 1, 2)
+
+
+def _gradient_of_pictures(weight: Tensor, gradient: Tensor, stride: int) -> Tensor:
+    """Convolve the output's gradient with the weight, turned round."""
+    if stride == 1:
+        return functional.conv2d(gradient, weight.flip(2, 3).transpose(0, 1), None, 1, 1)
+    # Each pixel of a 2 x 2 block meets its own part of the weight, so each gets its own kernel.
+    (count, _, rows, columns), (after, before, _, _) = gradient.shape, weight.shape
+    kernels = functional.pad(weight, (1, 0, 1, 0)).view(after, before, 2, 2, 2, 2).flip(2, 4)
+    kernels = kernels.permute(3, 5, 1, 0, 2, 4).reshape(4 * before, after, 2, 2)
+    blocks = functional.conv2d(gradient, kernels, None, 1, 1)[:, :, 1:, 1:].permute(0, 2, 3, 1)
+    pixels = blocks.unflatten(3, (2, 2 * before)).transpose(2, 3)
+    return pixels.reshape(count, 2 * rows, 2 * columns, before).permute(0, 3, 1, 2)

@@ -39,9 +39,14 @@ class Muon(torch.optim.Optimizer):
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
-    """By five Newton-Schulz steps, with the coefficients that Muon's authors published."""
+    """Take five Newton-Schulz steps, with the coefficients that Muon's authors published.
+
+    The steps are taken on the matrix times its transpose, which is much smaller than the matrix.
+    """
     matrix = matrix / (matrix.norm() + 1e-7)
+    gram = matrix @ matrix.T
+    product = identity = torch.eye(len(gram), device=gram.device)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
-    return matrix
+        step = 3.4445 * identity - 4.775 * gram + 2.0315 * gram @ gram
+        product, gram = step @ product, step @ gram @ step
+    return product @ matrix

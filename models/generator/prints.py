@@ -57,7 +57,7 @@ def printed_table(
         Printer.glow: 0.6,
         Printer.paper: 2,
         Printer.panel: 1.5,
-        Printer.headline: 2.5,
+        Printer.headline: 3.5,
         Printer.betting_spots: 1.2,
         Printer.lines: 2,
         Printer.logo: 1.5,
@@ -132,11 +132,10 @@ class Printer:
         letters = np.vstack([np.pad(row, height // 10) for row in rows])
         letters = cv2.dilate(letters, np.ones((1 + rng.randint(0, height // 8),) * 2, np.uint8))
         edge = rng.choice([None, (30, 30, 45), any_colour(rng)])
-        self._stamp(letters, self._ink(), centre, degrees, edge=edge)
-        if rng.random() < 0.45:
-            fill = ornaments.hatching(
-                rng, letters.shape[1], len(letters), self._length(0.025, 0.08)
-            )
+        self._stamp(letters, self._ink(), centre, degrees, edge, rng.choice([0.03, 0.1]))
+        if rng.random() < 0.55:
+            fill = ornaments.hatching(rng, *letters.shape[::-1], self._length(0.025, 0.08))
+            fill = rng.choice([fill, cv2.bitwise_not(fill)])
             self._stamp(cv2.min(letters, fill), edge or any_colour(rng), centre, degrees)
 
     def betting_spots(self) -> None:
@@ -196,11 +195,17 @@ class Printer:
         return page
 
     def _stamp(
-        self, mask: Mask, ink: Colour, centre: Point, degrees: float, edge: Colour | None = None
+        self,
+        mask: Mask,
+        ink: Colour,
+        centre: Point,
+        degrees: float,
+        edge: Colour | None = None,
+        widest_edge: float = 0.03,
     ) -> None:
         mask = rotated(mask, degrees)
         if edge:
-            reach = min(self._length(0.005, 0.03), 5)
+            reach = min(self._length(0.005, widest_edge), 12)
             stamp(self.picture, thickened(mask, reach), edge, centre)
         stamp(self.picture, mask, ink, centre)
 
