@@ -17,7 +17,7 @@ from models.generator.paint import (
 )
 from models.generator.press import Press
 from models.generator.subjects import Subject
-from zotak_pi.vision.networks import NOTHING
+from zotak_pi.vision.networks import FOREIGN, NOTHING
 
 
 class AcePress(Press):
@@ -36,10 +36,12 @@ class AcePress(Press):
         if rng.random() < 0.3:
             bottom = self._ribbon(width, bottom + rng.uniform(-12, 12), ink)
         self._makers_name(top, bottom, ink)
-        if subject.shape == NOTHING:
+        if subject.shape == NOTHING and rng.random() < 0.5:
             self._crest(width, height, centre, ink)
         else:
-            self._engraved_pip(self._outline(subject.shape, width, height), centre, ink, trim)
+            # Artwork may also be an engraved shield or gem, which must not be taken for a suit.
+            shape = FOREIGN if subject.shape == NOTHING else subject.shape
+            self._engraved_pip(self._outline(shape, width, height), centre, ink, trim)
 
     def _outline(self, suit: str, width: int, height: int) -> Mask:
         pip = cv2.resize(self.pip(suit), (width, height))

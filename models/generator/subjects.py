@@ -75,6 +75,6 @@ def ornate_ace(rng: Random) -> Subject:
     Half are not spades, so that the body network must read the pip's outline and cannot
     take ornament to mean spades. Artwork with no pip in it is a picture, which names no suit.
     """
-    (shape,) = rng.choices(["s", "c", "d", "h", NOTHING], [50, 14, 11, 14, 11])
+    (shape,) = rng.choices(["s", "c", "d", "h", NOTHING], [48, 12, 11, 12, 17])
     body = PICTURE if shape == NOTHING else "A"
     return replace(mismatched_face(rng), body=body, shape=shape, is_ornate=True)
