@@ -1,4 +1,4 @@
-"""A 3 x 3 convolution whose gradients are plain matrix products.
+"""A 3 x 3 convolution with a quicker backward pass.
 
 PyTorch's own backward pass has no tuned kernel on 64-bit Arm. There a step of the overlap network
 took 610 ms with it and 250 ms with this one, and a step of the others 1.6 to 2.1 times as long.
@@ -46,7 +46,9 @@ def _gradient_of_weight(pictures: Tensor, gradient: Tensor, stride: int) -> Tens
     count, channels, rows, columns = pictures.shape
     # With the batch as the last axis, the patches are copied in long runs, which is quick.
     batch_last = pictures.permute(0, 2, 3, 1).reshape(count, -1).T.contiguous()
-    padded = functional.pad(batch_last.view(rows, columns, channels, count), (0, 0, 0, 0, 1, 1, 1, 1))
+    padded = functional.pad(
+        batch_last.view(rows, columns, channels, count), (0, 0, 0, 0, 1, 1, 1, 1)
+    )
     patches = padded.unfold(0, 3, stride).unfold(1, 3, stride).permute(2, 4, 5, 0, 1, 3)
     product = patches.reshape(channels * 9, -1) @ gradient.permute(2, 3, 0, 1).flatten(0, 2)
     return product.view(channels, 3, 3, -1).permute(3, 0, 1, 2)

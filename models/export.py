@@ -31,7 +31,7 @@ def export(network: nn.Module, path: Path, batches: Sequence[Tensor], *, any_siz
 
 
 def quantise(exact: Path, path: Path, batches: Sequence[Tensor]) -> None:
-    """The examples show what range of values each layer needs."""
+    """Convert the convolutions to 8 bits. The batches show the range of values in each layer."""
     graph = onnx.load(exact).graph
     shapes = {each.name: each.dims for each in graph.initializer}
     # The last layers cost little, and give corners and odds that 8 bits would blur.

@@ -7,7 +7,7 @@ from models.convolution import Convolution
 
 
 def trunk(*stages: tuple[int, int], before: int = 3) -> nn.Sequential:
-    """Convolutions, each given as its channels and its stride."""
+    """Stack 3 x 3 convolutions. Each stage gives its output channels and its stride."""
     layers: list[nn.Module] = []
     for channels, stride in stages:
         convolution = Convolution(before, channels, stride)
@@ -16,8 +16,8 @@ def trunk(*stages: tuple[int, int], before: int = 3) -> nn.Sequential:
     return nn.Sequential(*layers)
 
 
-class Judge(nn.Module):
-    """Sums up a cut-out by where its features lie, and by which are there at all."""
+class CropNetwork(nn.Module):
+    """Gives one answer for a whole crop, from where its features lie and from their maxima."""
 
     def __init__(self, stages: list[tuple[int, int]], cells: tuple[int, int], outputs: int) -> None:
         super().__init__()
@@ -38,16 +38,16 @@ class Judge(nn.Module):
 
 
 class Overlap(nn.Module):
-    """Marks where a second card shows, and judges by the strongest signs.
+    """Gives the log odds that a second card is under the one in its crop.
 
     One card looks much the same after a half turn, and two do not, even where no edge shows between
-    them. So it looks at each end of the cut-out the same way up, and at how the two ends differ.
-    The marks are given only in training, where they teach it far sooner than the verdict alone.
+    them. So it looks at each end of the crop the same way up, and at how the two ends differ.
+    In training it also marks the cells in which each card shows, which speeds up its learning.
     """
 
     END_PX = 80
     CELLS = (5, 7)
-    """Of each end."""
+    """The rows and columns of cells into which each end is divided."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -73,7 +73,7 @@ class Overlap(nn.Module):
 
 
 def framer(outputs: int) -> nn.Module:
-    return Judge([(8, 2), (24, 2), (40, 2), (40, 1), (64, 2), (64, 1)], (7, 6), outputs)
+    return CropNetwork([(8, 2), (24, 2), (40, 2), (40, 1), (64, 2), (64, 1)], (7, 6), outputs)
 
 
 def finder(outputs: int) -> nn.Module:
@@ -82,8 +82,8 @@ def finder(outputs: int) -> nn.Module:
 
 
 def body(outputs: int) -> nn.Module:
-    return Judge([(12, 2), (24, 2), (48, 2), (48, 1), (64, 2), (64, 1)], (8, 6), outputs)
+    return CropNetwork([(12, 2), (24, 2), (48, 2), (48, 1), (64, 2), (64, 1)], (8, 6), outputs)
 
 
 def index(outputs: int) -> nn.Module:
-    return Judge([(16, 2), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2)], (6, 4), outputs)
+    return CropNetwork([(16, 2), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2)], (6, 4), outputs)

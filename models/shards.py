@@ -31,7 +31,7 @@ SCENES_A_SHARD = 1000
 
 
 def generate(materials: Materials, shard: Path) -> None:
-    """Its name is the seed, and its ending is the kind. It is written whole or not at all."""
+    """Draw and write one shard. The file's name is its seed, and its suffix is its kind."""
     draw, _ = KINDS[shard.suffix.lstrip(".")]
     scenes = list(itertools.islice(draw(Random(shard.name), materials), SCENES_A_SHARD))
     unfinished = shard.with_name(f"{shard.name}.new")
@@ -52,7 +52,7 @@ def _scenes(rng: Random, materials: Materials) -> Iterator[Scene]:
 
 
 def _close_ups(rng: Random, materials: Materials) -> Iterator[Scene]:
-    """Each has letters and pips of its own."""
+    """Each card has its own letters and pips, so that the classifiers see many designs."""
     while True:
         subject = mismatched(rng)
         if not subject.is_back and rng.random() < 0.1:

@@ -31,7 +31,7 @@ class Run:
 
     @property
     def folder(self) -> Path:
-        """Holds its checkpoints and its networks."""
+        """The folder for this run's checkpoints and networks."""
         return self.work / f"seed-{self.seed}-effort-{self.effort:g}"
 
     def shards_of(self, kind: str) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Trains one network. A run that is stopped goes on from its last checkpoint."""
+"""Trains one network. A run that is stopped resumes from its last checkpoint."""
 
 import itertools
 import time
@@ -20,7 +20,7 @@ from models.tasks import Task
 BATCH = 64
 STEPS_A_CHECKPOINT = 250
 WARM_UP = 0.03
-"""The learning rate rises for this share of each cycle, and then falls to nothing."""
+"""The learning rate rises for this share of each cycle, and then falls to zero."""
 BATCHES_TO_EXPORT = 8
 
 
@@ -40,7 +40,10 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
 
 
 def train(task: Task, scenes: Sequence[Scene], seed: int, path: Path, *, loaders: int = 0) -> None:
-    """Writes the network to `path`. With `loaders` to prepare its batches, it trains on the GPU."""
+    """Train a network and write it to `path`.
+
+    If `loaders` is above zero, it trains on the GPU, and that many processes prepare the batches.
+    """
     torch.manual_seed(seed)
     device, checkpoint = "cuda" if loaders else "cpu", path.with_suffix(".checkpoint")
     network = task.network().to(device, memory_format=torch.channels_last)

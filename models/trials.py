@@ -1,4 +1,4 @@
-"""Scenes of true cards and of impostors, for fitting and for measuring."""
+"""Scenes of ordinary cards, and of things that must not be named, for fitting and measuring."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from zotak_pi.vision.networks import COURT, FOREIGN, NOTHING, PICTURE
 
 
 def hard_scenes(rng: Random, materials: Materials, count: int) -> Iterator[tuple[str, Scene]]:
-    """Each scene with the name of its kind."""
+    """Yield each scene with the name of its kind."""
     for _ in range(count):
         card, other = rng.sample(DECK, 2)
         plain = true_card(card)

@@ -1,4 +1,4 @@
-"""Fits the pooling in each classifier, and the doubt at which a card is no longer named."""
+"""Fits the weight of each classifier's answer, and the threshold for naming a card."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,7 +24,8 @@ from zotak_pi.vision.decisions import Pooling
 from zotak_pi.vision.detect import Detector
 from zotak_pi.vision.images import Photo
 
-# Generated cards share fewer mistakes between their marks than real ones, hence the low ceilings.
+# The marks of a real card share more mistakes than those of a generated one. The upper bounds
+# therefore stop the fit from counting them as independent.
 BOUNDS = dict.fromkeys(("rank", "suit", "kind", "count", "pips", "ink"), (0.2, 1.5))
 BOUNDS |= dict.fromkeys(("second_corner", "second_shape"), (0, 0.5))
 
@@ -38,7 +39,7 @@ class Case(NamedTuple):
 def fit_pooling(
     detector: Detector, weights: Path, scenes: Iterable[Scene], misnamed: float
 ) -> Pooling:
-    """At most the share `misnamed` of the cards that it names are expected to be others."""
+    """Fit the pooling so that at most the share `misnamed` of the named cards is wrong."""
     cases = list(cases_in(detector, Classifiers(weights), scenes))
     pooling = _likeliest([each for each in cases if networks.NOTHING not in (each.rank, each.suit)])
     return pooling.model_copy(update={"max_error": _max_error(cases, pooling, misnamed)})
@@ -47,7 +48,7 @@ def fit_pooling(
 def cases_in(
     detector: Detector, classifiers: Classifiers, scenes: Iterable[Scene]
 ) -> Iterator[Case]:
-    """Each card that lies alone and is outlined, as the recogniser sees one that is in doubt."""
+    """Yield the second, better predictions for each card that lies alone and is outlined."""
     for scene in (scene for scene in scenes if len(scene.subjects) == 1):
         photo, (subject,) = Photo(scene.picture), scene.subjects
         if len(outlines := detector.outlines(photo, [photo.square])) == 1:
@@ -57,7 +58,7 @@ def cases_in(
 
 
 def _likeliest(cases: Sequence[Case]) -> Pooling:
-    """The pooling under which the true cards are likeliest."""
+    """Return the pooling under which the true cards are likeliest."""
     each = [vars(Penalties.of(case.predictions)) for case in cases]
     stacked: dict[str, Any] = {
         name: np.stack([penalties[name] for penalties in each], axis=-3) for name in each[0]
@@ -67,16 +68,19 @@ def _likeliest(cases: Sequence[Case]) -> Pooling:
     def pooling_of(values: NDArray[Any]) -> Pooling:
         return Pooling(**dict(zip(BOUNDS, values.tolist(), strict=True)))
 
-    def surprise(values: NDArray[Any]) -> float:
+    def cross_entropy(values: NDArray[Any]) -> float:
         chances = chances_of(pooled(Penalties(**stacked), pooling_of(values)))
         return float(-np.log(chances[np.arange(len(cases)), rows, columns] + 1e-12).mean())
 
     bounds = list(BOUNDS.values())
-    return pooling_of(minimize(surprise, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
+    return pooling_of(minimize(cross_entropy, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
 
 
 def _max_error(cases: Sequence[Case], pooling: Pooling, misnamed: float) -> float:
-    """Misreads are too few to count, so the doubts that were fitted to them are summed instead."""
+    """Return the highest threshold at which the expected share of misreads is `misnamed`.
+
+    Real misreads are too few to count, so each card's probability of a mistake is summed instead.
+    """
     lenient = pooling.model_copy(update={"max_error": 0.5})
     named = sorted(
         (1 - decision.confidence, str(decision.card) != case.rank + case.suit)

@@ -1,4 +1,4 @@
-"""The two classifiers: the index and the body."""
+"""The examples and the loss of the two classifiers: the index network and the body network."""
 
 from collections.abc import Iterator
 from random import Random
@@ -20,11 +20,11 @@ from zotak_pi.vision.images import Photo
 
 BODY = [len(networks.BODIES), len(networks.SHAPES)]
 INDEX = [len(networks.INDEX_RANKS), len(networks.SHAPES), len(networks.INKS)]
-"""How many answers each of a classifier's questions has."""
+"""The number of classes in each of a classifier's heads."""
 
 
 def _cuts(rng: Random, scene: Scene, crop: Crop) -> Iterator[tuple[NDArray[Any], bool]]:
-    """The top card both ways up, each with whether it has kept its colour."""
+    """Yield a crop of the top card each way up, with whether that crop is still in colour."""
     photo = Photo(scene.picture)
     for quad in (scene.quads[0], half_turn(scene.quads[0])):
         error = rng.uniform(0.004, rng.choice([0.016, 0.016, 0.026]))
@@ -35,7 +35,7 @@ def _cuts(rng: Random, scene: Scene, crop: Crop) -> Iterator[tuple[NDArray[Any],
 
 
 def _shows_a_whole_card(scene: Scene) -> bool:
-    """A classifier that was asked for marks which it cannot see would learn to guess them."""
+    """Other scenes are left out, since a classifier would learn to guess the hidden marks."""
     return bool(scene.subjects) and not scene.is_cut_off and not scene.is_partly_hidden
 
 
@@ -57,7 +57,7 @@ def index_examples(rng: Random, scene: Scene) -> Examples:
         rank, suit = networks.INDEX_RANKS.index(subject.rank), networks.SHAPES.index(subject.suit)
         yield cut, np.array([rank, suit, ink])
     if rng.random() < 0.05:
-        # A card framed sideways shows its marks lying down, and they are no index.
+        # If a card is outlined sideways, its marks lie on their sides and must not be read.
         sideways = Photo(scene.picture).cut(networks.INDEX, np.roll(scene.quads[0], 1, axis=0))
         nothing = networks.INDEX_RANKS.index(networks.NOTHING)
         yield images.whiten(sideways), np.array([nothing, IGNORED, IGNORED])

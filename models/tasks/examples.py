@@ -1,4 +1,4 @@
-"""What every network's examples have in common."""
+"""The types and helpers that all the networks' examples use."""
 
 from collections.abc import Iterator
 from random import Random
@@ -12,8 +12,9 @@ from zotak_pi.vision import geometry
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project
 
 Examples: TypeAlias = Iterator[tuple[NDArray[Any], NDArray[Any]]]
-"""Each is a cut-out and its target."""
+"""Each example is a crop and its target."""
 IGNORED = -100
+"""A target with this value adds nothing to the loss."""
 ENOUGH_SHOWN = 0.55
 """A card on a board must be found if this share of it can be seen."""
 
@@ -23,7 +24,7 @@ def misplaced(rng: Random, quad: Quad, error: float) -> Quad:
 
 
 def rough_box(rng: Random, quad: Quad, roughness: float) -> Quad:
-    """A rectangle about as far from the card as the finder's boxes are."""
+    """Return a rectangle that misses the card by about as much as the finder's do."""
     size = np.array(geometry.sides_px(quad))
     down = quad[2] + quad[3] - quad[0] - quad[1]
     slips = noise(rng, 6, 1)[0, :, 0] * roughness

@@ -1,4 +1,4 @@
-"""The finder, which says roughly where each card lies, in a box or on the board."""
+"""The examples and the loss of the finder, which says roughly where each card lies."""
 
 from random import Random
 from typing import Any, NamedTuple
@@ -66,7 +66,7 @@ def _on_board(rng: Random, scene: Scene) -> tuple[Quad, list[_Card]]:
 
 
 def _example(photo: Photo, window: Quad, cards: list[_Card]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The first card lies on top."""
+    """Return the crop of this window, with its target. The first card is the top one."""
     grid = np.array([networks.SCENE.width_px, networks.SCENE.height_px]) // CELL_PX
     cells = np.dstack(np.meshgrid(*(np.arange(count) + 0.5 for count in grid)))
     target = np.zeros((WEIGHT + 1, *cells.shape[:2]), np.float32)
@@ -104,21 +104,23 @@ def _mark_card(target: NDArray[Any], cells: NDArray[Any], card: _Card) -> None:
 
 def loss(output: Tensor, target: Tensor) -> Tensor:
     weight = target[:, WEIGHT]
-    presence = _surprise(output[:, MIDDLE], target[:, MIDDLE], 0.12 + weight)
+    presence = _cross_entropy(output[:, MIDDLE], target[:, MIDDLE], 0.12 + weight)
     error = functional.smooth_l1_loss(output[:, BOX], target[:, BOX], reduction="none", beta=0.05)
     importance = output.new_tensor([0.8, 0.8, 2, 2, 1.5, 1.5])[:, None, None]
     boxes = ((error * importance).sum(dim=1) * weight).sum()
-    flags = _surprise(output[:, FLAGS], target[:, FLAGS], weight[:, None])
-    parts = _surprise(output[:, PART], target[:, PART], 0.1)
+    flags = _cross_entropy(output[:, FLAGS], target[:, FLAGS], weight[:, None])
+    parts = _cross_entropy(output[:, PART], target[:, PART], 0.1)
 
     # A few cells decide whether a box is empty, so they are scored again.
     deciding = output[:, PART].flatten(1).topk(CELLS_OF_A_CARD).values[:, -1]
     cells = target[:, PART].sum(dim=(1, 2))
-    emptiness = _surprise(deciding, cells.clamp(max=1), (cells == 0) | (cells > CELLS_OF_A_CARD))
+    emptiness = _cross_entropy(
+        deciding, cells.clamp(max=1), (cells == 0) | (cells > CELLS_OF_A_CARD)
+    )
     return (presence + boxes + flags + parts + emptiness) / len(output)
 
 
-def _surprise(log_odds: Tensor, truth: Tensor, weight: Tensor | float) -> Tensor:
+def _cross_entropy(log_odds: Tensor, truth: Tensor, weight: Tensor | float) -> Tensor:
     each = functional.binary_cross_entropy_with_logits(
         log_odds, truth.clamp(min=0), reduction="none"
     )

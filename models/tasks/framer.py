@@ -1,4 +1,4 @@
-"""The framer, which tightens a rough box around a card."""
+"""The examples and the loss of the framer, which moves a rough rectangle onto a card's corners."""
 
 from random import Random
 from typing import Any
@@ -22,7 +22,7 @@ def examples(rng: Random, scene: Scene) -> Examples:
         return
     photo = Photo(scene.picture)
     if not scene.subjects:
-        # The box, which is larger than a card, is what looks like one.
+        # An empty burn box looks like a slightly larger card, which the framer must reject.
         box = project((UNIT_SQUARE - 0.5) * rng.uniform(1, 1.4) + 0.5, UNIT_SQUARE, scene.quads[0])
         yield _example(photo, rough_box(rng, box, 1), NOTHING)
     # Of a heap only the top card is framed, but on a board every card is.
@@ -32,7 +32,7 @@ def examples(rng: Random, scene: Scene) -> Examples:
             side = FACE_DOWN if subject.is_back else FACE_UP
             for turned in rng.sample([quad, half_turn(quad)], 1 if scene.shown else 2):
                 yield _example(photo, _guess_at(rng, turned), side, turned)
-    # Without these it would take any busy patch beside a card for another card.
+    # Without examples of no card, it would take any busy patch beside a card for another card.
     if rng.random() < 0.3 and (stray := _box_on_nothing(rng, photo, scene)) is not None:
         yield _example(photo, stray, NOTHING)
     if scene.overlapping and not scene.shown and not scene.subjects[0].is_back:

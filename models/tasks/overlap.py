@@ -1,4 +1,4 @@
-"""The network that looks around a framed card for a second one."""
+"""The examples and the loss of the overlap network, which looks for a second card under one."""
 
 from random import Random
 from typing import Any
@@ -36,7 +36,7 @@ def examples(rng: Random, scene: Scene) -> Examples:
 
 
 def _draw_rim(rng: Random, picture: Picture, quad: Quad) -> None:
-    """Draw a sleeve, a dark border or a hard shadow, which parts a card from the one under it."""
+    """Draw a sleeve, a dark border or a hard shadow, which separates a card from one below."""
     width, shift = rng.uniform(0.015, 0.07), noise(rng, 2, 1)[0, :, 0].clip(-1, 1)
     outer = project((UNIT_SQUARE * 2 - 1 + shift / 2) * width + UNIT_SQUARE, UNIT_SQUARE, quad)
     colour = np.multiply(any_colour(rng), rng.choice([0.2, 0.4, 1])).tolist()
@@ -57,7 +57,7 @@ def _as_framed(rng: Random, heap: Any) -> Quad:
 
 
 def _marks(photo: Photo, heap: Any, window: Quad) -> NDArray[Any]:
-    """For each cell of each end, how much the top card shows in it, and how much one below does."""
+    """Return how much of each cell shows the top card, and how much shows a card under it."""
     end, columns = Overlap.CELLS
     rows = networks.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
     shown = np.zeros((rows * 8, columns * 8, 2), np.float32)
@@ -74,5 +74,7 @@ def _marks(photo: Photo, heap: Any, window: Quad) -> NDArray[Any]:
 
 
 def loss(output: Tensor, target: Tensor) -> Tensor:
-    surprise = functional.binary_cross_entropy_with_logits
-    return surprise(output[:, 0], target[:, 0]) + 10 * surprise(output[:, 1:], target[:, 1:])
+    cross_entropy = functional.binary_cross_entropy_with_logits
+    return cross_entropy(output[:, 0], target[:, 0]) + 10 * cross_entropy(
+        output[:, 1:], target[:, 1:]
+    )
