@@ -46,7 +46,7 @@ class Overlap(nn.Module):
     """
 
     END_PX = 80
-    CELLS = (5, 7)
+    CELLS = (5, 8)
     """The rows and columns of cells into which each end is divided."""
 
     def __init__(self) -> None:

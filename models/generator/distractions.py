@@ -14,7 +14,7 @@ from models.generator import chips
 from models.generator.fingers import lay_fingers
 from models.generator.materials import Materials
 from models.generator.prints import printed_table
-from models.generator.scenes import Scene, any_surface, card_outline, placed_under
+from models.generator.scenes import Scene, any_surface, card_outline, corners_to_show, placed_under
 from models.generator.tabletop import PrintedCard, Tabletop
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, grown, project, sides_px
 from zotak_pi.vision.images import Picture
@@ -106,7 +106,7 @@ def any_table(rng: Random, materials: Materials, size: tuple[int, int], place: Q
 
 def with_room(rng: Random, quads: list[Quad]) -> tuple[list[Quad], tuple[int, int]]:
     """Frame these cards in a picture that also shows some of the table around the top one."""
-    points = np.vstack([*quads, grown(quads[0], rng.uniform(0.03, 0.2))])
+    points = np.vstack([corners_to_show(rng, quads), grown(quads[0], rng.uniform(0.03, 0.2))])
     extent = np.ptp(points, axis=0)
     room = rng.choice([1.15, 1.5, 2.6])
     size = extent * [rng.uniform(1, room) for _ in "xy"]

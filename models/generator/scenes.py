@@ -95,7 +95,7 @@ def draw_close_up(
     quads = [rng.choice([card_outline(rng, card_px), moved(UNIT_SQUARE * size, 0, 0, 0)])]
     for _ in subjects[1:]:
         quads.append(placed_under(rng, quads[-1], offset_mm))
-    points, margin = np.vstack(quads), card_px * rng.uniform(0.01, 0.3)
+    points, margin = corners_to_show(rng, quads), card_px * rng.uniform(0.01, 0.4)
     quads = [(quad - points.min(axis=0) + margin).astype(np.float32) for quad in quads]
     width, height = (int(side + 2 * margin) for side in np.ptp(points, axis=0))
     if rng.random() < 0.3:
@@ -178,6 +178,13 @@ def placed_under(rng: Random, quad: Quad, offset_mm: float | None) -> Quad:
     turn = rng.gauss(0, rng.choice([0.3, 2, 6, 30]))
     across, down = distance * np.array([np.cos(bearing), np.sin(bearing)]) / CARD_MM
     return moved(quad, across, down, turn)
+
+
+def corners_to_show(rng: Random, quads: list[Quad]) -> Mask:
+    """Most lone cards get room for a second, or the picture's edge would give the count away."""
+    if len(quads) == 1 and rng.random() < 0.75:
+        return np.vstack([*quads, placed_under(rng, quads[0], None)])
+    return np.vstack(quads)
 
 
 def _beside(rng: Random, quad: Quad) -> Quad:

@@ -48,7 +48,7 @@ CORNER_UNIT = 0.1
 # The crops that the networks look at. Training takes them with the same code.
 SCENE = Crop(0, 0, 1, 1, 128, 128)
 SURROUNDINGS = Crop(-0.3, -0.22, 1.3, 1.22, 96, 112)
-NEIGHBOURHOOD = Crop(-0.26, -0.19, 1.26, 1.19, 112, 144)
+NEIGHBOURHOOD = Crop(-0.5, -0.36, 1.5, 1.36, 128, 160)
 BODY = Crop(0.04, 0.02, 0.96, 0.98, 96, 128)
 INDEX = Crop(-0.035, -0.025, 0.365, 0.455, 64, 96)
 
