@@ -172,3 +172,5 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "drawn-decks": (_drawn_decks, 0),
 }
 """How each kind is drawn, and how many shards of it the networks train on."""
+HARD_BOXES = ("print", "fingers", "edges", "chips", "piles")
+"""The kinds of scene that make it hard to say how many cards lie in a box."""

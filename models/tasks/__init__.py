@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from models import networks
 from models.generator.scenes import Scene
+from models.shards import HARD_BOXES
 from models.tasks import classifiers, finder, framer, overlap
 from models.tasks.examples import Examples
 from zotak_pi.vision.detect import OUTPUTS_A_CELL
@@ -25,9 +26,6 @@ class Task:
     """The kinds of scene that it trains on, and how much weight one scene of each kind has."""
     takes_any_size: bool = False
 
-
-HARD_BOXES = ("print", "fingers", "edges", "chips", "piles")
-"""The kinds of scene that make it hard to say how many cards lie in a box."""
 
 # The longest come first, so that two cores finish together.
 TASKS = {

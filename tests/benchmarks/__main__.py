@@ -4,9 +4,9 @@ import sys
 from importlib import import_module
 
 NAMES = (
-    "photographs pictures decks learnt misreads boxes calibrated secrecy unread clips boards "
-    "board_clips speed folders daemon replay videos latency fleet catch_up room reports journal "
-    "growth maintenance backup rfid simulation kills postgres habits slips board_slips "
+    "photographs pictures distractions decks learnt misreads boxes calibrated secrecy unread clips "
+    "boards board_clips speed folders daemon replay videos latency fleet catch_up room reports "
+    "journal growth maintenance backup rfid simulation kills postgres habits slips board_slips "
     "shoe_slips floor screens"
 )
 
