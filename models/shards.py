@@ -72,8 +72,7 @@ def _heaps(rng: Random, materials: Materials) -> Iterator[Scene]:
         cards = list(zip(subjects, printed, strict=True))
         for count in rng.choices([1, 2, 3], [36, 62, 2], k=8):
             chosen, faces = zip(*rng.sample(cards, count), strict=True)
-            # The hardest pairs lie about 10 mm apart.
-            yield draw_close_up(rng, chosen, faces, rng.choice([None, rng.uniform(7.5, 13)]))
+            yield draw_close_up(rng, chosen, faces)
 
 
 def _boards(rng: Random, materials: Materials) -> Iterator[Scene]:
@@ -123,7 +122,7 @@ def _look_alikes(rng: Random, materials: Materials) -> Iterator[Scene]:
         *faces, back = _deck(rng, materials, faces=3)
         for _ in range(8):
             top, other = rng.sample(faces, 2)
-            (under,) = rng.choices([None, other, back], [35, 45, 20])
+            (under,) = rng.choices([None, other, back], [20, 40, 40])
             yield from distractions.draw_alone_and_on_another(rng, materials, top, under)
 
 

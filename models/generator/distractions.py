@@ -14,7 +14,14 @@ from models.generator import chips
 from models.generator.fingers import lay_fingers
 from models.generator.materials import Materials
 from models.generator.prints import printed_table
-from models.generator.scenes import Scene, any_surface, card_outline, corners_to_show, placed_under
+from models.generator.scenes import (
+    Scene,
+    any_surface,
+    anywhere_under,
+    card_outline,
+    corners_to_show,
+    placed_under,
+)
 from models.generator.tabletop import PrintedCard, Tabletop
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, grown, project, sides_px
 from zotak_pi.vision.images import Picture
@@ -40,8 +47,7 @@ def draw_alone_and_on_another(
     The print is the same both times, so that only the second card tells the two scenes apart.
     """
     (quad,) = _overlapping(rng, 1)
-    offset_mm = rng.choice([None, rng.uniform(15, 62)])
-    quads, size = with_room(rng, [quad, placed_under(rng, quad, offset_mm)])
+    quads, size = with_room(rng, [quad, anywhere_under(rng, quad)])
     picture = printed_table(rng, materials, size, quads[:1], rng.randint(1, 4))
     yield Tabletop(rng, picture.copy(), [top], quads[:1]).as_box()
     if under and (table := Tabletop(rng, picture, [top, under], quads)).matches_its_label():

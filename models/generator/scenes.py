@@ -87,14 +87,13 @@ def draw_close_up(
     rng: Random,
     subjects: Sequence[Subject],
     faces: Sequence[Picture],
-    offset_mm: float | None = None,
 ) -> Scene:
     """One card or several that overlap, nearly filling a small picture, which is quick to draw."""
     card_px = 2 ** rng.uniform(6.7, 7.9)
     size = np.array([rng.uniform(0.62, 0.76), 1]) * card_px
     quads = [rng.choice([card_outline(rng, card_px), moved(UNIT_SQUARE * size, 0, 0, 0)])]
     for _ in subjects[1:]:
-        quads.append(placed_under(rng, quads[-1], offset_mm))
+        quads.append(anywhere_under(rng, quads[-1]))
     points, margin = corners_to_show(rng, quads), card_px * rng.uniform(0.01, 0.4)
     quads = [(quad - points.min(axis=0) + margin).astype(np.float32) for quad in quads]
     width, height = (int(side + 2 * margin) for side in np.ptp(points, axis=0))
@@ -178,6 +177,19 @@ def placed_under(rng: Random, quad: Quad, offset_mm: float | None) -> Quad:
     turn = rng.gauss(0, rng.choice([0.3, 2, 6, 30]))
     across, down = distance * np.array([np.cos(bearing), np.sin(bearing)]) / CARD_MM
     return moved(quad, across, down, turn)
+
+
+def anywhere_under(rng: Random, quad: Quad) -> Quad:
+    """Half of these cards lie nearly in line with the top one, and the rest lie at any angle."""
+    if rng.random() < 0.5:
+        # The hardest pairs lie about 10 mm apart.
+        return placed_under(rng, quad, rng.choice([None, None, rng.uniform(7.5, 13)]))
+    while True:
+        distance_mm, bearing = rng.uniform(5, 80), rng.uniform(0, 2 * np.pi)
+        across, down = distance_mm * np.array([np.cos(bearing), np.sin(bearing)]) / CARD_MM
+        under = moved(quad, across, down, rng.choice([rng.uniform(0, 180), rng.gauss(0, 20)]))
+        if 0 < cv2.intersectConvexConvex(quad, under)[0] < 0.88 * cv2.contourArea(quad):
+            return under
 
 
 def corners_to_show(rng: Random, quads: list[Quad]) -> Mask:

@@ -11,10 +11,11 @@ from torch.nn import functional
 
 from models.generator.paint import any_colour, noise
 from models.generator.scenes import Scene
+from models.generator.tabletop import LEAST_OF_THE_REST
 from models.networks import Overlap
 from models.tasks.examples import Examples, misplaced
 from zotak_pi.vision import images, networks
-from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
 from zotak_pi.vision.images import Photo, Picture
 
 
@@ -25,6 +26,8 @@ def examples(rng: Random, scene: Scene) -> Examples:
     picture, heap = scene.picture, scene.quads if scene.overlapping else scene.quads[:1]
     if rng.random() < 0.07:
         _draw_rim(rng, picture, heap[0])
+    if rng.random() < 0.3:
+        picture, heap = _trimmed(rng, picture, heap)
     photo = Photo(picture)
     # The framer has to guess the corners that it cannot see, so it is less exact on those cards.
     errors = [0.012, 0.025, 0.05] if scene.is_partly_hidden else [0.006, 0.012, 0.025]
@@ -42,6 +45,21 @@ def _draw_rim(rng: Random, picture: Picture, quad: Quad) -> None:
     colour = np.multiply(any_colour(rng), rng.choice([0.2, 0.4, 1])).tolist()
     rings = [corners.round().astype(np.int32) for corners in (outer, quad)]
     cv2.fillPoly(picture, rings, colour, cv2.LINE_AA)
+
+
+def _trimmed(rng: Random, picture: Picture, heap: Any) -> tuple[Picture, Any]:
+    """Cut the picture closer to the top card, unless that would hide the card under it."""
+    size = np.array(picture.shape[1::-1])
+    room = noise(rng, 2, 2)[..., 0] ** 2 * sides_px(heap[0])[1] * 0.15
+    start = (heap[0].min(axis=0) - room[0]).clip(0, size).astype(int)
+    end = (heap[0].max(axis=0) + room[1]).clip(0, size).astype(int)
+    frame = (UNIT_SQUARE * (end - start) + start).astype(np.float32)
+    for under in heap[1:2]:
+        kept, covered = (cv2.intersectConvexConvex(under, each)[0] for each in (frame, heap[0]))
+        if kept - covered < 2 * LEAST_OF_THE_REST * cv2.contourArea(under):
+            return picture, heap
+    moved = [(quad - start).astype(np.float32) for quad in heap]
+    return picture[start[1] : end[1], start[0] : end[0]], moved
 
 
 def _as_framed(rng: Random, heap: Any) -> Quad:
