@@ -1,5 +1,6 @@
 """The examples and the loss of the overlap network, which looks for a second card under one."""
 
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -14,9 +15,12 @@ from models.generator.scenes import Scene
 from models.generator.tabletop import LEAST_OF_THE_REST
 from models.networks import Overlap
 from models.tasks.examples import Examples, misplaced
-from zotak_pi.vision import images, networks
-from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project, sides_px
+from zotak_pi.vision import networks
+from zotak_pi.vision.detect import neighbourhood
+from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, half_turn, project, sides_px
 from zotak_pi.vision.images import Photo, Picture
+
+SMALL_NEIGHBOURHOOD = replace(networks.NEIGHBOURHOOD, width_px=48, height_px=60)
 
 
 def examples(rng: Random, scene: Scene) -> Examples:
@@ -31,11 +35,9 @@ def examples(rng: Random, scene: Scene) -> Examples:
     photo = Photo(picture)
     # The framer has to guess the corners that it cannot see, so it is less exact on those cards.
     errors = [0.012, 0.025, 0.05] if scene.is_partly_hidden else [0.006, 0.012, 0.025]
-    for _ in range(2):
-        quad = misplaced(rng, _as_framed(rng, heap), rng.choice(errors))
-        cut = photo.cut(networks.NEIGHBOURHOOD, quad)
-        target = np.append(len(heap) > 1, _marks(photo, heap, networks.NEIGHBOURHOOD.corners(quad)))
-        yield images.whiten(cut) * np.float32(rng.uniform(0.8, 1.2)), target
+    quad = misplaced(rng, _as_framed(rng, heap), rng.choice(errors))
+    target = np.append(len(heap) > 1, _marks(photo, heap, quad))
+    yield neighbourhood(photo, quad) * np.float32(rng.uniform(0.8, 1.2)), target
 
 
 def _draw_rim(rng: Random, picture: Picture, quad: Quad) -> None:
@@ -70,23 +72,20 @@ def _as_framed(rng: Random, heap: Any) -> Quad:
     both = project(
         UNIT_SQUARE * np.ptp(corners, axis=0) + corners.min(axis=0), UNIT_SQUARE, heap[0]
     )
+    under = min(heap[1], half_turn(heap[1]), key=lambda quad: np.abs(quad - heap[0]).sum())
     share = min(rng.uniform(0, 1.6), 1)
-    return np.asarray(heap[0] + (rng.choice([both, both, heap[1]]) - heap[0]) * share, np.float32)
+    return np.asarray(heap[0] + (rng.choice([both, both, under]) - heap[0]) * share, np.float32)
 
 
-def _marks(photo: Photo, heap: Any, window: Quad) -> NDArray[Any]:
+def _marks(photo: Photo, heap: Any, framed: Quad) -> NDArray[Any]:
     """Return how much of each cell shows the top card, and how much shows a card under it."""
-    end, columns = Overlap.CELLS
-    rows = networks.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
-    shown = np.zeros((rows * 8, columns * 8, 2), np.float32)
+    crop, (end, columns) = SMALL_NEIGHBOURHOOD, Overlap.CELLS
+    shown = np.zeros((crop.height_px, crop.width_px, 2), np.float32)
     for at, quad in reversed(list(enumerate(heap))):
-        outline = (project(quad, window, UNIT_SQUARE) * shown.shape[1::-1]).clip(-999, 999)
-        cv2.fillConvexPoly(shown, outline.astype(np.int32), (0, 3) if at else (1, 0))
-    # A card cannot be seen where it runs off the picture.
-    in_picture = np.ones((photo.height_px, photo.width_px), np.uint8)
-    corners = (UNIT_SQUARE * shown.shape[1::-1]).astype(np.float32)
-    matrix = cv2.getPerspectiveTransform(window, corners)
-    shown *= cv2.warpPerspective(in_picture, matrix, shown.shape[1::-1])[..., None]
+        outline = project(quad, crop.corners(framed), crop.pixel_corners).clip(-999, 999)
+        cv2.fillConvexPoly(shown, outline.round().astype(np.int32), (0, 3) if at else (1, 0))
+    rows = networks.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
+    shown = cv2.copyTo(shown, photo.covers(crop, framed))
     marks = cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA).clip(max=1)
     return np.stack([marks[:end], marks[::-1, ::-1][:end]]).transpose(0, 3, 1, 2)
 

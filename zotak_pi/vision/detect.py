@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -174,8 +175,17 @@ class Detector:
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
         """Return two networks' log odds that a second card is under this one."""
-        (around,) = self._overlap(images.whiten(photo.cut(networks.NEIGHBOURHOOD, outline.quad)))
+        (around,) = self._overlap(neighbourhood(photo, outline.quad))
         return {"overlap": float(around), "finder": log_odds(outline.detection.is_overlapped)}
+
+
+def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
+    """Return the overlap network's input. Beyond the picture, it is darker than black.
+
+    Otherwise a pale table that the picture's edge cuts off would look like a second card.
+    """
+    cut, inside = (each(networks.NEIGHBOURHOOD, quad) for each in (photo.cut, photo.covers))
+    return images.whiten(cv2.copyTo(cut, inside)) - (1 - inside[..., None])
 
 
 def _is_another_card(photo: Photo, other: Outline, best: Outline) -> bool:

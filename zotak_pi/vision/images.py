@@ -48,6 +48,14 @@ class Photo:
         matrix = cv2.getPerspectiveTransform(source, crop.pixel_corners)
         return cv2.warpPerspective(picture, matrix, size, borderValue=BEYOND_THE_PICTURE)
 
+    def covers(self, crop: Crop, quad: Quad) -> Picture:
+        """Return a mask of this crop that is 1 inside the picture, and 0 beyond it."""
+        # The whole picture is taken as one pixel, whose centre is the origin.
+        window = (crop.corners(quad) / (self.width_px, self.height_px) - 0.5).astype(np.float32)
+        matrix = cv2.getPerspectiveTransform(window, crop.pixel_corners)
+        size = (crop.width_px, crop.height_px)
+        return cv2.warpPerspective(np.ones((1, 1), np.uint8), matrix, size, flags=cv2.INTER_NEAREST)
+
     def _halved(self, times: int) -> Picture:
         while len(self._halvings) <= times and min(self._halvings[-1].shape[:2]) >= 2:
             self._halvings.append(halved(self._halvings[-1]))
