@@ -33,7 +33,7 @@ TASKS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        cycles=(28_000,),
+        cycles=(24_000,),
         mix={"heaps": 1, "scenes": 1, "aces": 1, "look-alikes": 2} | dict.fromkeys(HARD_BOXES, 2),
     ),
     "finder": Task(
