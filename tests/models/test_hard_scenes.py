@@ -15,12 +15,13 @@ from models.generator.boards import Layout
 from models.generator.decks import HEIGHT, WIDTH, Deck
 from models.generator.paint import filled
 from models.generator.piles import draw_pile
+from models.generator.scenes import anywhere_under
 from models.generator.subjects import BACK, ornate_ace, true_card
 from models.generator.untidy_boards import deal_untidily, draw_untidy_board
 from models.shards import KINDS
 from tests.models.materials import MATERIALS
 from zotak_pi.game.cards import Card
-from zotak_pi.vision.geometry import sides_px
+from zotak_pi.vision.geometry import UNIT_SQUARE, sides_px
 from zotak_pi.vision.networks import NOTHING, PICTURE
 
 # Nothing else in a scene has these colours, so a card's pixels can be counted.
@@ -158,3 +159,11 @@ def test_each_kind_has_single_cards_and_heaps_so_that_its_look_does_not_give_the
 def test_a_seed_fixes_each_kind(kind):
     first, again = (next(KINDS[kind][0](Random(1), MATERIALS)).jpeg for _ in range(2))
     assert first == again
+
+
+def test_a_second_card_lies_at_any_angle_and_always_partly_under_the_first():
+    rng, top = Random(1), UNIT_SQUARE * np.float32([63, 88])
+    cards = [anywhere_under(rng, top) for _ in range(300)]
+    assert all(cv2.intersectConvexConvex(top, card)[0] > 0 for card in cards)
+    sideways = [card for card in cards if abs(card[1] - card[0]).argmax() == 1]
+    assert len(sideways) > 25
