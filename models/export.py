@@ -18,7 +18,7 @@ from onnxruntime import quantization
 
 def export(network: nn.Module, path: Path, batches: Sequence[Tensor], *, any_size: bool) -> None:
     with TemporaryDirectory() as folder:
-        exact = Path(folder, path.name)
+        exact, unfinished = Path(folder, path.name), path.with_suffix(".new")
         torch.onnx.export(
             network.eval(),
             (batches[0][:1].contiguous(),),
@@ -27,7 +27,8 @@ def export(network: nn.Module, path: Path, batches: Sequence[Tensor], *, any_siz
             dynamic_axes={"cut": {2: "rows", 3: "columns"}} if any_size else None,
             dynamo=False,
         )
-        quantise(exact, path, batches)
+        quantise(exact, unfinished, batches)
+        unfinished.replace(path)
 
 
 def quantise(exact: Path, path: Path, batches: Sequence[Tensor]) -> None:

@@ -1,7 +1,6 @@
 """Go from a seed to the recogniser's networks and every fitted number: `make train`."""
 
 import argparse
-import os
 import shutil
 from collections.abc import Iterable
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -42,16 +41,18 @@ class Run:
         count = ceil(HELD_OUT[kind] * self.effort)
         return [self.work / f"{self.seed}-held-out-{at}.{kind}" for at in range(count)]
 
-    def train(self, name: str, loaders: int = 0) -> None:
-        cycles = tuple(ceil(steps * self.effort) for steps in TASKS[name].cycles)
-        task = replace(TASKS[name], cycles=cycles)
+    def network(self, name: str) -> Path:
+        return self.folder / f"{name}.onnx"
+
+    def train(self, name: str) -> None:
+        task = replace(TASKS[name], steps=ceil(TASKS[name].steps * self.effort))
         scenes = [
             scene
             for kind, weight in task.mix.items()
             for shard in self.shards_of(kind)
             for scene in shards.load(shard) * weight
         ]
-        train(task, scenes, self.seed, self.folder / f"{name}.onnx", loaders=loaders)
+        train(task, scenes, self.seed, self.network(name))
 
 
 def main() -> None:
@@ -66,28 +67,25 @@ def main() -> None:
     )
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the shipped weights")
     options = parser.parse_args()
-    run, cores = Run(options.seed, options.effort, options.work), os.cpu_count() or 1
+    run = Run(options.seed, options.effort, options.work)
     run.folder.mkdir(parents=True, exist_ok=True)
 
     # Networks this small train faster side by side than one at a time on every core.
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    training = [shard for kind in shards.KINDS for shard in run.shards_of(kind)]
+    untrained = [name for name in TASKS if not run.network(name).exists()]
+    kinds = {kind for name in untrained for kind in TASKS[name].mix}
     held_out = {kind: run.held_out_shards_of(kind) for kind in HELD_OUT}
-    with ProcessPoolExecutor(cores) as pool:
-        _generate(pool, training, held_out=False)
+    with ProcessPoolExecutor() as pool:
+        _generate(pool, chain(*map(run.shards_of, sorted(kinds))), held_out=False)
+        list(pool.map(run.train, untrained))
         _generate(pool, chain(*held_out.values()), held_out=True)
-        if torch.cuda.is_available():
-            for name in TASKS:
-                run.train(name, loaders=cores)
-        else:
-            list(pool.map(run.train, TASKS))
     decisions = fit(run.folder, held_out)
     (run.folder / FILE_NAME).write_text(decisions.model_dump_json(indent=2) + "\n")
 
     options.out.mkdir(parents=True, exist_ok=True)
-    for name in (FILE_NAME, *(f"{network}.onnx" for network in TASKS)):
-        shutil.copy(run.folder / name, options.out)
+    for path in (run.folder / FILE_NAME, *map(run.network, TASKS)):
+        shutil.copy(path, options.out)
     print(f"The digest of {options.out} is {model_digest(options.out)}")
 
 

@@ -1,6 +1,7 @@
 """Trains one network. A run that is stopped resumes from its last checkpoint."""
 
 import itertools
+import os
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -17,11 +18,11 @@ from models.generator.scenes import Scene
 from models.optimiser import optimisers_for
 from models.tasks import Task
 
-BATCH = 64
-STEPS_A_CHECKPOINT = 250
+BATCH = 128
+STEPS_A_CHECKPOINT = 500
 WARM_UP = 0.03
-"""The learning rate rises for this share of each cycle, and then falls to zero."""
-BATCHES_TO_EXPORT = 8
+"""The learning rate rises for this share of the steps, and then falls to zero."""
+BATCHES_TO_EXPORT = 4
 
 
 class Batches(Dataset[tuple[Tensor, Tensor]]):
@@ -39,49 +40,54 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
         return crops.permute(0, 3, 1, 2), targets.float()
 
 
-def train(task: Task, scenes: Sequence[Scene], seed: int, path: Path, *, loaders: int = 0) -> None:
-    """Train a network and write it to `path`.
-
-    If `loaders` is above zero, it trains on the GPU, and that many processes prepare the batches.
-    """
+def train(task: Task, scenes: Sequence[Scene], seed: int, path: Path) -> None:
+    """Train a network, on the GPU if there is one, and write it to `path`."""
     torch.manual_seed(seed)
-    device, checkpoint = "cuda" if loaders else "cpu", path.with_suffix(".checkpoint")
+    torch.backends.cudnn.benchmark = has_gpu = torch.cuda.is_available()
+    device, checkpoint = "cuda" if has_gpu else "cpu", path.with_suffix(".checkpoint")
     network = task.network().to(device, memory_format=torch.channels_last)
     optimisers = optimisers_for(network)
-    schedules = [LambdaLR(each, partial(_rate_share, task.cycles)) for each in optimisers]
+    schedules = [LambdaLR(each, partial(_rate_share, task.steps)) for each in optimisers]
     parts = [network, *optimisers, *schedules]
     if checkpoint.exists():
         for part, state in zip(parts, torch.load(checkpoint, device), strict=True):
             part.load_state_dict(state)
 
     batches = Batches(task, scenes, f"{seed}-{path.stem}")
-    steps = range(schedules[0].last_epoch, sum(task.cycles))
-    loader = DataLoader(batches, batch_size=None, sampler=steps, num_workers=loaders)
-    losses, started = [], time.process_time()
-    for step, (crops, targets) in enumerate(loader, start=steps.start + 1):
-        loss = task.loss(network(crops.to(device)), targets.to(device))
+    steps = range(schedules[0].last_epoch, task.steps)
+    losses, started = [], time.monotonic()
+    for step, batch in enumerate(_loader(batches, steps, has_gpu), start=steps.start + 1):
+        crops, targets = (each.to(device, non_blocking=True) for each in batch)
+        loss = task.loss(network(crops), targets)
         network.zero_grad()
         loss.backward()
         for each in (*optimisers, *schedules):
             each.step()
-        losses.append(loss.item())
+        losses.append(loss.detach())
         if step % STEPS_A_CHECKPOINT == 0 or step == steps.stop:
-            torch.save(
-                [part.state_dict() for part in parts], unfinished := path.with_suffix(".new")
-            )
+            unfinished = path.with_suffix(".new")
+            torch.save([part.state_dict() for part in parts], unfinished)
             unfinished.replace(checkpoint)
-            mean, seconds = sum(losses) / len(losses), time.process_time() - started
+            mean, seconds = torch.stack(losses).mean(), time.monotonic() - started
             print(f"{path.stem}: step {step} of {steps.stop}, loss {mean:.3f}, {seconds:.0f} s")
-            losses, started = [], time.process_time()
+            losses, started = [], time.monotonic()
     examples = [batches[step][0] for step in range(BATCHES_TO_EXPORT)]
     export(network.cpu(), path, examples, any_size=task.takes_any_size)
 
 
-def _rate_share(cycles: Sequence[int], step: int) -> float:
+def _loader(batches: Batches, steps: range, has_gpu: bool) -> DataLoader[tuple[Tensor, Tensor]]:
+    """A GPU learns from a batch sooner than one core can crop it, so it is fed by several."""
+    return DataLoader(
+        batches,
+        batch_size=None,
+        sampler=steps,
+        num_workers=(os.cpu_count() or 2) // 2 if has_gpu else 0,
+        pin_memory=has_gpu,
+        worker_init_fn=lambda _: os.nice(10),
+    )
+
+
+def _rate_share(steps: int, step: int) -> float:
     """The learning rate at this step, as a share of its peak."""
-    for steps in cycles:
-        if step < steps:
-            progress = (step + 0.5) / steps
-            return min(progress / WARM_UP, 1 - progress)
-        step -= steps
-    return 0
+    progress = (step + 0.5) / steps
+    return min(progress / WARM_UP, 1 - progress)

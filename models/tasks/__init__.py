@@ -20,8 +20,7 @@ class Task:
     network: Callable[[], nn.Module]
     examples: Callable[[Random, Scene], Examples]
     loss: Callable[[Tensor, Tensor], Tensor]
-    cycles: tuple[int, ...]
-    """The steps in each cycle of the learning rate. A cycle goes on from the one before."""
+    steps: int
     mix: Mapping[str, int]
     """The kinds of scene that it trains on, and how much weight one scene of each kind has."""
     takes_any_size: bool = False
@@ -33,14 +32,14 @@ TASKS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        cycles=(24_000,),
+        steps=24_000,
         mix={"heaps": 1, "scenes": 1, "aces": 1, "look-alikes": 2} | dict.fromkeys(HARD_BOXES, 2),
     ),
     "finder": Task(
         partial(networks.finder, OUTPUTS_A_CELL),
         finder.examples,
         finder.loss,
-        cycles=(30_000,),
+        steps=30_000,
         mix={"scenes": 2, "boards": 3, "untidy-boards": 3} | dict.fromkeys(HARD_BOXES, 1),
         takes_any_size=True,
     ),
@@ -48,14 +47,14 @@ TASKS = {
         partial(networks.index, sum(classifiers.INDEX)),
         classifiers.index_examples,
         partial(classifiers.loss, classifiers.INDEX),
-        cycles=(16_000,),
+        steps=16_000,
         mix={"close-ups": 2, "scenes": 2, "heaps": 1, "aces": 2},
     ),
     "framer": Task(
         partial(networks.framer, 11),
         framer.examples,
         framer.loss,
-        cycles=(24_000,),
+        steps=24_000,
         mix={"scenes": 4, "close-ups": 1, "boards": 3, "untidy-boards": 2, "aces": 1}
         | dict.fromkeys(HARD_BOXES, 2),
     ),
@@ -63,7 +62,7 @@ TASKS = {
         partial(networks.body, sum(classifiers.BODY)),
         classifiers.body_examples,
         partial(classifiers.loss, classifiers.BODY),
-        cycles=(6_000,),
+        steps=6_000,
         mix={"close-ups": 1, "scenes": 1, "aces": 1},
     ),
 }

@@ -106,8 +106,8 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
     weight = target[:, WEIGHT]
     presence = _cross_entropy(output[:, MIDDLE], target[:, MIDDLE], 0.12 + weight)
     error = functional.smooth_l1_loss(output[:, BOX], target[:, BOX], reduction="none", beta=0.05)
-    importance = output.new_tensor([0.8, 0.8, 2, 2, 1.5, 1.5])[:, None, None]
-    boxes = ((error * importance).sum(dim=1) * weight).sum()
+    place, size, angle = (pair.sum(dim=1) for pair in error.split(2, dim=1))
+    boxes = ((0.8 * place + 2 * size + 1.5 * angle) * weight).sum()
     flags = _cross_entropy(output[:, FLAGS], target[:, FLAGS], weight[:, None])
     parts = _cross_entropy(output[:, PART], target[:, PART], 0.1)
 
