@@ -134,7 +134,8 @@ class Printer:
         edge = rng.choice([None, (30, 30, 45), any_colour(rng)])
         self._stamp(letters, self._ink(), centre, degrees, edge, rng.choice([0.03, 0.1]))
         if rng.random() < 0.55:
-            fill = ornaments.hatching(rng, *letters.shape[::-1], self._length(0.025, 0.08))
+            down, across = letters.shape
+            fill = ornaments.hatching(rng, across, down, self._length(0.025, 0.08))
             fill = rng.choice([fill, cv2.bitwise_not(fill)])
             self._stamp(cv2.min(letters, fill), edge or any_colour(rng), centre, degrees)
 

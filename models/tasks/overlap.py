@@ -85,8 +85,8 @@ def _marks(photo: Photo, heap: Any, framed: Quad) -> NDArray[Any]:
         outline = project(quad, crop.corners(framed), crop.pixel_corners).clip(-999, 999)
         cv2.fillConvexPoly(shown, outline.round().astype(np.int32), (0, 3) if at else (1, 0))
     rows = networks.NEIGHBOURHOOD.height_px * end // Overlap.END_PX
-    shown = cv2.copyTo(shown, photo.covers(crop, framed))
-    marks = cv2.resize(shown, (columns, rows), interpolation=cv2.INTER_AREA).clip(max=1)
+    in_picture = cv2.copyTo(shown, photo.covers(crop, framed))
+    marks = cv2.resize(in_picture, (columns, rows), interpolation=cv2.INTER_AREA).clip(max=1)
     return np.stack([marks[:end], marks[::-1, ::-1][:end]]).transpose(0, 3, 1, 2)
 
 

@@ -185,7 +185,7 @@ def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
     Otherwise a pale table that the picture's edge cuts off would look like a second card.
     """
     cut, inside = (each(networks.NEIGHBOURHOOD, quad) for each in (photo.cut, photo.covers))
-    return images.whiten(cv2.copyTo(cut, inside)) - (1 - inside[..., None])
+    return np.asarray(images.whiten(cv2.copyTo(cut, inside)) - (1 - inside[..., None]))
 
 
 def _is_another_card(photo: Photo, other: Outline, best: Outline) -> bool:
