@@ -18,11 +18,11 @@ from models.generator.scenes import Scene
 from models.optimiser import optimisers_for
 from models.tasks import Task
 
-BATCH = 128
-STEPS_A_CHECKPOINT = 500
+BATCH = 64
+STEPS_A_CHECKPOINT = 250
 WARM_UP = 0.03
 """The learning rate rises for this share of the steps, and then falls to zero."""
-BATCHES_TO_EXPORT = 4
+BATCHES_TO_EXPORT = 8
 
 
 class Batches(Dataset[tuple[Tensor, Tensor]]):
