@@ -117,13 +117,17 @@ def _distracting(
             yield draw(rng, materials, cards)
 
 
-def _look_alikes(rng: Random, materials: Materials) -> Iterator[Scene]:
+def _pairs_of_scenes(
+    draw: Callable[[Random, Materials, PrintedCard, PrintedCard | None], Iterator[Scene]],
+    rng: Random,
+    materials: Materials,
+) -> Iterator[Scene]:
     while True:
         *faces, back = _deck(rng, materials, faces=3)
         for _ in range(8):
             top, other = rng.sample(faces, 2)
             (under,) = rng.choices([None, other, back], [20, 40, 40])
-            yield from distractions.draw_alone_and_on_another(rng, materials, top, under)
+            yield from draw(rng, materials, top, under)
 
 
 def _untidy_boards(rng: Random, materials: Materials) -> Iterator[Scene]:
@@ -164,7 +168,8 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "edges": (partial(_distracting, distractions.draw_at_the_edge, (0, 65, 35)), 4),
     "chips": (partial(_distracting, distractions.draw_with_chips, (50, 32, 18)), 4),
     "piles": (_piles, 9),
-    "look-alikes": (_look_alikes, 40),
+    "look-alikes": (partial(_pairs_of_scenes, distractions.draw_alone_and_on_another), 40),
+    "printed-boxes": (partial(_pairs_of_scenes, distractions.draw_in_a_printed_box), 20),
     "aces": (_aces, 8),
     "untidy-boards": (_untidy_boards, 7),
     "true-cards": (_true_cards, 0),

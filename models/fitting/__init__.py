@@ -18,7 +18,7 @@ from zotak_pi.vision.images import Photo
 from zotak_pi.vision.recogniser import Recogniser
 
 FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
-FOR_BOXES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "look-alikes", "aces"), 1)
+FOR_BOXES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "look-alikes", "printed-boxes", "aces"), 1)
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""

@@ -8,18 +8,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
+import cv2
 import numpy as np
 
-from models.generator import chips
+from models.generator import boxes, chips
 from models.generator.fingers import lay_fingers
+from models.generator.laying import lay_card
 from models.generator.materials import Materials
 from models.generator.prints import printed_table
 from models.generator.scenes import (
     Scene,
     any_surface,
     anywhere_under,
+    beside,
     card_outline,
     corners_to_show,
+    moved,
     placed_under,
 )
 from models.generator.tabletop import PrintedCard, Tabletop
@@ -49,6 +53,32 @@ def draw_alone_and_on_another(
     (quad,) = _overlapping(rng, 1)
     quads, size = with_room(rng, [quad, anywhere_under(rng, quad)])
     picture = printed_table(rng, materials, size, quads[:1], rng.randint(1, 4))
+    yield from _alone_and_on_another(rng, picture, quads, top, under)
+
+
+def draw_in_a_printed_box(
+    rng: Random, materials: Materials, top: PrintedCard, under: PrintedCard | None
+) -> Iterator[Scene]:
+    """A card that lies carelessly in a printed box: first alone, and then on the other card.
+
+    The box's line looks like the white border of a dark back. Other cards may lie near by.
+    """
+    (quad,) = _overlapping(rng, 1)
+    quads, size = with_room(rng, [quad, anywhere_under(rng, quad)])
+    picture = printed_table(rng, materials, size, quads[:1], rng.choice([0, 0, 1, 2]))
+    carelessness = rng.uniform(0, 0.1)
+    box = moved(quads[0], *(rng.gauss(0, carelessness * scale) for scale in (1, 0.7, 90)))
+    boxes.print_box(rng, picture, box)
+    for _ in range(rng.choice([0, 0, 1, 3])):
+        place = beside(rng, box)
+        if not any(cv2.intersectConvexConvex(grown(place, 0.04), each)[0] for each in quads):
+            lay_card(rng, picture, (under or top)[1], place)
+    yield from _alone_and_on_another(rng, picture, quads, top, under)
+
+
+def _alone_and_on_another(
+    rng: Random, picture: Picture, quads: list[Quad], top: PrintedCard, under: PrintedCard | None
+) -> Iterator[Scene]:
     yield Tabletop(rng, picture.copy(), [top], quads[:1]).as_box()
     if under and (table := Tabletop(rng, picture, [top, under], quads)).matches_its_label():
         yield table.as_box()

@@ -64,7 +64,7 @@ def draw_scene(
     do_overlap = offset_mm or rng.random() < 0.88
     for _ in subjects[1:]:
         quads.append(
-            placed_under(rng, quads[-1], offset_mm) if do_overlap else _beside(rng, quads[-1])
+            placed_under(rng, quads[-1], offset_mm) if do_overlap else beside(rng, quads[-1])
         )
     if cut_off:
         quads, (width, height) = _cut_off(rng, quads[0])
@@ -101,7 +101,7 @@ def draw_close_up(
         picture = filled(width, height, any_colour(rng))
     else:
         picture = any_surface(rng, (width, height), quads[0], has_cards=True)
-    neighbour = _beside(rng, quads[0])
+    neighbour = beside(rng, quads[0])
     is_apart = not any(cv2.intersectConvexConvex(neighbour, quad)[0] for quad in quads)
     if rng.random() < 0.1 and is_apart:
         _lay(rng, picture, faces[-1:], [neighbour])
@@ -199,7 +199,7 @@ def corners_to_show(rng: Random, quads: list[Quad]) -> Mask:
     return np.vstack(quads)
 
 
-def _beside(rng: Random, quad: Quad) -> Quad:
+def beside(rng: Random, quad: Quad) -> Quad:
     gap, offset = rng.choice([-1, 1]) * rng.uniform(1.1, 1.7), rng.uniform(-0.5, 0.5)
     across, down = rng.choice([(gap, offset), (offset, gap)])
     return moved(quad, across, down, rng.gauss(0, rng.choice([3, 15])))
@@ -235,7 +235,7 @@ def _sliver(rng: Random, materials: Materials, picture: Picture, quad: Quad) -> 
     """The edge of a neighbour that lies clear of the card and nearly all outside the picture."""
     frame = (UNIT_SQUARE * picture.shape[1::-1]).astype(np.float32)
     for _ in range(8):
-        neighbour = _beside(rng, quad)
+        neighbour = beside(rng, quad)
         seen = cv2.intersectConvexConvex(neighbour, frame)[0] / cv2.contourArea(neighbour)
         if 0 < seen < 0.22 and cv2.intersectConvexConvex(neighbour, quad)[0] == 0:
             face = draw_face(rng, materials, Deck.any(rng), mismatched(rng))
