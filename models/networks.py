@@ -51,12 +51,12 @@ class Overlap(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.look = trunk((12, 2), (24, 2), (24, 1), (48, 2), (48, 1))
-        self.place = nn.Parameter(torch.zeros(1, 48, *(2 * count for count in self.CELLS)))
-        self.compare = trunk((80, 2), (80, 1), (80, 1), before=2 * 48)
-        self.marks = nn.Sequential(nn.Conv2d(80, 2, 1), nn.Flatten())
+        self.look = trunk((16, 2), (32, 2), (32, 1), (64, 2), (64, 1))
+        self.place = nn.Parameter(torch.zeros(1, 64, *(2 * count for count in self.CELLS)))
+        self.compare = trunk((96, 2), (96, 1), (96, 1), (96, 1), before=2 * 64)
+        self.marks = nn.Sequential(nn.Conv2d(96, 2, 1), nn.Flatten())
         self.strongest = nn.Sequential(nn.MaxPool2d(self.CELLS), nn.Flatten())
-        self.verdict = nn.Sequential(nn.Linear(80, 48), nn.ReLU(), nn.Linear(48, 1))
+        self.verdict = nn.Sequential(nn.Linear(96, 48), nn.ReLU(), nn.Linear(48, 1))
 
     def forward(self, cuts: Tensor) -> Tensor:
         ends = self.look(

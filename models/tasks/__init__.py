@@ -32,7 +32,7 @@ TASKS = {
         networks.Overlap,
         overlap.examples,
         overlap.loss,
-        steps=24_000,
+        steps=36_000,
         mix={"heaps": 1, "scenes": 1, "aces": 1, "look-alikes": 2, "printed-boxes": 2}
         | dict.fromkeys(HARD_BOXES, 2),
     ),
