@@ -55,8 +55,9 @@ TASKS = {
         partial(networks.framer, 11),
         framer.examples,
         framer.loss,
-        steps=24_000,
-        mix={"scenes": 4, "close-ups": 1, "boards": 3, "untidy-boards": 2, "aces": 1}
+        steps=36_000,
+        mix={"scenes": 4, "close-ups": 1, "boards": 3, "untidy-boards": 3, "aces": 1}
+        | {"look-alikes": 2}
         | dict.fromkeys(HARD_BOXES, 2),
     ),
     "body": Task(
