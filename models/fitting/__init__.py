@@ -6,11 +6,12 @@ from pathlib import Path
 import cv2
 
 from models import shards
-from models.fitting.naming import fit_pooling
+from models.fitting.naming import cases_in, fit_pooling
 from models.fitting.regression import Question
 from models.generator.scenes import Scene
 from models.tasks.examples import ENOUGH_SHOWN
 from zotak_pi.vision.board.reader import BoardReader
+from zotak_pi.vision.classify import Classifiers
 from zotak_pi.vision.decisions import Decisions, Regression
 from zotak_pi.vision.detect import Detector
 from zotak_pi.vision.geometry import Quad
@@ -26,6 +27,8 @@ HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 # Each threshold is chosen to give one of these error rates on the held-out scenes.
 MISNAMED = 1 / 1000
 """The share of the named cards that may be named wrongly."""
+ACES_MISNAMED = 1 / 4000
+"""The same for aces. It is stricter, since makers draw their suits in unforeseen ways."""
 HEAPS_MISSED = 1 / 8
 """The share of the heaps that may be taken for one card. The classifiers refuse many of those."""
 CARDS_MISSED = 1 / 250
@@ -41,9 +44,10 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
                 yield from shards.load(shard)
 
     detector = Detector(weights)
+    cases = list(cases_in(detector, Classifiers(weights), scenes(FOR_NAMING)))
     overlap, part = box_questions(detector, scenes([*FOR_BOXES, "drawn-decks"]))
     decisions = Decisions(
-        pooling=fit_pooling(detector, weights, scenes(FOR_NAMING), MISNAMED),
+        pooling=fit_pooling(cases, MISNAMED, ACES_MISNAMED),
         overlap=overlap.fit("overlap", HEAPS_MISSED),
         part=part.fit("part", CARDS_MISSED),
         face=Regression(),

@@ -1,7 +1,6 @@
 """Fits the weight of each classifier's answer, and the threshold for naming a card."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,13 +35,15 @@ class Case(NamedTuple):
     suit: str
 
 
-def fit_pooling(
-    detector: Detector, weights: Path, scenes: Iterable[Scene], misnamed: float
-) -> Pooling:
-    """Fit the pooling so that at most the share `misnamed` of the named cards is wrong."""
-    cases = list(cases_in(detector, Classifiers(weights), scenes))
+def fit_pooling(cases: Sequence[Case], misnamed: float, aces_misnamed: float) -> Pooling:
+    """Fit the pooling, with thresholds at which these shares of the named cards are wrong."""
     pooling = _likeliest([each for each in cases if networks.NOTHING not in (each.rank, each.suit)])
-    return pooling.model_copy(update={"max_error": _max_error(cases, pooling, misnamed)})
+    aces = [each for each in cases if each.rank == "A"]
+    thresholds = {
+        "max_error": _max_error("cards", cases, pooling, misnamed),
+        "max_error_of_an_ace": _max_error("aces", aces, pooling, aces_misnamed),
+    }
+    return pooling.model_copy(update=thresholds)
 
 
 def cases_in(
@@ -76,12 +77,12 @@ def _likeliest(cases: Sequence[Case]) -> Pooling:
     return pooling_of(minimize(cross_entropy, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
 
 
-def _max_error(cases: Sequence[Case], pooling: Pooling, misnamed: float) -> float:
+def _max_error(name: str, cases: Sequence[Case], pooling: Pooling, misnamed: float) -> float:
     """Return the highest threshold at which the expected share of misreads is `misnamed`.
 
     Real misreads are too few to count, so each card's probability of a mistake is summed instead.
     """
-    lenient = pooling.model_copy(update={"max_error": 0.5})
+    lenient = pooling.model_copy(update={"max_error": 0.5, "max_error_of_an_ace": 0.5})
     named = sorted(
         (1 - decision.confidence, str(decision.card) != case.rank + case.suit)
         for case in cases
@@ -89,5 +90,5 @@ def _max_error(cases: Sequence[Case], pooling: Pooling, misnamed: float) -> floa
     )
     doubts, is_wrong = np.transpose(named)
     count = max(np.sum(doubts.cumsum() / np.arange(1, len(doubts) + 1) <= misnamed), 1)
-    print(f"pooling: names {count} of {len(cases)}, {is_wrong[:count].sum():.0f} of them wrongly")
+    print(f"{name}: names {count} of {len(cases)}, {is_wrong[:count].sum():.0f} of them wrongly")
     return float(f"{doubts[count - 1]:.2g}")

@@ -17,7 +17,9 @@ from zotak_pi.vision.networks import (
 )
 
 # Round figures, so that these tests do not depend on what the fitting finds.
-POOLING = Pooling(second_corner=0.25, second_shape=0.25, max_error=1 / 100)
+POOLING = Pooling(
+    second_corner=0.25, second_shape=0.25, max_error=1 / 100, max_error_of_an_ace=1 / 500
+)
 
 
 def belief(answers, favourite, rival=None, doubt=0.0):
@@ -96,14 +98,14 @@ def test_doubt_that_both_corners_share_is_not_multiplied_away():
     assert named(predictions, POOLING.model_copy(update={"second_corner": 1})) == "Qd"
 
 
-@pytest.mark.parametrize("name", ["9s", "As", "Ks"])
-def test_a_card_is_named_only_if_a_mistake_is_less_likely_than_the_threshold(name):
+@pytest.mark.parametrize(("name", "threshold"), [("9s", 1 / 100), ("Ks", 1 / 100), ("As", 1 / 500)])
+def test_a_card_is_named_only_if_a_mistake_is_less_likely_than_the_threshold(name, threshold):
     def doubted(doubt):
         corner = index(name, suit=belief(SHAPES, "s", "c", doubt))
         return predicted(name, (corner, BLANK), pips=NO_PIPS)
 
-    assert named(doubted(1 / 150)) == name
-    assert named(doubted(1 / 70)) is None
+    assert named(doubted(threshold / 1.5)) == name
+    assert named(doubted(threshold * 1.5)) is None
 
 
 def test_pips_alone_name_no_card():

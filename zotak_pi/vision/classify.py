@@ -210,7 +210,8 @@ def decide(predictions: Predictions, pooling: Pooling) -> Decision:
         if penalty > VETO:
             return unsure(reason)
 
-    if 1 - chances[row, column] > pooling.max_error:
+    max_error = pooling.max_error_of_an_ace if rank == "A" else pooling.max_error
+    if 1 - chances[row, column] > max_error:
         is_rank_less_sure = chances[row].sum() < chances[:, column].sum()
         return unsure(f"the {'rank' if is_rank_less_sure else 'suit'} is in doubt")
     return Decision(Card(rank, suit), float(chances[row, column]), "corners and body agree")
@@ -231,7 +232,6 @@ def pooled(penalties: Penalties, pooling: Pooling) -> Grid:
     kind[numbers] = kind[numbers].min(axis=-2, keepdims=True)
     body = pooling.kind * kind + pooling.count * (penalties.body - kind)
     total = rank + body + shape + pooling.ink * penalties.ink
-    total[..., COLUMNS.index(FOREIGN)] += log(5)  # Foreign suits are rarer than in training.
     return np.asarray(total)
 
 

@@ -35,6 +35,8 @@ class Pooling(_Fitted):
     """Blur misleads the corners and the pips alike, so the weaker adds only this share."""
     max_error: Annotated[float, Field(ge=0, le=0.5)] = 0
     """A card is named only if the probability of a mistake is below this."""
+    max_error_of_an_ace: Annotated[float, Field(ge=0, le=0.5)] = 0
+    """Makers often redraw an ace's suit as artwork, which misleads every classifier alike."""
 
 
 class Regression(_Fitted):
