@@ -72,6 +72,21 @@ def test_a_second_card_shows_whenever_it_is_labelled(draw, true_colours):
         assert cards_seen(scene, MAGENTA) > 0.04
 
 
+@pytest.mark.parametrize(
+    "draw", [distractions.draw_alone_and_on_another, distractions.draw_in_a_printed_box]
+)
+def test_a_card_is_drawn_alone_and_then_in_the_same_place_on_another(draw, true_colours):
+    rng = Random(1)
+    pairs = [list(draw(rng, MATERIALS, TOP, UNDER)) for _ in range(8)]
+    assert not any(alone.overlapping for alone, *_ in pairs)
+    whole_pairs = [pair for pair in pairs if len(pair) == 2]
+    assert len(whole_pairs) > 4
+    for alone, heap in whole_pairs:
+        assert heap.overlapping
+        assert np.array_equal(alone.quads[0], heap.quads[0])
+        assert cards_seen(heap, MAGENTA) > cards_seen(alone, MAGENTA) + 0.04
+
+
 def test_a_card_is_cut_off_only_when_little_of_it_shows(true_colours):
     rng = Random(1)
     scenes = [distractions.draw_at_the_edge(rng, MATERIALS, [TOP]) for _ in range(16)]
