@@ -172,6 +172,7 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "printed-boxes": (partial(_pairs_of_scenes, distractions.draw_in_a_printed_box), 20),
     "aces": (_aces, 8),
     "untidy-boards": (_untidy_boards, 7),
+    "side-by-side": (partial(_distracting, distractions.draw_side_by_side, (0, 0, 100)), 0),
     "true-cards": (_true_cards, 0),
     "drawn-decks": (_drawn_decks, 0),
 }

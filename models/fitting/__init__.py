@@ -19,7 +19,9 @@ from zotak_pi.vision.images import Photo
 from zotak_pi.vision.recogniser import Recogniser
 
 FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
-FOR_BOXES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "look-alikes", "printed-boxes", "aces"), 1)
+FOR_BOXES = dict.fromkeys(
+    ("scenes", *shards.HARD_BOXES, "look-alikes", "printed-boxes", "aces", "side-by-side"), 1
+)
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""
@@ -29,8 +31,10 @@ MISNAMED = 1 / 1000
 """The share of the named cards that may be named wrongly."""
 ACES_MISNAMED = 1 / 4000
 """The same for aces. It is stricter, since makers draw their suits in unforeseen ways."""
+SECOND_CARDS_MISSED = 1 / 25
+"""The share of the cards that are outlined beside another that may be taken for something else."""
 HEAPS_MISSED = 1 / 8
-"""The share of the heaps that may be taken for one card. The classifiers refuse many of those."""
+"""The share of the heaps whose lower card may be missed. The other checks refuse most of those."""
 CARDS_MISSED = 1 / 250
 """The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
@@ -45,9 +49,10 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
 
     detector = Detector(weights)
     cases = list(cases_in(detector, Classifiers(weights), scenes(FOR_NAMING)))
-    overlap, part = box_questions(detector, scenes([*FOR_BOXES, "drawn-decks"]))
+    second, overlap, part = box_questions(detector, scenes([*FOR_BOXES, "drawn-decks"]))
     decisions = Decisions(
         pooling=fit_pooling(cases, MISNAMED, ACES_MISNAMED),
+        second=second.fit("second", SECOND_CARDS_MISSED),
         overlap=overlap.fit("overlap", HEAPS_MISSED),
         part=part.fit("part", CARDS_MISSED),
         face=Regression(),
@@ -57,21 +62,23 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
     return decisions.model_copy(update={"face": face.fit("face", FACES_MISSED)})
 
 
-def box_questions(detector: Detector, scenes: Iterable[Scene]) -> tuple[Question, Question]:
-    """Gather two questions. Is a card under the one outline? If there is none, does a card show?"""
-    overlap, part = Question(), Question()
+def box_questions(
+    detector: Detector, scenes: Iterable[Scene]
+) -> tuple[Question, Question, Question]:
+    """Gather the cases of three decisions. `Decisions` says what each one asks."""
+    second, overlap, part = Question(), Question(), Question()
     for scene in scenes:
-        photo = Photo(scene.picture)
+        photo, count = Photo(scene.picture), len(scene.subjects)
         outlines = detector.outlines(photo, [photo.square])
         if not outlines:
-            part.add(detector.finder.part_features(photo), bool(scene.subjects))
-        elif scene.subjects:
+            part.add(detector.finder.part_features(photo), count > 0)
+        elif count:
             part.found_earlier += 1
-            if len(outlines) == 1:
+            if len(outlines) > 1 and not scene.overlapping:
+                second.add(outlines[1].features, count > 1)
+            if count == 1 or scene.overlapping:
                 overlap.add(detector.overlap_features(photo, outlines[0]), scene.overlapping)
-            else:
-                overlap.found_earlier += scene.overlapping
-    return overlap, part
+    return second, overlap, part
 
 
 def face_question(reader: BoardReader, scenes: Iterable[Scene]) -> Question:

@@ -52,7 +52,7 @@ def cases_in(
     """Yield the second, better predictions for each card that lies alone and is outlined."""
     for scene in (scene for scene in scenes if len(scene.subjects) == 1):
         photo, (subject,) = Photo(scene.picture), scene.subjects
-        if len(outlines := detector.outlines(photo, [photo.square])) == 1:
+        if outlines := detector.outlines(photo, [photo.square]):
             quad = outlines[0].quad
             *_, predictions = classifiers.attempts(photo, quad, photo.cut(networks.BODY, quad))
             yield Case(predictions, subject.rank, subject.suit)

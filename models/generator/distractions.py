@@ -43,6 +43,15 @@ def draw_on_print(rng: Random, materials: Materials, cards: Sequence[PrintedCard
             return table.as_box()
 
 
+def draw_side_by_side(rng: Random, materials: Materials, cards: Sequence[PrintedCard]) -> Scene:
+    """Two cards that lie clear of each other."""
+    while True:
+        (quad,) = _overlapping(rng, 1)
+        quads, size = with_room(rng, [quad, beside(rng, quad)])
+        if not cv2.intersectConvexConvex(*quads)[0]:
+            return Tabletop(rng, any_table(rng, materials, size, quads[0]), cards, quads).as_box()
+
+
 def draw_alone_and_on_another(
     rng: Random, materials: Materials, top: PrintedCard, under: PrintedCard | None
 ) -> Iterator[Scene]:

@@ -56,6 +56,8 @@ class Regression(_Fitted):
 
 class Decisions(_Fitted):
     pooling: Pooling
+    second: Regression
+    """Whether a second outline is a card too, and not print, paper or a chip."""
     overlap: Regression
     """Whether a second card is under an outlined one."""
     part: Regression

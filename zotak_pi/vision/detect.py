@@ -100,14 +100,13 @@ class Outline:
     detection: Detection
 
     @property
-    def probability(self) -> float:
-        """The probability that the finder and the framer are both right that this is a card."""
-        return self.detection.is_a_card * self.is_a_card
+    def features(self) -> dict[str, float]:
+        """Each of the two networks' log odds that this is a card."""
+        return {"finder": log_odds(self.detection.is_a_card), "framer": log_odds(self.is_a_card)}
 
     @property
     def odds(self) -> float:
-        """The sum of the finder's and the framer's log odds that this is a card."""
-        return log_odds(self.detection.is_a_card) + log_odds(self.is_a_card)
+        return sum(self.features.values())
 
     def contains_middle_of(self, quad: Quad, reach: float = 0.5) -> bool:
         """`reach` is the largest distance from this card's middle, as a share of its sides."""
@@ -161,7 +160,7 @@ class Detector:
         self._overlap = Network("overlap", weights, outputs=1)
 
     def outlines(self, photo: Photo, squares: list[Quad]) -> list[Outline]:
-        """Return the cards in these squares of the photo, the likeliest first."""
+        """Return what may be cards in these squares of the photo, the likeliest first."""
         outlines: list[Outline] = []
         for square in squares:
             for detection in self.finder.detect(photo, networks.SCENE, square, most=4):
@@ -169,8 +168,8 @@ class Detector:
                     outline = self.framer.refine(photo, detection)
                     if outline and not _is_already_found(outline.quad, outlines):
                         outlines.append(outline)
-        outlines.sort(key=lambda outline: -outline.probability)
-        others = [other for other in outlines[1:] if _is_another_card(photo, other, outlines[0])]
+        outlines.sort(key=lambda outline: -outline.odds)
+        others = [other for other in outlines[1:] if _could_be_another(photo, other, outlines[0])]
         return outlines[:1] + others
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
@@ -188,10 +187,10 @@ def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
     return np.asarray(images.whiten(cv2.copyTo(cut, inside)) - (1 - inside[..., None]))
 
 
-def _is_another_card(photo: Photo, other: Outline, best: Outline) -> bool:
-    """Whether a second outline is a card too. Cards on one table look about the same size."""
+def _could_be_another(photo: Photo, other: Outline, best: Outline) -> bool:
+    """Whether a second outline could be a card too. Cards on one table look about the same size."""
     size = geometry.sides_px(other.quad)[1] / geometry.sides_px(best.quad)[1]
-    return other.probability > 0.5 and 0.5 < size < 2 and other.is_inside(photo)
+    return 0.5 < size < 2 and other.is_inside(photo)
 
 
 def _is_already_found(quad: Quad, outlines: list[Outline]) -> bool:

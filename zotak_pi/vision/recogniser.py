@@ -74,10 +74,11 @@ class Recogniser:
             return Reading(Sight.UNIDENTIFIED, "a card shows, but not its whole outline")
         if not outlines:
             return Reading(Sight.EMPTY, "no card is in the picture")
-        if len(outlines) > 1:
-            return Reading(Sight.SEVERAL, TOO_MANY, tuple(outline.quad for outline in outlines))
-        reading = self._read_one(photo, outlines[0])
-        turned = None if reading.card else detector.framer.turned(photo, outlines[0])
+        best, *rest = outlines
+        if others := [each.quad for each in rest if self.decisions.second.says_yes(each.features)]:
+            return Reading(Sight.SEVERAL, TOO_MANY, (best.quad, *others))
+        reading = self._read_one(photo, best)
+        turned = None if reading.card else detector.framer.turned(photo, best)
         if turned and (second_try := self._read_one(photo, turned)).card:
             return second_try
         return reading

@@ -47,8 +47,7 @@ class Candidate:
         )
         marks = [-log_odds(index.rank[NOTHING]) for index in predicted.indices]
         features = {
-            "finder": log_odds(outline.detection.is_a_card),
-            "framer": log_odds(outline.is_a_card),
+            **outline.features,
             "body": -log_odds(predicted.body[NOTHING]),
             "clearer index": max(marks),
             "other index": min(marks),
