@@ -48,7 +48,7 @@ TASKS = {
         partial(networks.index, sum(classifiers.INDEX)),
         classifiers.index_examples,
         partial(classifiers.loss, classifiers.INDEX),
-        steps=16_000,
+        steps=48_000,
         mix={"close-ups": 2, "scenes": 2, "heaps": 1, "aces": 2},
     ),
     "framer": Task(
@@ -64,7 +64,7 @@ TASKS = {
         partial(networks.body, sum(classifiers.BODY)),
         classifiers.body_examples,
         partial(classifiers.loss, classifiers.BODY),
-        steps=6_000,
+        steps=16_000,
         mix={"close-ups": 1, "scenes": 1, "aces": 1},
     ),
 }
