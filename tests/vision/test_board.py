@@ -61,10 +61,10 @@ class CachingReader(BoardReader):
         super().__init__(recogniser)
         self._outlines, self._candidates = {}, {}
 
-    def find(self, photo, *, search=False):
+    def find_outlines(self, photo, *, search=False):
         key = (photo.cut(Crop(0, 0, 1, 1, 128, 128), photo.square).tobytes(), search)
         if key not in self._outlines:
-            self._outlines[key] = super().find(photo, search=search)
+            self._outlines[key] = super().find_outlines(photo, search=search)
         return self._outlines[key]
 
     def classify(self, photo, outline):
