@@ -43,7 +43,7 @@ def learn_empty(recogniser: Recogniser, framing: Framing, empty: Picture) -> Fra
     corners = _corners_of_card(recogniser, with_card, mirror=framing.mirror)
     seat = _seat_near(corners, empty, with_card)
     rough_seat = seat or Seat(corners, empty, with_card)
-    if reading.shows_a_face:
+    if reading.shows_a_face or any(framing.fits(quad, empty) for quad in reading.quads):
         raise RefusedError("a card lies in the box that should be empty: lift it first")
     if not _has_same_surroundings(rough_seat):
         raise RefusedError(
