@@ -79,7 +79,7 @@ class Classification:
         return chances_of(pooled(Penalties.of(self.predictions), self.pooling))[:-1, :-1].T.ravel()
 
     @property
-    def shows_an_index(self) -> bool:
+    def shows_a_corner_mark(self) -> bool:
         return any(likeliest(index.rank) != NOTHING for index in self.predictions.indices)
 
     @property

@@ -64,6 +64,11 @@ class Predictions:
     pips: Probabilities
     in_colour: bool
 
+    @property
+    def shows_an_index(self) -> bool:
+        """Whether a corner shows both a rank and a suit. A joker's has no suit."""
+        return any(NOTHING not in map(likeliest, (each.rank, each.suit)) for each in self.indices)
+
     def answers(self) -> dict[str, tuple[str, float]]:
         """Each classifier's likeliest answer, with its probability."""
         parts = {"body": self.body, "pips": self.pips}
@@ -192,11 +197,7 @@ def decide(predictions: Predictions, pooling: Pooling) -> Decision:
     row, column = divmod(int(chances.argmax()), len(COLUMNS))
     rank, suit = ROWS[row], COLUMNS[column]
     # Pips alone must not name a card: a mirrored one has them too.
-    is_indexed = any(
-        NOTHING not in (likeliest(index.rank), likeliest(index.suit))
-        for index in predictions.indices
-    )
-    if not is_indexed or FOREIGN in (rank, suit):
+    if not predictions.shows_an_index or FOREIGN in (rank, suit):
         return NO_INDEX
 
     vetoes = {

@@ -44,7 +44,7 @@ class Sample:
         self.template, self.read = found.template, found.by_networks.card
         self.costs = dict(zip(DECK, -np.log(found.chances + 1e-30), strict=True))
         """For each card, minus the log of the networks' probability that this is it."""
-        self.shows_an_index = found.shows_an_index
+        self.shows_an_index = found.predictions.shows_an_index
         flaws = {"size": Flaw.SMALL, "focus": Flaw.BLURRED}
         failed = (
             each for each in check_card_picture(found.photo.picture, found.quad) if not each.passed
