@@ -19,9 +19,8 @@ from zotak_pi.vision.images import Photo
 from zotak_pi.vision.recogniser import Recogniser
 
 FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
-FOR_BOXES = dict.fromkeys(
-    ("scenes", *shards.HARD_BOXES, "look-alikes", "printed-boxes", "aces", "side-by-side"), 1
-)
+FOR_OUTLINES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "side-by-side"), 1)
+FOR_BOXES = FOR_OUTLINES | dict.fromkeys(("look-alikes", "printed-boxes", "aces"), 1)
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""
@@ -31,11 +30,11 @@ MISNAMED = 1 / 1000
 """The share of the named cards that may be named wrongly."""
 ACES_MISNAMED = 1 / 4000
 """The same for aces. It is stricter, since makers draw their suits in unforeseen ways."""
-SECOND_CARDS_MISSED = 1 / 25
-"""The share of the cards that are outlined beside another that may be taken for something else."""
+OUTLINES_MISSED = 1 / 30
+"""The share of the cards that are outlined in a box that may be taken for something else."""
 HEAPS_MISSED = 1 / 8
 """The share of the heaps whose lower card may be missed. The other checks refuse most of those."""
-CARDS_MISSED = 1 / 250
+CARDS_MISSED = 1 / 200
 """The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
 """The share of the face-up cards outlined on a board that may be taken for something else."""
@@ -49,10 +48,11 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
 
     detector = Detector(weights)
     cases = list(cases_in(detector, Classifiers(weights), scenes(FOR_NAMING)))
-    second, overlap, part = box_questions(detector, scenes([*FOR_BOXES, "drawn-decks"]))
+    card = card_question(detector, scenes(FOR_OUTLINES)).fit("card", OUTLINES_MISSED)
+    overlap, part = box_questions(detector, card, scenes([*FOR_BOXES, "drawn-decks"]))
     decisions = Decisions(
         pooling=fit_pooling(cases, MISNAMED, ACES_MISNAMED),
-        second=second.fit("second", SECOND_CARDS_MISSED),
+        card=card,
         overlap=overlap.fit("overlap", HEAPS_MISSED),
         part=part.fit("part", CARDS_MISSED),
         face=Regression(),
@@ -62,23 +62,34 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
     return decisions.model_copy(update={"face": face.fit("face", FACES_MISSED)})
 
 
+def card_question(detector: Detector, scenes: Iterable[Scene]) -> Question:
+    """Gather every outline in these boxes, with whether it is a card.
+
+    Heaps and cards that are mostly hidden are left out, since they have no one right outline.
+    """
+    card = Question()
+    for scene in (scene for scene in scenes if not (scene.overlapping or scene.is_cut_off)):
+        photo, quads = Photo(scene.picture), scene.quads[: len(scene.subjects)]
+        for outline in detector.outlines(photo, [photo.square]):
+            card.add(outline.features, any(_are_one_card(quad, outline.quad) for quad in quads))
+    return card
+
+
 def box_questions(
-    detector: Detector, scenes: Iterable[Scene]
-) -> tuple[Question, Question, Question]:
-    """Gather the cases of three decisions. `Decisions` says what each one asks."""
-    second, overlap, part = Question(), Question(), Question()
+    detector: Detector, card: Regression, scenes: Iterable[Scene]
+) -> tuple[Question, Question]:
+    """Gather two questions. Is a card under the first? If none is found, does part of one show?"""
+    overlap, part = Question(), Question()
     for scene in scenes:
         photo, count = Photo(scene.picture), len(scene.subjects)
-        outlines = detector.outlines(photo, [photo.square])
-        if not outlines:
+        cards = detector.cards(photo, [photo.square], card)
+        if not cards:
             part.add(detector.finder.part_features(photo), count > 0)
         elif count:
             part.found_earlier += 1
-            if len(outlines) > 1 and not scene.overlapping:
-                second.add(outlines[1].features, count > 1)
             if count == 1 or scene.overlapping:
-                overlap.add(detector.overlap_features(photo, outlines[0]), scene.overlapping)
-    return second, overlap, part
+                overlap.add(detector.overlap_features(photo, cards[0]), scene.overlapping)
+    return overlap, part
 
 
 def face_question(reader: BoardReader, scenes: Iterable[Scene]) -> Question:

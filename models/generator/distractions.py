@@ -48,7 +48,7 @@ def draw_side_by_side(rng: Random, materials: Materials, cards: Sequence[Printed
     while True:
         (quad,) = _overlapping(rng, 1)
         quads, size = with_room(rng, [quad, beside(rng, quad)])
-        if not cv2.intersectConvexConvex(*quads)[0]:
+        if not cv2.intersectConvexConvex(quads[0], quads[1])[0]:
             return Tabletop(rng, any_table(rng, materials, size, quads[0]), cards, quads).as_box()
 
 

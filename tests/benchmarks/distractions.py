@@ -14,7 +14,7 @@ SCENES_A_KIND = 1000
 
 def measure():
     recogniser, materials = Recogniser(), load_materials(held_out=True)
-    for kind in (*HARD_BOXES, "look-alikes"):
+    for kind in (*HARD_BOXES, "look-alikes", "printed-boxes", "side-by-side"):
         draw, _ = KINDS[kind]
         sights = [Counter(), Counter(), Counter()]
         for scene in islice(draw(Random(f"benchmark {kind}"), materials), SCENES_A_KIND):
@@ -22,7 +22,8 @@ def measure():
         none, one, more = sights
         if none:
             yield Figure(f"{kind}, no card: read as several, of {none.total()}", none["several"])
-        yield Figure(f"{kind}, one card: read as several, of {one.total()}", one["several"])
-        yield Figure(f"{kind}, one card: read as empty, of {one.total()}", one["empty"])
+        if one:
+            yield Figure(f"{kind}, one card: read as several, of {one.total()}", one["several"])
+            yield Figure(f"{kind}, one card: read as empty, of {one.total()}", one["empty"])
         yield Figure(f"{kind}, several: read as several, of {more.total()}", more["several"])
         yield Figure(f"{kind}, several: read as one card, of {more.total()}", more["card"], 0)

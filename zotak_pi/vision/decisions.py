@@ -56,12 +56,12 @@ class Regression(_Fitted):
 
 class Decisions(_Fitted):
     pooling: Pooling
-    second: Regression
-    """Whether a second outline is a card too, and not print, paper or a chip."""
+    card: Regression
+    """Whether an outline in a box is a card."""
     overlap: Regression
     """Whether a second card is under an outlined one."""
     part: Regression
-    """Whether part of a card shows in a picture in which none is outlined."""
+    """Whether part of a card shows in a picture in which no whole card is found."""
     face: Regression
     """Whether an outline on the board that is not identified is a face-up card."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zotak_pi.vision import geometry, images, networks
+from zotak_pi.vision.decisions import Regression
 from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad
 from zotak_pi.vision.images import Photo
 from zotak_pi.vision.networks import (
@@ -168,9 +169,14 @@ class Detector:
                     outline = self.framer.refine(photo, detection)
                     if outline and not _is_already_found(outline.quad, outlines):
                         outlines.append(outline)
-        outlines.sort(key=lambda outline: -outline.odds)
-        others = [other for other in outlines[1:] if _could_be_another(photo, other, outlines[0])]
-        return outlines[:1] + others
+        return sorted(outlines, key=lambda outline: -outline.odds)
+
+    def cards(self, photo: Photo, squares: list[Quad], is_a_card: Regression) -> list[Outline]:
+        """Return those outlines that are cards, and not print, paper, fingers or chips."""
+        cards = [
+            each for each in self.outlines(photo, squares) if is_a_card.says_yes(each.features)
+        ]
+        return cards[:1] + [each for each in cards[1:] if _lies_with(photo, each, cards[0])]
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
         """Return two networks' log odds that a second card is under this one."""
@@ -187,8 +193,8 @@ def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
     return np.asarray(images.whiten(cv2.copyTo(cut, inside)) - (1 - inside[..., None]))
 
 
-def _could_be_another(photo: Photo, other: Outline, best: Outline) -> bool:
-    """Whether a second outline could be a card too. Cards on one table look about the same size."""
+def _lies_with(photo: Photo, other: Outline, best: Outline) -> bool:
+    """Whether a second card is in the same box. If so, the two look about the same size."""
     size = geometry.sides_px(other.quad)[1] / geometry.sides_px(best.quad)[1]
     return 0.5 < size < 2 and other.is_inside(photo)
 

@@ -41,8 +41,8 @@ class Reading:
 
     @property
     def shows_a_face(self) -> bool:
-        """Whether a card's index shows. An outline alone may be that of an empty window."""
-        return bool(self.card or (self.classification and self.classification.shows_an_index))
+        """Whether one card is outlined, and it is neither a back nor blank."""
+        return bool(self.card or (self.classification and self.classification.shows_a_corner_mark))
 
 
 class Recogniser:
@@ -66,19 +66,18 @@ class Recogniser:
         With `search`, a picture that seems empty is searched in parts for a tiny card. A picture of
         a box needs no search, since its card is large.
         """
-        photo, detector = Photo(picture), self.detector
-        outlines = detector.outlines(photo, [photo.square])
-        if not outlines and search:
-            outlines = detector.outlines(photo, _tiles(photo))
-        if not outlines and self.decisions.part.says_yes(detector.finder.part_features(photo)):
-            return Reading(Sight.UNIDENTIFIED, "a card shows, but not its whole outline")
-        if not outlines:
+        photo, detector, decisions = Photo(picture), self.detector, self.decisions
+        cards = detector.cards(photo, [photo.square], decisions.card)
+        if not cards and search:
+            cards = detector.cards(photo, _tiles(photo), decisions.card)
+        if not cards and decisions.part.says_yes(detector.finder.part_features(photo)):
+            return Reading(Sight.UNIDENTIFIED, "something shows, but not a card's whole outline")
+        if not cards:
             return Reading(Sight.EMPTY, "no card is in the picture")
-        best, *rest = outlines
-        if others := [each.quad for each in rest if self.decisions.second.says_yes(each.features)]:
-            return Reading(Sight.SEVERAL, TOO_MANY, (best.quad, *others))
-        reading = self._read_one(photo, best)
-        turned = None if reading.card else detector.framer.turned(photo, best)
+        if len(cards) > 1:
+            return Reading(Sight.SEVERAL, TOO_MANY, tuple(each.quad for each in cards))
+        reading = self._read_one(photo, cards[0])
+        turned = None if reading.card else detector.framer.turned(photo, cards[0])
         if turned and (second_try := self._read_one(photo, turned)).card:
             return second_try
         return reading
