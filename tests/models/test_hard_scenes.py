@@ -87,6 +87,14 @@ def test_a_card_is_drawn_alone_and_then_in_the_same_place_on_another(draw, true_
         assert cards_seen(heap, MAGENTA) > cards_seen(alone, MAGENTA) + 0.04
 
 
+def test_cards_side_by_side_both_show_whole_and_are_no_heap(true_colours):
+    rng = Random(1)
+    for _ in range(8):
+        scene = distractions.draw_side_by_side(rng, MATERIALS, [TOP, UNDER])
+        assert not scene.overlapping
+        assert min(cards_seen(scene, GREEN), cards_seen(scene, MAGENTA)) > 0.5
+
+
 def test_a_card_is_cut_off_only_when_little_of_it_shows(true_colours):
     rng = Random(1)
     scenes = [distractions.draw_at_the_edge(rng, MATERIALS, [TOP]) for _ in range(16)]

@@ -10,20 +10,15 @@ from zotak_pi.sim.staged_sensors import face_of, room
 from zotak_pi.vision.picture_files import load_picture
 
 
-@pytest.mark.parametrize(
-    ("folder", "counts", "least_read"),
-    [("cards", (973, 552, 0), 0.995), ("decks", (631, 405, 9), 0.99)],
-)
-def test_real_photographs_are_read_and_never_wrongly(
-    shared, recogniser, folder, counts, least_read
-):
+@pytest.mark.parametrize(("folder", "counts"), [("cards", (973, 552, 0)), ("decks", (631, 405, 9))])
+def test_real_photographs_are_read_and_never_wrongly(shared, recogniser, folder, counts):
     results = read_photographs(recogniser, shared / folder)
     casino = [each for each in results if each.is_casino_style]
     empty = [each.reading.sight for each in results if each.is_empty_box]
     assert (len(results), len(casino), len(empty)) == counts
     assert [each.file for each in results if each.is_wrong] == []
-    assert sum(each.is_right for each in casino) >= least_read * len(casino)
-    assert worst_rank(casino)[1] >= 0.97
+    assert sum(each.is_right for each in casino) >= 0.997 * len(casino)
+    assert worst_rank(casino)[1] >= 0.98
     assert set(empty) <= {"empty"}
     assert [each.file for each in results if each.is_missed] == []
 
