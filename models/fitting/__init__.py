@@ -26,9 +26,9 @@ HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""
 
 # Each threshold is chosen to give one of these error rates on the held-out scenes.
-MISNAMED = 1 / 1000
+MISNAMED = 1 / 2500
 """The share of the named cards that may be named wrongly."""
-ACES_MISNAMED = 1 / 4000
+ACES_MISNAMED = 1 / 5000
 """The same for aces. It is stricter, since makers draw their suits in unforeseen ways."""
 OUTLINES_MISSED = 1 / 30
 """The share of the cards that are outlined in a box that may be taken for something else."""

@@ -27,6 +27,7 @@ from zotak_pi.vision.images import Photo
 # therefore stop the fit from counting them as independent.
 BOUNDS = dict.fromkeys(("rank", "suit", "kind", "count", "pips", "ink"), (0.2, 1.5))
 BOUNDS |= dict.fromkeys(("second_corner", "second_shape"), (0, 0.5))
+BOUNDS |= dict.fromkeys(("foreign_rank", "foreign_suit"), (0, 5))
 
 
 class Case(NamedTuple):

@@ -113,10 +113,26 @@ def test_pips_alone_name_no_card():
     assert named(predicted("9h", (faint, faint))) is None
 
 
-@pytest.mark.parametrize("change", ["rank", "suit"])
-def test_a_foreign_mark_is_refused(change):
-    foreign = belief({"rank": INDEX_RANKS, "suit": SHAPES}[change], FOREIGN)
-    assert named(predicted("Kh", (index("Kh", **{change: foreign}),) * 2, pips=NO_PIPS)) is None
+@pytest.mark.parametrize("pooling", [POOLING, Decisions.of().pooling])
+@pytest.mark.parametrize(("mark", "answers"), [("rank", INDEX_RANKS), ("suit", SHAPES)])
+def test_a_foreign_mark_is_refused(pooling, mark, answers):
+    corner = index("Kh", **{mark: belief(answers, FOREIGN)})
+    assert named(predicted("Kh", (corner, corner), pips=NO_PIPS), pooling) is None
+
+
+@pytest.mark.parametrize(
+    ("mark", "answers", "true", "rival"),
+    [("rank", INDEX_RANKS, "K", "Q"), ("suit", SHAPES, "h", "d")],
+)
+def test_a_doubt_counts_for_less_if_the_rival_is_a_foreign_mark(mark, answers, true, rival):
+    def doubted(rival):
+        corner = index("Kh", **{mark: belief(answers, true, rival, 0.03)})
+        return predicted("Kh", (corner, BLANK), pips=NO_PIPS)
+
+    pooling = POOLING.model_copy(update={f"foreign_{mark}": 2})
+    assert named(doubted(FOREIGN), pooling) == "Kh"
+    assert named(doubted(FOREIGN)) is None
+    assert named(doubted(rival), pooling) is None
 
 
 def test_ink_does_not_count_without_colour():

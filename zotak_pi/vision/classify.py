@@ -232,8 +232,10 @@ def pooled(penalties: Penalties, pooling: Pooling) -> Grid:
     numbers = np.s_[..., : ROWS.index("J"), :]
     kind[numbers] = kind[numbers].min(axis=-2, keepdims=True)
     body = pooling.kind * kind + pooling.count * (penalties.body - kind)
-    total = rank + body + shape + pooling.ink * penalties.ink
-    return np.asarray(total)
+    total: Grid = rank + body + shape + pooling.ink * penalties.ink
+    total[..., ROWS.index(FOREIGN), :] += pooling.foreign_rank
+    total[..., COLUMNS.index(FOREIGN)] += pooling.foreign_suit
+    return total
 
 
 def chances_of(penalties: Grid) -> Grid:

@@ -33,6 +33,9 @@ class Pooling(_Fitted):
     """Both corners print one glyph and share its mistakes, so the weaker adds only this share."""
     second_shape: Weight = 0
     """Blur misleads the corners and the pips alike, so the weaker adds only this share."""
+    foreign_rank: Weight = 0
+    foreign_suit: Weight = 0
+    """Foreign marks are rarer than ordinary ones, so they start with these two penalties."""
     max_error: Annotated[float, Field(ge=0, le=0.5)] = 0
     """A card is named only if the probability of a mistake is below this."""
     max_error_of_an_ace: Annotated[float, Field(ge=0, le=0.5)] = 0
