@@ -170,9 +170,10 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "piles": (_piles, 9),
     "look-alikes": (partial(_pairs_of_scenes, distractions.draw_alone_and_on_another), 40),
     "printed-boxes": (partial(_pairs_of_scenes, distractions.draw_in_a_printed_box), 20),
+    "layouts": (partial(_pairs_of_scenes, distractions.draw_on_a_layout), 14),
     "aces": (_aces, 8),
     "untidy-boards": (_untidy_boards, 7),
-    "side-by-side": (partial(_distracting, distractions.draw_side_by_side, (0, 0, 100)), 0),
+    "side-by-side": (partial(_distracting, distractions.draw_side_by_side, (0, 0, 100)), 3),
     "true-cards": (_true_cards, 0),
     "drawn-decks": (_drawn_decks, 0),
 }

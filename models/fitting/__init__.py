@@ -19,7 +19,7 @@ from zotak_pi.vision.images import Photo
 from zotak_pi.vision.recogniser import Recogniser
 
 FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
-FOR_OUTLINES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "side-by-side"), 1)
+FOR_OUTLINES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "side-by-side", "layouts"), 1)
 FOR_BOXES = FOR_OUTLINES | dict.fromkeys(("look-alikes", "printed-boxes", "aces"), 1)
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS

@@ -14,8 +14,10 @@ import numpy as np
 from models.generator import boxes, chips
 from models.generator.fingers import lay_fingers
 from models.generator.laying import lay_card
+from models.generator.lettering import lettering
 from models.generator.materials import Materials
-from models.generator.prints import printed_table
+from models.generator.paint import pale_colour, rotated, stamp
+from models.generator.prints import LAYOUT_INKS, printed_table
 from models.generator.scenes import (
     Scene,
     any_surface,
@@ -23,10 +25,11 @@ from models.generator.scenes import (
     beside,
     card_outline,
     corners_to_show,
+    framed,
     moved,
     placed_under,
 )
-from models.generator.tabletop import PrintedCard, Tabletop
+from models.generator.tabletop import LEAST_OF_THE_REST, PrintedCard, Tabletop
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, grown, project, sides_px
 from zotak_pi.vision.images import Picture
 
@@ -83,6 +86,29 @@ def draw_in_a_printed_box(
         if not any(cv2.intersectConvexConvex(grown(place, 0.04), each)[0] for each in quads):
             lay_card(rng, picture, (under or top)[1], place)
     yield from _alone_and_on_another(rng, picture, quads, top, under)
+
+
+def draw_on_a_layout(
+    rng: Random, materials: Materials, top: PrintedCard, other: PrintedCard | None
+) -> Iterator[Scene]:
+    """A marked box, seen from near or far: first empty, then with a card, and perhaps with two.
+
+    An empty box looks like a plain back with a white border, above all when it is small.
+    """
+    cards = rng.sample([top, other], rng.choice([1, 2])) if other else [top]
+    (quad,) = _overlapping(rng, 1)
+    quads, size = framed(rng, [quad, rng.choice([beside, anywhere_under])(rng, quad)][: len(cards)])
+    picture = printed_table(rng, materials, size, quads[:1], rng.choice([0, 0, 0, 1, 2]))
+    if rng.random() < 0.5:
+        height = sides_px(quad)[1] * rng.uniform(0.1, 0.35)
+        mark = lettering(rng, materials, height * rng.choice([0.7, 0.7, 2]), height)
+        ink = rng.choice([pale_colour(rng), pale_colour(rng), rng.choice(LAYOUT_INKS)])
+        stamp(picture, rotated(mark, rng.randrange(4) * 90), ink, quads[0].mean(axis=0))
+    boxes.print_box(rng, picture, quads[0])
+    for count in range(len(cards) + 1):
+        table = Tabletop(rng, picture.copy(), cards[:count], quads[: max(count, 1)])
+        if count < 2 or table.shown()[1] >= LEAST_OF_THE_REST:
+            yield table.as_box()
 
 
 def _alone_and_on_another(

@@ -71,7 +71,7 @@ def draw_scene(
     elif len(subjects) == 1 and rng.random() < 0.09:
         quads, (width, height) = _cut_to_the_edge(rng, card_px)
     else:
-        quads, (width, height) = _framed(rng, quads)
+        quads, (width, height) = framed(rng, quads)
 
     picture = any_surface(rng, (width, height), quads[0], has_cards=bool(subjects))
     if len(subjects) == 1 and rng.random() < 0.2:
@@ -205,7 +205,8 @@ def beside(rng: Random, quad: Quad) -> Quad:
     return moved(quad, across, down, rng.gauss(0, rng.choice([3, 15])))
 
 
-def _framed(rng: Random, quads: list[Quad]) -> tuple[list[Quad], tuple[int, int]]:
+def framed(rng: Random, quads: list[Quad]) -> tuple[list[Quad], tuple[int, int]]:
+    """Place these cards in a picture that shows them from near or far, and return its size too."""
     points = np.vstack(quads)
     extent = np.ptp(points, axis=0)
     room = rng.choice([rng.uniform(1, 1.3), rng.uniform(1.2, 2), rng.uniform(1.5, 4.5)])

@@ -40,8 +40,9 @@ TASKS = {
         partial(networks.finder, OUTPUTS_A_CELL),
         finder.examples,
         finder.loss,
-        steps=30_000,
-        mix={"scenes": 2, "boards": 3, "untidy-boards": 3} | dict.fromkeys(HARD_BOXES, 1),
+        steps=36_000,
+        mix={"scenes": 3, "boards": 5, "untidy-boards": 5, "look-alikes": 1}
+        | dict.fromkeys((*HARD_BOXES, "layouts", "side-by-side"), 2),
         takes_any_size=True,
     ),
     "index": Task(

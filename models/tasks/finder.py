@@ -1,8 +1,10 @@
 """The examples and the loss of the finder, which says roughly where each card lies."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
@@ -43,10 +45,15 @@ def _in_box(rng: Random, photo: Photo, scene: Scene) -> tuple[Quad, list[_Card]]
     )
     is_heap = scene.overlapping
     cards = [
-        _Card(quad, scene.is_cut_off or (at > 0 and is_heap), is_heap, subject.is_back)
-        for at, (subject, quad) in enumerate(zip(scene.subjects, scene.quads, strict=False))
+        _Card(quad, scene.is_cut_off or _is_covered(quad, scene.quads[:at]), is_heap, each.is_back)
+        for at, (each, quad) in enumerate(zip(scene.subjects, scene.quads, strict=False))
     ]
     return np.roll(square, rng.randrange(4), axis=0), cards
+
+
+def _is_covered(quad: Quad, above: Sequence[Quad]) -> bool:
+    covered = sum(cv2.intersectConvexConvex(quad, each)[0] for each in above)
+    return bool(covered > (1 - ENOUGH_SHOWN) * cv2.contourArea(quad))
 
 
 def _on_board(rng: Random, scene: Scene) -> tuple[Quad, list[_Card]]:

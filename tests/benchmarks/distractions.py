@@ -14,7 +14,7 @@ SCENES_A_KIND = 1000
 
 def measure():
     recogniser, materials = Recogniser(), load_materials(held_out=True)
-    for kind in (*HARD_BOXES, "look-alikes", "printed-boxes", "side-by-side"):
+    for kind in (*HARD_BOXES, "look-alikes", "printed-boxes", "layouts", "side-by-side"):
         draw, _ = KINDS[kind]
         sights = [Counter(), Counter(), Counter()]
         for scene in islice(draw(Random(f"benchmark {kind}"), materials), SCENES_A_KIND):

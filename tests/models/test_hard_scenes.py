@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, product, pairwise
 from random import Random
 
 import cv2
@@ -93,6 +93,16 @@ def test_cards_side_by_side_both_show_whole_and_are_no_heap(true_colours):
         scene = distractions.draw_side_by_side(rng, MATERIALS, [TOP, UNDER])
         assert not scene.overlapping
         assert min(cards_seen(scene, GREEN), cards_seen(scene, MAGENTA)) > 0.5
+
+
+def test_a_layout_is_drawn_empty_and_then_with_each_card_that_its_label_gives(true_colours):
+    rng = Random(1)
+    runs = [list(distractions.draw_on_a_layout(rng, MATERIALS, TOP, UNDER)) for _ in range(8)]
+    assert {tuple(len(scene.subjects) for scene in run) for run in runs} == {(0, 1), (0, 1, 2)}
+    for empty, *scenes in runs:
+        for scene, (card, colour) in product(scenes, [(TOP, GREEN), (UNDER, MAGENTA)]):
+            is_seen = cards_seen(scene, colour) > cards_seen(empty, colour) + 0.04
+            assert is_seen or card[0] not in scene.subjects
 
 
 def test_a_card_is_cut_off_only_when_little_of_it_shows(true_colours):
