@@ -1,7 +1,7 @@
 """A 3 x 3 convolution with a quicker backward pass.
 
-PyTorch's own backward pass has no tuned kernel on 64-bit Arm. There a step of the overlap network
-took 610 ms with it and 250 ms with this one, and a step of the others 1.6 to 2.1 times as long.
+PyTorch's own backward pass has no tuned kernel on 64-bit Arm. There, the five networks take 1.8 to
+2.3 times as long to learn from a batch with PyTorch's convolution as with this one.
 """
 
 from typing import Any

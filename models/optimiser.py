@@ -1,7 +1,7 @@
 """Muon, which trains these networks in far fewer steps than AdamW alone.
 
-PyTorch has one, but it takes no convolutions, and on 64-bit Arm its 16-bit products made a step of
-the index network take 420 ms, against 120 ms with AdamW.
+PyTorch has one, but it takes no convolutions, and its 16-bit products are slow on 64-bit Arm. There
+it takes 298 ms to update the index network, and this one takes 11 ms.
 """
 
 from collections.abc import Iterable

@@ -162,6 +162,6 @@ def real_faces(folder):
     recogniser, faces = Recogniser(), {}
     for path in sorted(folder.glob("[2-9TJQKA][cdhs]_*.jpg")):
         picture = load_picture(path)
-        if path.name[:2] not in faces and (reading := recogniser.read(picture)).card:
-            faces[path.name[:2]] = Photo(picture).cut(FACE, reading.quads[0])
+        if path.name[:2] not in faces and (found := recogniser.read(picture).classification):
+            faces[path.name[:2]] = Photo(picture).cut(FACE, found.quad)
     return faces

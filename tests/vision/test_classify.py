@@ -76,6 +76,14 @@ def test_any_classifier_can_veto_a_card_that_the_rest_are_far_surer_of(changes, 
     assert decision.card is None and reason in decision.reason and "doubt" not in decision.reason
 
 
+def test_corners_that_the_body_outvotes_are_not_said_to_disagree():
+    def reason(**marks):
+        return decide(predicted("5s", (index("5s", **marks),) * 2), POOLING).reason
+
+    assert "middle" in reason(rank=belief(INDEX_RANKS, "3", "5", 0.005))
+    assert "pips" in reason(suit=belief(SHAPES, "c", "s", 0.005))
+
+
 def test_pips_settle_a_rank_that_the_corners_leave_open():
     corners = (index("6h", rank=belief(INDEX_RANKS, "8", "6", 0.4)),) * 2
     assert named(predicted("6h", corners)) == "6h"

@@ -200,12 +200,15 @@ def decide(predictions: Predictions, pooling: Pooling) -> Decision:
     if not predictions.shows_an_index or FOREIGN in (rank, suit):
         return NO_INDEX
 
+    ranks = [each[row, 0] for each in penalties.ranks]
+    suits = [each[0, column] for each in penalties.suits]
+    # If both corners are against the likeliest card, they were outvoted by the body.
     vetoes = {
-        "the middle of the card does not match its rank": penalties.body[row, 0],
-        "the pips do not match the suit": penalties.pips[0, column],
+        "the middle of the card does not match its rank": max(penalties.body[row, 0], min(ranks)),
+        "the pips do not match the suit": max(penalties.pips[0, column], min(suits)),
         "the ink's colour does not fit the suit": penalties.ink[0, column],
-        "the corners disagree about the rank": max(each[row, 0] for each in penalties.ranks),
-        "the corners disagree about the suit": max(each[0, column] for each in penalties.suits),
+        "the corners disagree about the rank": max(ranks),
+        "the corners disagree about the suit": max(suits),
     }
     for reason, penalty in vetoes.items():
         if penalty > VETO:
