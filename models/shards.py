@@ -143,7 +143,7 @@ def _true_cards(rng: Random, materials: Materials) -> Iterator[Scene]:
 
 def _drawn_decks(rng: Random, materials: Materials) -> Iterator[Scene]:
     """Cards of other makers' decks, of which one in five lies on another."""
-    decks = [list(sheets.load_faces(name).items()) for name in sheets.FOR_CALIBRATION]
+    decks = [list(sheets.load_faces(name).items()) for name in sheets.HELD_OUT]
     while True:
         cards, faces = zip(*rng.sample(rng.choice(decks), rng.choice([1, 1, 1, 1, 2])), strict=True)
         yield draw_scene(rng, materials, list(map(true_card, cards)), faces)

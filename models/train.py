@@ -1,6 +1,7 @@
 """Go from a seed to the recogniser's networks and every fitted number: `make train`."""
 
 import argparse
+import hashlib
 import shutil
 from collections.abc import Iterable
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -18,8 +19,7 @@ from models.fitting import HELD_OUT, fit
 from models.generator.materials import load_materials
 from models.tasks import TASKS
 from models.training import train
-from zotak_pi.vision.decisions import FILE_NAME
-from zotak_pi.vision.networks import WEIGHTS, model_digest
+from zotak_pi.vision.networks import DECISIONS_FILE, FILES, WEIGHTS, model_digest
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,11 @@ def main() -> None:
         help="keeps scenes and checkpoints, from which a run resumes; delete it to start again",
     )
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the shipped weights")
+    parser.add_argument(
+        "--reuse", action="store_true", help="resume even though the training code has changed"
+    )
     options = parser.parse_args()
+    _claim(options.work, reuse=options.reuse)
     run = Run(options.seed, options.effort, options.work)
     run.folder.mkdir(parents=True, exist_ok=True)
 
@@ -81,12 +85,27 @@ def main() -> None:
         list(pool.map(run.train, untrained))
         _generate(pool, chain(*held_out.values()), held_out=True)
     decisions = fit(run.folder, held_out)
-    (run.folder / FILE_NAME).write_text(decisions.model_dump_json(indent=2) + "\n")
+    (run.folder / DECISIONS_FILE).write_text(decisions.model_dump_json(indent=2) + "\n")
 
     options.out.mkdir(parents=True, exist_ok=True)
-    for path in (run.folder / FILE_NAME, *map(run.network, TASKS)):
-        shutil.copy(path, options.out)
+    for name in FILES:
+        shutil.copy(run.folder / name, options.out)
     print(f"The digest of {options.out} is {model_digest(options.out)}")
+
+
+def _claim(work: Path, *, reuse: bool) -> None:
+    """Record which code works in this folder, and refuse to resume what other code began."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+    record = work / "code.sha256"
+    is_ours = record.exists() and record.read_text() == digest
+    if any(work.glob("*")) and not (is_ours or reuse):
+        raise SystemExit(
+            f"{work} holds files that this version of the training code did not write. Give --work "
+            "an empty folder to start from nothing, or add --reuse to resume from those files."
+        )
+    work.mkdir(parents=True, exist_ok=True)
+    record.write_text(digest)
 
 
 def _generate(pool: Executor, wanted: Iterable[Path], *, held_out: bool) -> None:

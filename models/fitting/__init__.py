@@ -1,4 +1,4 @@
-"""Fits every decision to the trained networks, on scenes whose fonts and seeds they never saw."""
+"""Fits `decisions.json` to the trained networks, on scenes whose fonts and seeds they never saw."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,12 +7,12 @@ import cv2
 
 from models import shards
 from models.fitting.naming import cases_in, fit_pooling
-from models.fitting.regression import Question
+from models.fitting.regression import Cases
 from models.generator.scenes import Scene
 from models.tasks.examples import ENOUGH_SHOWN
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.classify import Classifiers
-from zotak_pi.vision.decisions import Decisions, Regression
+from zotak_pi.vision.decisions import FEATURES, Decisions, Regression
 from zotak_pi.vision.detect import Detector
 from zotak_pi.vision.geometry import Quad
 from zotak_pi.vision.images import Photo
@@ -33,7 +33,7 @@ ACES_MISNAMED = 1 / 5000
 OUTLINES_MISSED = 1 / 30
 """The share of the cards that are outlined in a box that may be taken for something else."""
 HEAPS_MISSED = 1 / 8
-"""The share of the heaps whose lower card may be missed. The other checks refuse most of those."""
+"""The share of the heaps whose lower card may be missed."""
 CARDS_MISSED = 1 / 200
 """The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
@@ -48,26 +48,27 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
 
     detector = Detector(weights)
     cases = list(cases_in(detector, Classifiers(weights), scenes(FOR_NAMING)))
-    card = card_question(detector, scenes(FOR_OUTLINES)).fit("card", OUTLINES_MISSED)
-    overlap, part = box_questions(detector, card, scenes([*FOR_BOXES, "drawn-decks"]))
+    card = card_cases(detector, scenes(FOR_OUTLINES)).fit("card", OUTLINES_MISSED)
+    overlap, part = box_cases(detector, card, scenes([*FOR_BOXES, "drawn-decks"]))
     decisions = Decisions(
         pooling=fit_pooling(cases, MISNAMED, ACES_MISNAMED),
         card=card,
         overlap=overlap.fit("overlap", HEAPS_MISSED),
         part=part.fit("part", CARDS_MISSED),
-        face=Regression(),
+        # The reader needs a score to choose between two turns of an outline, so it gets a sum.
+        face=Regression(weights=dict.fromkeys(FEATURES["face"], 1), bias=0, threshold=0),
     )
     reader = BoardReader(Recogniser(weights=weights, decisions=decisions))
-    face = face_question(reader, scenes(FOR_BOARDS))
+    face = face_cases(reader, scenes(FOR_BOARDS))
     return decisions.model_copy(update={"face": face.fit("face", FACES_MISSED)})
 
 
-def card_question(detector: Detector, scenes: Iterable[Scene]) -> Question:
+def card_cases(detector: Detector, scenes: Iterable[Scene]) -> Cases:
     """Gather every outline in these boxes, with whether it is a card.
 
     Heaps and cards that are mostly hidden are left out, since they have no one right outline.
     """
-    card = Question()
+    card = Cases()
     for scene in (scene for scene in scenes if not (scene.overlapping or scene.is_cut_off)):
         photo, quads = Photo(scene.picture), scene.quads[: len(scene.subjects)]
         for outline in detector.outlines(photo, [photo.square]):
@@ -75,26 +76,24 @@ def card_question(detector: Detector, scenes: Iterable[Scene]) -> Question:
     return card
 
 
-def box_questions(
-    detector: Detector, card: Regression, scenes: Iterable[Scene]
-) -> tuple[Question, Question]:
-    """Gather two questions. Is a card under the first? If none is found, does part of one show?"""
-    overlap, part = Question(), Question()
+def box_cases(detector: Detector, card: Regression, scenes: Iterable[Scene]) -> tuple[Cases, Cases]:
+    """Gather the cases for the decisions `overlap` and `part`."""
+    overlap, part = Cases(), Cases()
     for scene in scenes:
         photo, count = Photo(scene.picture), len(scene.subjects)
         cards = detector.cards(photo, [photo.square], card)
         if not cards:
             part.add(detector.finder.part_features(photo), count > 0)
         elif count:
-            part.found_earlier += 1
+            part.caught_earlier += 1
             if count == 1 or scene.overlapping:
                 overlap.add(detector.overlap_features(photo, cards[0]), scene.overlapping)
     return overlap, part
 
 
-def face_question(reader: BoardReader, scenes: Iterable[Scene]) -> Question:
+def face_cases(reader: BoardReader, scenes: Iterable[Scene]) -> Cases:
     """Gather every outline on these boards, with whether it is a face-up card."""
-    face = Question()
+    face = Cases()
     for scene in scenes:
         photo = Photo(scene.picture)
         outlines = reader.find_outlines(photo, search=True)

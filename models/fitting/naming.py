@@ -36,21 +36,37 @@ class Case(NamedTuple):
     suit: str
 
 
+class Named(NamedTuple):
+    """A case that the most lenient threshold names."""
+
+    doubt: float
+    rank: str
+    is_wrong: bool
+
+
 def fit_pooling(cases: Sequence[Case], misnamed: float, aces_misnamed: float) -> Pooling:
     """Fit the pooling, with thresholds at which these shares of the named cards are wrong."""
-    pooling = _likeliest([each for each in cases if networks.NOTHING not in (each.rank, each.suit)])
-    aces = [each for each in cases if each.rank == "A"]
+    lenient = _fit_weights(
+        [each for each in cases if networks.NOTHING not in (each.rank, each.suit)]
+    )
+    decided = ((decide(case.predictions, lenient), case) for case in cases)
+    named = [
+        Named(1 - decision.confidence, card.rank, str(card) != case.rank + case.suit)
+        for decision, case in decided
+        if (card := decision.card)
+    ]
+    aces = [each for each in named if each.rank == "A"]
     thresholds = {
-        "max_error": _max_error("cards", cases, pooling, misnamed),
-        "max_error_of_an_ace": _max_error("aces", aces, pooling, aces_misnamed),
+        "max_error": _max_error("cards", named, misnamed),
+        "max_error_of_an_ace": _max_error("aces", aces, aces_misnamed),
     }
-    return pooling.model_copy(update=thresholds)
+    return lenient.model_copy(update=thresholds)
 
 
 def cases_in(
     detector: Detector, classifiers: Classifiers, scenes: Iterable[Scene]
 ) -> Iterator[Case]:
-    """Yield the second, better predictions for each card that lies alone and is outlined."""
+    """Yield the predictions, averaged over three crops, for each lone card that is outlined."""
     for scene in (scene for scene in scenes if len(scene.subjects) == 1):
         photo, (subject,) = Photo(scene.picture), scene.subjects
         if outlines := detector.outlines(photo, [photo.square]):
@@ -59,8 +75,8 @@ def cases_in(
             yield Case(predictions, subject.rank, subject.suit)
 
 
-def _likeliest(cases: Sequence[Case]) -> Pooling:
-    """Return the pooling under which the true cards are likeliest."""
+def _fit_weights(cases: Sequence[Case]) -> Pooling:
+    """Return the pooling under which the true cards are likeliest, with lenient thresholds."""
     each = [vars(Penalties.of(case.predictions)) for case in cases]
     stacked: dict[str, Any] = {
         name: np.stack([penalties[name] for penalties in each], axis=-3) for name in each[0]
@@ -68,7 +84,8 @@ def _likeliest(cases: Sequence[Case]) -> Pooling:
     rows, columns = [ROWS.index(c.rank) for c in cases], [COLUMNS.index(c.suit) for c in cases]
 
     def pooling_of(values: NDArray[Any]) -> Pooling:
-        return Pooling(**dict(zip(BOUNDS, values.tolist(), strict=True)))
+        weights = dict(zip(BOUNDS, values.tolist(), strict=True))
+        return Pooling(**weights, max_error=0.5, max_error_of_an_ace=0.5)
 
     def cross_entropy(values: NDArray[Any]) -> float:
         chances = chances_of(pooled(Penalties(**stacked), pooling_of(values)))
@@ -78,18 +95,14 @@ def _likeliest(cases: Sequence[Case]) -> Pooling:
     return pooling_of(minimize(cross_entropy, np.mean(bounds, axis=1), bounds=bounds).x.round(2))
 
 
-def _max_error(name: str, cases: Sequence[Case], pooling: Pooling, misnamed: float) -> float:
+def _max_error(name: str, named: Sequence[Named], misnamed: float) -> float:
     """Return the highest threshold at which the expected share of misreads is `misnamed`.
 
     Real misreads are too few to count, so each card's probability of a mistake is summed instead.
     """
-    lenient = pooling.model_copy(update={"max_error": 0.5, "max_error_of_an_ace": 0.5})
-    named = sorted(
-        (1 - decision.confidence, str(decision.card) != case.rank + case.suit)
-        for case in cases
-        if (decision := decide(case.predictions, lenient)).card
-    )
-    doubts, is_wrong = np.transpose(named)
+    if not named:
+        raise SystemExit(f"The networks name no {name}: raise --effort.")
+    doubts, is_wrong = np.transpose(sorted((each.doubt, each.is_wrong) for each in named))
     count = max(np.sum(doubts.cumsum() / np.arange(1, len(doubts) + 1) <= misnamed), 1)
-    print(f"{name}: names {count} of {len(cases)}, {is_wrong[:count].sum():.0f} of them wrongly")
+    print(f"{name}: names {count} of {len(named)}, {is_wrong[:count].sum():.0f} of them wrongly")
     return float(f"{doubts[count - 1]:.2g}")

@@ -1,7 +1,7 @@
 """Draws a box with something that could be taken for a second card: print, fingers or chips.
 
-Each function lays the cards that it is given on top of one another. Training gives each one several
-cards as well as single cards, or a network would learn that a finger, say, means only one card.
+Training gives each function several cards as well as single cards, or a network would learn that a
+finger, say, means only one card.
 """
 
 from collections.abc import Iterator, Sequence

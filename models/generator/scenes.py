@@ -193,7 +193,7 @@ def anywhere_under(rng: Random, quad: Quad) -> Quad:
 
 
 def corners_to_show(rng: Random, quads: list[Quad]) -> Mask:
-    """Most lone cards get room for a second, or the picture's edge would give the count away."""
+    """Most lone cards get room for a second, or a network would learn that a tight crop has one."""
     if len(quads) == 1 and rng.random() < 0.75:
         return np.vstack([*quads, placed_under(rng, quads[0], None)])
     return np.vstack(quads)

@@ -21,7 +21,7 @@ FOR_TRAINING = (
     "slavic_costumes",
     "tarocco",
 )
-FOR_CALIBRATION = ("anglo", "anglo_modern", "anglo_poker", "bellot", "neoclassical", "plastic")
+HELD_OUT = ("anglo", "anglo_modern", "anglo_poker", "bellot", "neoclassical", "plastic")
 COLUMNS, ROWS = "A23456789TJQK", "cdhs"
 
 

@@ -12,7 +12,7 @@ from models.generator.scenes import Scene
 from models.shards import HARD_BOXES
 from models.tasks import classifiers, finder, framer, overlap
 from models.tasks.examples import Examples
-from zotak_pi.vision.detect import OUTPUTS_A_CELL
+from zotak_pi.vision.detect import FRAMER_OUTPUTS, OUTPUTS_A_CELL
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ TASKS = {
         mix={"close-ups": 2, "scenes": 2, "heaps": 1, "aces": 2},
     ),
     "framer": Task(
-        partial(networks.framer, 11),
+        partial(networks.framer, FRAMER_OUTPUTS),
         framer.examples,
         framer.loss,
         steps=36_000,

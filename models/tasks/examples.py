@@ -16,7 +16,7 @@ Examples: TypeAlias = Iterator[tuple[NDArray[Any], NDArray[Any]]]
 IGNORED = -100
 """A target with this value adds nothing to the loss."""
 ENOUGH_SHOWN = 0.55
-"""A card on a board must be found if this share of it can be seen."""
+"""A card must be outlined if this share of it can be seen."""
 
 
 def misplaced(rng: Random, quad: Quad, error: float) -> Quad:

@@ -100,7 +100,7 @@ def _mark_card(target: NDArray[Any], cells: NDArray[Any], card: _Card) -> None:
     middle = off_centre <= max(off_centre.min(), 0.3)
     width, height = geometry.sides_px(quad)
     down = quad[2] + quad[3] - quad[0] - quad[1]
-    # A card looks the same after a half turn, and so does twice its angle.
+    # The target is twice the angle, so that a half turn does not change it.
     doubled = 2 * np.arctan2(down[1], down[0])
     target[MIDDLE, middle] = 1
     target[1:3, middle] = (quad.mean(axis=0) - cells[middle]).T
@@ -118,7 +118,7 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
     flags = _cross_entropy(output[:, FLAGS], target[:, FLAGS], weight[:, None])
     parts = _cross_entropy(output[:, PART], target[:, PART], 0.1)
 
-    # A few cells decide whether a box is empty, so they are scored again.
+    # One cell, the last of the highest few, decides whether a box is empty. It has its own loss.
     deciding = output[:, PART].flatten(1).topk(CELLS_OF_A_CARD).values[:, -1]
     cells = target[:, PART].sum(dim=(1, 2))
     emptiness = _cross_entropy(

@@ -81,6 +81,7 @@ def _marks(photo: Photo, heap: Any, framed: Quad) -> NDArray[Any]:
     """Return how much of each cell shows the top card, and how much shows a card under it."""
     crop, (end, columns) = SMALL_NEIGHBOURHOOD, Overlap.CELLS
     shown = np.zeros((crop.height_px, crop.width_px, 2), np.float32)
+    # A lower card often shows as a thin strip, so a third of a cell counts as all of it.
     for at, quad in reversed(list(enumerate(heap))):
         outline = project(quad, crop.corners(framed), crop.pixel_corners).clip(-999, 999)
         cv2.fillConvexPoly(shown, outline.round().astype(np.int32), (0, 3) if at else (1, 0))

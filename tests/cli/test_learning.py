@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import shutil
 import subprocess
 
@@ -11,6 +12,8 @@ from zotak_pi.game.cards import DECK
 from zotak_pi.sim.staged_sensors import room
 from zotak_pi.vision.networks import WEIGHTS
 from zotak_pi.vision.templates.storage import load_learnt
+
+DECISIONS = (WEIGHTS / "decisions.json").read_bytes()
 
 
 @pytest.fixture(scope="module")
@@ -80,13 +83,17 @@ def test_pictures_that_the_labels_do_not_list_are_learnt_or_named(tmp_path):
     [
         ("index.onnx", (WEIGHTS / "body.onnx").read_bytes(), "is another network"),
         ("index.onnx", (WEIGHTS / "index.onnx").read_bytes()[:9000], "is not a network"),
-        ("decisions.json", b'{"pooling": {"rank": NaN}}', "is damaged"),
+        ("decisions.json", re.sub(rb'"rank": [\d.]+', b'"rank": NaN', DECISIONS), "is damaged"),
+        ("decisions.json", re.sub(rb'"overlap": [\d.]+,', b"", DECISIONS), "is damaged"),
+        ("decisions.json", None, "is missing"),
     ],
-    ids=["under the wrong name", "cut short", "decisions"],
+    ids=["under the wrong name", "cut short", "not a number", "a weight left out", "from 0.2.0"],
 )
 def test_weights_that_cannot_be_used_are_named(tmp_path, name, contents, complaint):
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
-    (weights / name).write_bytes(contents)
+    (weights / name).unlink()
+    if contents:
+        (weights / name).write_bytes(contents)
     picture = save(tmp_path / "card.jpg", picture_of("9h"))
     done = zotak("read", picture, "--weights", weights, status=1)
     assert f"{name} {complaint}" in done.stdout + done.stderr

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import islice, product, pairwise
+from itertools import islice, pairwise, product
 from random import Random
 
 import cv2

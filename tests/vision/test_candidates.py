@@ -6,13 +6,15 @@ from zotak_pi.game.cards import Card
 from zotak_pi.vision.board.background import empty_mask
 from zotak_pi.vision.board.candidates import Candidate
 from zotak_pi.vision.board.tracks import Track
-from zotak_pi.vision.decisions import Regression
+from zotak_pi.vision.decisions import FEATURES, Regression
 from zotak_pi.vision.geometry import UNIT_SQUARE
 
 EIGHT, THREE = Card.parse("8c"), Card.parse("3c")
 THUMBNAIL = np.zeros((48, 48, 3), np.uint8)
 # Round figures, so that these tests do not depend on what the fitting finds.
-FACE = Regression(weights={"finder": 1, "has peers": 2}, threshold=5)
+FACE = Regression(
+    weights=dict.fromkeys(FEATURES["face"], 0) | {"finder": 1, "has peers": 2}, bias=0, threshold=5
+)
 
 
 def outline(score, left=0, card=None):
@@ -34,7 +36,7 @@ def test_a_card_under_chips_counts_only_if_it_has_the_size_of_the_others():
 def test_the_regression_is_told_whether_an_outline_completes_a_flop():
     features = [outline(4).features_among([outline(15)] * count) for count in range(4)]
     assert [each["makes a flop"] for each in features] == [False, False, True, False]
-    assert [each["peers' finder"] for each in features] == [0, 15, 15, 15]
+    assert [each["median finder of peers"] for each in features] == [0, 15, 15, 15]
 
 
 def test_an_outline_that_straddles_two_cards_does_not_fit_even_with_a_name():

@@ -18,7 +18,13 @@ from zotak_pi.vision.networks import (
 
 # Round figures, so that these tests do not depend on what the fitting finds.
 POOLING = Pooling(
-    second_corner=0.25, second_shape=0.25, max_error=1 / 100, max_error_of_an_ace=1 / 500
+    **dict.fromkeys(("rank", "suit", "kind", "count", "pips", "ink"), 1),
+    second_corner=0.25,
+    second_shape=0.25,
+    foreign_rank=0,
+    foreign_suit=0,
+    max_error=1 / 100,
+    max_error_of_an_ace=1 / 500,
 )
 
 

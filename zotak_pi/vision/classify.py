@@ -202,7 +202,7 @@ def decide(predictions: Predictions, pooling: Pooling) -> Decision:
 
     ranks = [each[row, 0] for each in penalties.ranks]
     suits = [each[0, column] for each in penalties.suits]
-    # If both corners are against the likeliest card, they were outvoted by the body.
+    # If both corners reject the likeliest card, the reason blames the body, which chose that card.
     vetoes = {
         "the middle of the card does not match its rank": max(penalties.body[row, 0], min(ranks)),
         "the pips do not match the suit": max(penalties.pips[0, column], min(suits)),

@@ -36,6 +36,8 @@ OUTPUTS_A_CELL = 10
 """For each cell, the finder gives the log odds that a card's middle is there, and six numbers for
 that card's rectangle. It then gives the log odds that the card is on top of another, that it is
 face down, and that any part of a card is in the cell."""
+FRAMER_OUTPUTS = 8 + len(CONTENTS)
+"""The framer gives each corner's error, across and down, and then what the outline contains."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Outline:
         return {"finder": log_odds(self.detection.is_a_card), "framer": log_odds(self.is_a_card)}
 
     @property
-    def odds(self) -> float:
+    def log_odds(self) -> float:
         return sum(self.features.values())
 
     def contains_middle_of(self, quad: Quad, reach: float = 0.5) -> bool:
@@ -124,7 +126,7 @@ class Framer:
     """Moves a rough rectangle's corners onto the card's own."""
 
     def __init__(self, weights: Path) -> None:
-        self._network = Network("framer", weights, outputs=8 + len(CONTENTS))
+        self._network = Network("framer", weights, outputs=FRAMER_OUTPUTS)
 
     def refine(self, photo: Photo, detection: Detection) -> Outline | None:
         """Return the card's outline, or None if there is no card there after all."""
@@ -169,14 +171,14 @@ class Detector:
                     outline = self.framer.refine(photo, detection)
                     if outline and not _is_already_found(outline.quad, outlines):
                         outlines.append(outline)
-        return sorted(outlines, key=lambda outline: -outline.odds)
+        return sorted(outlines, key=lambda outline: -outline.log_odds)
 
     def cards(self, photo: Photo, squares: list[Quad], is_a_card: Regression) -> list[Outline]:
         """Return those outlines that are cards, and not print, paper, fingers or chips."""
         cards = [
             each for each in self.outlines(photo, squares) if is_a_card.says_yes(each.features)
         ]
-        return cards[:1] + [each for each in cards[1:] if _lies_with(photo, each, cards[0])]
+        return cards[:1] + [each for each in cards[1:] if _is_in_same_box(photo, each, cards[0])]
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
         """Return two networks' log odds that a second card is under this one."""
@@ -185,7 +187,7 @@ class Detector:
 
 
 def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
-    """Return the overlap network's input. Beyond the picture, it is darker than black.
+    """Return the overlap network's input. Outside the picture it is -2, where black is -1.
 
     Otherwise a pale table that the picture's edge cuts off would look like a second card.
     """
@@ -193,7 +195,7 @@ def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
     return np.asarray(images.whiten(cv2.copyTo(cut, inside)) - (1 - inside[..., None]))
 
 
-def _lies_with(photo: Photo, other: Outline, best: Outline) -> bool:
+def _is_in_same_box(photo: Photo, other: Outline, best: Outline) -> bool:
     """Whether a second card is in the same box. If so, the two look about the same size."""
     size = geometry.sides_px(other.quad)[1] / geometry.sides_px(best.quad)[1]
     return 0.5 < size < 2 and other.is_inside(photo)

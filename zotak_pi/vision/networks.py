@@ -19,7 +19,9 @@ Probabilities: TypeAlias = dict[str, float]
 """A probability for each answer that a network can give."""
 
 WEIGHTS = Path(__file__).with_name("weights")
-
+DECISIONS_FILE = "decisions.json"
+FILES = ("body.onnx", DECISIONS_FILE, "finder.onnx", "framer.onnx", "index.onnx", "overlap.onnx")
+"""Everything that a folder of weights needs."""
 
 NOTHING = "nothing"
 FOREIGN = "foreign"
@@ -66,7 +68,8 @@ class Network:
             if len(scores) == self._outputs:
                 return np.asarray(scores)
         raise ZotakError(
-            f"{self._path} is another network, by the number of its outputs: check the files' names"
+            f"{self._path} is another network, or from another release: check its name, "
+            "or train again"
         )
 
 
@@ -82,8 +85,7 @@ def _load(path: Path) -> Any:
 
 def model_digest(weights: Path = WEIGHTS) -> str:
     """Return a hash of the networks, and of the numbers that are fitted to them."""
-    paths = sorted([*weights.glob("*.onnx"), *weights.glob("*.json")])
-    parts = (part for path in paths for part in (path.name.encode(), path.read_bytes()))
+    parts = (part for name in FILES for part in (name.encode(), (weights / name).read_bytes()))
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 

@@ -55,7 +55,7 @@ class Recogniser:
         # Pictures this small gain nothing from more threads, and the other cores have work.
         cv2.setNumThreads(1)
         threadpool_limits(1)
-        self.weights, self.decisions = weights, decisions or Decisions.of(weights)
+        self.decisions = decisions or Decisions.of(weights)
         self.detector, self.classifiers = Detector(weights), Classifiers(weights)
         self.learnt = learnt
         """Templates that may name a card which the networks cannot, or veto a clear mistake."""

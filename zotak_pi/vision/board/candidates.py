@@ -71,14 +71,15 @@ class Candidate:
     def features_among(self, others: Sequence["Candidate"]) -> dict[str, float]:
         """Return its features, with what the other outlines add to them.
 
-        A board's cards are all of one size, and a board never has only two.
+        Its peers are the outlines of its size. A board never has exactly two cards, so an outline
+        with two peers is probably the third.
         """
         peers = [each for each in others if are_same_size(self.quad, each.quad)]
         return {
             **self.features,
             "has peers": bool(peers),
             "makes a flop": len(peers) == FLOP_CARDS - 1,
-            "peers' finder": median([each.features["finder"] for each in peers] or [0]),
+            "median finder of peers": median([each.features["finder"] for each in peers] or [0]),
         }
 
     def is_as_clear_as(self, other: "Candidate") -> bool:

@@ -22,7 +22,7 @@ CARD_LENGTH_PX = (48, 84)
 """The finder works best on cards of this length. If they are not, it runs again at a new scale."""
 SAME_PLACE = 0.3
 """Two outlines whose middles are within this share of a card's sides are of one card."""
-LEAST_OUTLINE_ODDS = 4
+LEAST_LOG_ODDS = 4
 """An outline is classified only if its log odds of being a card are above this."""
 
 
@@ -119,4 +119,4 @@ def _confident(detections: list[Detection]) -> list[Detection]:
 
 def _may_be_face_up(outline: Outline) -> bool:
     is_face_up = (outline.is_face_down + outline.detection.is_face_down) / 2 < 0.5
-    return is_face_up and outline.odds > LEAST_OUTLINE_ODDS
+    return is_face_up and outline.log_odds > LEAST_LOG_ODDS

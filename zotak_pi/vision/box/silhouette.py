@@ -168,8 +168,8 @@ class Seat:
         widths = first_steps(frame, self._in_frame(self._probes)).sum(axis=0)
         if (np.median(widths, axis=1) < OVERSIZE_MM).all():
             return True
-        # A card that has slid along or across the box still shows its exact width or length, to
-        # all but the probes nearest to the corners.
+        # A card that has slid along or across the box still has a card's exact width or length.
+        # The probes nearest to the corners may miss it, so they are ignored.
         if (np.abs(widths[:, 1:-1]) < OVERSIZE_MM).all(axis=1).any():
             return True
         edges = self._edges.find(frame, self._threshold_around)
