@@ -32,9 +32,9 @@ ACES_MISNAMED = 1 / 5000
 """The same for aces. It is stricter, since makers draw their suits in unforeseen ways."""
 OUTLINES_MISSED = 1 / 30
 """The share of the cards that are outlined in a box that may be taken for something else."""
-HEAPS_MISSED = 1 / 8
-"""The share of the heaps whose lower card may be missed."""
-CARDS_MISSED = 1 / 200
+SECOND_CARDS_MISSED = 1 / 9
+"""The share of the pictures with several cards in them that may be taken for one card."""
+CARDS_MISSED = 1 / 100
 """The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
 """The share of the face-up cards outlined on a board that may be taken for something else."""
@@ -53,7 +53,7 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
     decisions = Decisions(
         pooling=fit_pooling(cases, MISNAMED, ACES_MISNAMED),
         card=card,
-        overlap=overlap.fit("overlap", HEAPS_MISSED),
+        overlap=overlap.fit("overlap", SECOND_CARDS_MISSED),
         part=part.fit("part", CARDS_MISSED),
         # The reader needs a score to choose between two turns of an outline, so it gets a sum.
         face=Regression(weights=dict.fromkeys(FEATURES["face"], 1), bias=0, threshold=0),
@@ -86,8 +86,10 @@ def box_cases(detector: Detector, card: Regression, scenes: Iterable[Scene]) -> 
             part.add(detector.finder.part_features(photo), count > 0)
         elif count:
             part.caught_earlier += 1
-            if count == 1 or scene.overlapping:
-                overlap.add(detector.overlap_features(photo, cards[0]), scene.overlapping)
+            if len(cards) == 1:
+                overlap.add(detector.overlap_features(photo, cards[0]), count > 1)
+            elif count > 1:
+                overlap.caught_earlier += 1
     return overlap, part
 
 

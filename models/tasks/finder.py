@@ -16,11 +16,12 @@ from models.tasks.examples import ENOUGH_SHOWN, IGNORED, Examples
 from zotak_pi.vision import geometry, images, networks
 from zotak_pi.vision.geometry import UNIT_SQUARE, Quad, project
 from zotak_pi.vision.images import Photo
-from zotak_pi.vision.networks import CELL_PX, CELLS_OF_A_CARD
+from zotak_pi.vision.networks import CELL_PX
 
 # A target's channels say whether a card's middle is here, its box (six), whether it is overlapped,
 # whether it is face down, whether any part of a card is here, and how much the cell's box counts.
 MIDDLE, BOX, FLAGS, PART, WEIGHT = 0, slice(1, 7), slice(7, 9), 9, 10
+CELLS_OF_A_CARD = 3
 
 
 class _Card(NamedTuple):
@@ -118,7 +119,7 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
     flags = _cross_entropy(output[:, FLAGS], target[:, FLAGS], weight[:, None])
     parts = _cross_entropy(output[:, PART], target[:, PART], 0.1)
 
-    # One cell, the last of the highest few, decides whether a box is empty. It has its own loss.
+    # A few cells show that a box is not empty, so the last of the highest few has its own loss.
     deciding = output[:, PART].flatten(1).topk(CELLS_OF_A_CARD).values[:, -1]
     cells = target[:, PART].sum(dim=(1, 2))
     emptiness = _cross_entropy(

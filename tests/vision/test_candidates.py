@@ -33,9 +33,8 @@ def test_a_card_under_chips_counts_only_if_it_has_the_size_of_the_others():
     assert not replace(covered, quad=covered.quad / 2).is_a_card(others)
 
 
-def test_the_regression_is_told_whether_an_outline_completes_a_flop():
+def test_the_regression_is_told_how_clear_the_other_cards_are():
     features = [outline(4).features_among([outline(15)] * count) for count in range(4)]
-    assert [each["makes a flop"] for each in features] == [False, False, True, False]
     assert [each["median finder of peers"] for each in features] == [0, 15, 15, 15]
 
 

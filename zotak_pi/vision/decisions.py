@@ -15,7 +15,7 @@ FEATURES = {
     "overlap": {"overlap", "finder"},
     "part": {"finder"},
     "face": {"finder", "framer", "body", "clearer index", "other index"}
-    | {"has peers", "makes a flop", "median finder of peers"},
+    | {"has peers", "median finder of peers"},
 }
 """The features that each regression must have a weight for."""
 

@@ -14,7 +14,6 @@ from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad
 from zotak_pi.vision.images import Photo
 from zotak_pi.vision.networks import (
     CELL_PX,
-    CELLS_OF_A_CARD,
     CONTENTS,
     CORNER_UNIT,
     FACE_DOWN,
@@ -32,6 +31,8 @@ SETTLED = 0.025
 """Refining stops once no corner moves by more than this share of the card's side."""
 NEARLY_SQUARE = 0.82
 """A card whose width is over this share of its height may have been outlined sideways."""
+CLEAR_LOG_ODDS = 4
+"""If the overlap network is this sure either way, more views would be a waste of time."""
 OUTPUTS_A_CELL = 10
 """For each cell, the finder gives the log odds that a card's middle is there, and six numbers for
 that card's rectangle. It then gives the log odds that the card is on top of another, that it is
@@ -79,14 +80,14 @@ class Finder:
         return found
 
     def part_features(self, photo: Photo) -> dict[str, float]:
-        """Return the finder's log odds that part of a card shows.
+        """Return the finder's log odds that part of a card shows in its likeliest cell.
 
         Eight turns and mirrorings are averaged, so the way the camera is mounted does not matter.
         """
         squares = (photo.square, geometry.flipped(photo.square))
         views = (np.roll(square, turns, axis=0) for square in squares for turns in range(4))
         grids = (self._outputs(photo, networks.SCENE, view)[:, -1] for view in views)
-        return {"finder": fmean(np.sort(cells)[-CELLS_OF_A_CARD] for cells in grids)}
+        return {"finder": fmean(cells.max() for cells in grids)}
 
     def _outputs(self, photo: Photo, crop: Crop, window: Quad) -> NDArray[np.float32]:
         outputs = self._network(images.standardise(photo.cut(crop, window)))
@@ -181,9 +182,17 @@ class Detector:
         return cards[:1] + [each for each in cards[1:] if _is_in_same_box(photo, each, cards[0])]
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
-        """Return two networks' log odds that a second card is under this one."""
-        (around,) = self._overlap(neighbourhood(photo, outline.quad))
-        return {"overlap": float(around), "finder": log_odds(outline.detection.is_overlapped)}
+        """Return two networks' log odds that a second card is under this one.
+
+        A small shift of the outline changes the overlap network's answer. If that is not clear, it
+        is therefore averaged with the answers for a mirrored, a wider and a tighter view.
+        """
+        quad, mirrored = outline.quad, geometry.flipped(outline.quad)
+        odds = [self._overlap(neighbourhood(photo, quad))[0]]
+        if abs(odds[0]) < CLEAR_LOG_ODDS:
+            views = (mirrored, geometry.grown(quad, 0.025), geometry.grown(mirrored, -0.02))
+            odds += [self._overlap(neighbourhood(photo, view))[0] for view in views]
+        return {"overlap": fmean(odds), "finder": log_odds(outline.detection.is_overlapped)}
 
 
 def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
@@ -196,9 +205,9 @@ def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:
 
 
 def _is_in_same_box(photo: Photo, other: Outline, best: Outline) -> bool:
-    """Whether a second card is in the same box. If so, the two look about the same size."""
-    size = geometry.sides_px(other.quad)[1] / geometry.sides_px(best.quad)[1]
-    return 0.5 < size < 2 and other.is_inside(photo)
+    """Whether a second card is in the same box. If so, about a card's area of it shows."""
+    share = photo.area_of(other.quad) / cv2.contourArea(best.quad)
+    return 1 / 4 < share < 4 and other.is_inside(photo)
 
 
 def _is_already_found(quad: Quad, outlines: list[Outline]) -> bool:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from zotak_pi.vision.geometry import Crop, Quad, sides_px, square_around
+from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad, sides_px, square_around
 
 Picture: TypeAlias = NDArray[Any]
 """Rows of 8-bit blue, green and red."""
@@ -55,6 +55,11 @@ class Photo:
         matrix = cv2.getPerspectiveTransform(window, crop.pixel_corners)
         size = (crop.width_px, crop.height_px)
         return cv2.warpPerspective(np.ones((1, 1), np.uint8), matrix, size, flags=cv2.INTER_NEAREST)
+
+    def area_of(self, quad: Quad) -> float:
+        """How many of the picture's pixels are inside the quad."""
+        edges = np.asarray(UNIT_SQUARE * (self.width_px, self.height_px), np.float32)
+        return cv2.intersectConvexConvex(quad, edges)[0]
 
     def _halved(self, times: int) -> Picture:
         while len(self._halvings) <= times and min(self._halvings[-1].shape[:2]) >= 2:

@@ -40,8 +40,6 @@ INKS = ("black", "red", "blue", "green", OTHER_INK)
 
 CELL_PX = 16
 """The finder divides its input into square cells of this side, and answers for each cell."""
-CELLS_OF_A_CARD = 3
-"""Part of a card shows if it is seen in this many cells."""
 
 CORNER_UNIT = 0.1
 """The framer gives each corner's error in this fraction of the card's side."""

@@ -77,7 +77,8 @@ class Recogniser:
         if len(cards) > 1:
             return Reading(Sight.SEVERAL, TOO_MANY, tuple(each.quad for each in cards))
         reading = self._read_one(photo, cards[0])
-        turned = None if reading.card else detector.framer.turned(photo, cards[0])
+        is_unnamed = reading.sight is Sight.UNIDENTIFIED
+        turned = detector.framer.turned(photo, cards[0]) if is_unnamed else None
         if turned and (second_try := self._read_one(photo, turned)).card:
             return second_try
         return reading

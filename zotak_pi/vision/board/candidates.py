@@ -7,7 +7,6 @@ from statistics import median
 import cv2
 
 from zotak_pi.game.cards import Card
-from zotak_pi.game.inputs import FLOP_CARDS
 from zotak_pi.vision.board.rows import are_same_size
 from zotak_pi.vision.decisions import Regression
 from zotak_pi.vision.detect import Outline
@@ -69,16 +68,11 @@ class Candidate:
         return bool(self.card) or self.face.says_yes(self.features_among(others))
 
     def features_among(self, others: Sequence["Candidate"]) -> dict[str, float]:
-        """Return its features, with what the other outlines add to them.
-
-        Its peers are the outlines of its size. A board never has exactly two cards, so an outline
-        with two peers is probably the third.
-        """
+        """Return its features, with those of its peers, which are the outlines of its size."""
         peers = [each for each in others if are_same_size(self.quad, each.quad)]
         return {
             **self.features,
             "has peers": bool(peers),
-            "makes a flop": len(peers) == FLOP_CARDS - 1,
             "median finder of peers": median([each.features["finder"] for each in peers] or [0]),
         }
 
