@@ -48,6 +48,22 @@ def test_a_second_card_just_off_the_first_is_seen(recogniser, offset_mm):
     assert sights == ["several"] * 52
 
 
+def test_a_second_card_is_not_forgotten_after_a_quarter_turn(recogniser, monkeypatch):
+    # A nearly square outline is also tried sideways. Here only the first try sees a second card.
+    picture = picture_of("9h")
+    assert str(recogniser.read(picture).card) == "9h"
+    detector, odds = recogniser.detector, iter([9, -9])
+    monkeypatch.setattr(detector, "overlap_features", lambda *_: {"overlap": next(odds)})
+    monkeypatch.setattr(detector.framer, "turned", lambda photo, outline: outline)
+    assert recogniser.read(picture).sight == "several"
+
+
+def test_a_card_in_the_next_box_is_not_a_second_card(recogniser):
+    beside = [picture_of("Kc", (across, 240), degrees=0) for across in (660, 690, 720)]
+    cards = [recogniser.read(picture_of("9h", (300, 240), on=each)).card for each in beside]
+    assert cards == [Card.parse("9h")] * 3
+
+
 def test_a_card_beside_pale_print_is_read_and_one_on_face_down_cards_is_not(shared, recogniser):
     paths = sorted((shared / "hard/clutter").glob("*.jpg"))
     cards = {path.name[:2]: recogniser.read(load_picture(path)).card for path in paths}
