@@ -15,6 +15,6 @@ for name in sys.argv[1:] or NAMES.split():
     if name not in NAMES.split():
         sys.exit(f"choose from: {NAMES}")
     for figure in import_module(f"tests.benchmarks.{name}").measure():
-        print(f"{name:12}{figure}", flush=True)
+        print(f"{name:13}{figure}", flush=True)
         results.append(figure.is_met)
 sys.exit(not all(results))
