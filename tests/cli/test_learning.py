@@ -94,9 +94,10 @@ def test_weights_that_cannot_be_used_are_named(tmp_path, name, contents, complai
     (weights / name).unlink()
     if contents:
         (weights / name).write_bytes(contents)
-    picture = save(tmp_path / "card.jpg", picture_of("9h"))
-    done = zotak("read", picture, "--weights", weights, status=1)
-    assert f"{name} {complaint}" in done.stdout + done.stderr
+    pictures = [save(tmp_path / f"9h_{number}.jpg", picture_of("9h")) for number in (1, 2)]
+    for command in ("read", "evaluate"):
+        done = zotak(command, *pictures, "--weights", weights, status=1)
+        assert f"{name} {complaint}" in done.stderr and not done.stdout
 
 
 def test_the_networks_runtime_keeps_no_record_for_its_maker(tmp_path):

@@ -81,8 +81,8 @@ class Predictions:
 
 class Classifiers:
     def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._index = Network("index", weights, outputs=len(INDEX_RANKS + SHAPES + INKS))
-        self._body = Network("body", weights, outputs=len(BODIES + SHAPES))
+        self._index = Network("index", weights, networks.INDEX, len(INDEX_RANKS + SHAPES + INKS))
+        self._body = Network("body", weights, networks.BODY, len(BODIES + SHAPES))
 
     def predict(self, photo: Photo, quad: Quad) -> Predictions:
         return next(self.attempts(photo, quad, photo.cut(networks.BODY, quad)))

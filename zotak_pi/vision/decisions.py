@@ -88,6 +88,8 @@ class Decisions(_Fitted):
         try:
             return cls.model_validate_json(read_text(path))
         except FileNotFoundError:
-            raise ZotakError(f"{path} is missing: check the folder, or train again") from None
+            raise ZotakError(
+                f"{path} is missing: check the folder, or train again if it is an older release's"
+            ) from None
         except ValidationError:
             raise ZotakError(f"{path} is damaged, or from another release: train again") from None

@@ -55,7 +55,7 @@ class Finder:
     """Finds roughly where each card is, in a box or on the board."""
 
     def __init__(self, weights: Path) -> None:
-        self._network = Network("finder", weights, outputs=OUTPUTS_A_CELL)
+        self._network = Network("finder", weights, networks.SCENE, outputs=OUTPUTS_A_CELL)
 
     def detect(self, photo: Photo, crop: Crop, window: Quad, most: int) -> list[Detection]:
         """Return the cards in this window of the photo, the likeliest first."""
@@ -127,7 +127,7 @@ class Framer:
     """Moves a rough rectangle's corners onto the card's own."""
 
     def __init__(self, weights: Path) -> None:
-        self._network = Network("framer", weights, outputs=FRAMER_OUTPUTS)
+        self._network = Network("framer", weights, networks.SURROUNDINGS, outputs=FRAMER_OUTPUTS)
 
     def refine(self, photo: Photo, detection: Detection) -> Outline | None:
         """Return the card's outline, or None if there is no card there after all."""
@@ -161,7 +161,7 @@ class Detector:
 
     def __init__(self, weights: Path) -> None:
         self.finder, self.framer = Finder(weights), Framer(weights)
-        self._overlap = Network("overlap", weights, outputs=1)
+        self._overlap = Network("overlap", weights, networks.NEIGHBOURHOOD, outputs=1)
 
     def outlines(self, photo: Photo, squares: list[Quad]) -> list[Outline]:
         """Return what may be cards in these squares of the photo, the likeliest first."""

@@ -54,21 +54,21 @@ INDEX = Crop(-0.035, -0.025, 0.365, 0.455, 64, 96)
 
 
 class Network:
-    def __init__(self, name: str, folder: Path, outputs: int) -> None:
-        self._path, self._outputs = folder / f"{name}.onnx", outputs
-        self._session = _load(self._path)
+    def __init__(self, name: str, folder: Path, crop: Crop, outputs: int) -> None:
+        """Load a network, and check that it takes this crop and gives this many outputs."""
+        self._session = _load(path := folder / f"{name}.onnx")
         self._input = self._session.get_inputs()[0].name
+        with suppress(*runtime.ERRORS):
+            if len(self(np.zeros((crop.height_px, crop.width_px, 3), np.float32))) == outputs:
+                return
+        raise ZotakError(
+            f"{path} is another network, or from another release: check its name, or train again"
+        )
 
     def __call__(self, cut: NDArray[np.float32]) -> NDArray[Any]:
         planes = np.ascontiguousarray(cut.transpose(2, 0, 1)[None])
-        with suppress(*runtime.ERRORS):
-            ((scores,),) = self._session.run(None, {self._input: planes})
-            if len(scores) == self._outputs:
-                return np.asarray(scores)
-        raise ZotakError(
-            f"{self._path} is another network, or from another release: check its name, "
-            "or train again"
-        )
+        ((scores,),) = self._session.run(None, {self._input: planes})
+        return np.asarray(scores)
 
 
 @cache

@@ -90,11 +90,12 @@ def evaluate(
             "YOLO, COCO, Pascal VOC or CSV labels"
         )
     check_output_file(page, PAGE_BEGINNING, "a report")
+    grader = _grader(learnt, weights, board)
     model: dict[str, object] = {"model": model_digest(weights), "decks": learnt.digests()}
     score = partial(_score_files, inventory.labelled, jobs=jobs, as_json=as_json)
     with TemporaryFile("w+") as spool, TemporaryFile("w+") as shipped_spool:
         scores = Scores(spool, of_boards=board)
-        score(_grader(learnt, weights, board), scores, prints_failures=True)
+        score(grader, scores, prints_failures=True)
         facts = scores.summary() | _facts_about_files(inventory, scores)
         facts |= {"Model": str(model["model"]), "Learnt decks": ", ".join(learnt.in_use) or "none"}
         changes = []
