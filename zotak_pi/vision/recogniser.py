@@ -76,12 +76,19 @@ class Recogniser:
             return Reading(Sight.EMPTY, "no card is in the picture")
         if len(cards) > 1:
             return Reading(Sight.SEVERAL, TOO_MANY, tuple(each.quad for each in cards))
-        reading = self._read_one(photo, cards[0])
-        is_unnamed = reading.sight is Sight.UNIDENTIFIED
-        turned = detector.framer.turned(photo, cards[0]) if is_unnamed else None
-        if turned and (second_try := self._read_one(photo, turned)).card:
-            return second_try
-        return reading
+        return self._read_either_way(photo, cards[0])
+
+    def _read_either_way(self, photo: Photo, outline: Outline) -> Reading:
+        """Read a card. If it is not named, and may have been outlined sideways, turn it."""
+        first = self._read_one(photo, outline)
+        is_unnamed = first.sight is Sight.UNIDENTIFIED
+        if not (is_unnamed and (turned := self.detector.framer.turned(photo, outline))):
+            return first
+        second = self._read_one(photo, turned)
+        # The finder goes by where the indices are, so it may outline a mirrored card sideways.
+        width, height = geometry.sides_px(outline.quad)
+        is_better = second.card or (second.sight is first.sight and width > height)
+        return second if is_better else first
 
     def _read_one(self, photo: Photo, outline: Outline) -> Reading:
         if self.decisions.overlap.says_yes(self.detector.overlap_features(photo, outline)):
