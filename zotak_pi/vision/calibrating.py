@@ -12,7 +12,6 @@ from zotak_pi.game.refusals import RefusedError
 from zotak_pi.vision import geometry
 from zotak_pi.vision.board.reader import BoardReader
 from zotak_pi.vision.board.rows import region_around_row
-from zotak_pi.vision.box.probes import PROBE_POSITIONS
 from zotak_pi.vision.box.silhouette import Seat, Shape
 from zotak_pi.vision.framing import Framing
 from zotak_pi.vision.geometry import Quad
@@ -25,6 +24,10 @@ MARGIN = 0.22
 """A box's region extends this share of a card's side beyond the card, which may lie off centre."""
 MOST_GAIN = 4
 """How many times lighter or darker a box's surroundings may look when its card is lifted."""
+MOST_REFINEMENTS, SETTLED = 12, 0.005
+"""A seat is refined until no corner moves by more than this share of the card's length."""
+FEWEST_POINTS = 3
+"""A line is fitted to a side of the card only if the side is found at this many points."""
 
 
 def frame_box(recogniser: Recogniser, with_card: Picture, *, mirror: bool) -> Framing:
@@ -121,14 +124,20 @@ def _seat_near(corners: Quad, empty: Picture, with_card: Picture) -> Seat | None
     ones are tried too.
     """
     for shrink in (0, 0.03, 0.06):
-        seat = Seat(geometry.grown(corners, -shrink), empty, with_card)
-        for _ in range(3):
-            if min(map(len, sides := seat.sides_seen())) < len(PROBE_POSITIONS) / 2:
-                break
-            seat = Seat(_where_sides_meet(sides), empty, with_card)
-        else:
-            if seat.measure(with_card).shape is Shape.SEATED:
-                return seat
+        seat = _settled(Seat(geometry.grown(corners, -shrink), empty, with_card))
+        if seat and seat.measure(with_card).shape is Shape.SEATED:
+            return seat
+    return None
+
+
+def _settled(seat: Seat) -> Seat | None:
+    """Moves a seat onto the sides that it finds, until it stays put. None if it never does."""
+    for _ in range(MOST_REFINEMENTS):
+        if min(map(len, sides := seat.sides_seen())) < FEWEST_POINTS:
+            break
+        before, seat = seat.corners, Seat(_where_sides_meet(sides), seat.empty, seat.with_card)
+        if np.abs(seat.corners - before).max() < SETTLED * geometry.sides_px(before)[1]:
+            return seat
     return None
 
 

@@ -181,9 +181,12 @@ class Seat:
         return bool(found and is_whole and not self._is_too_large(found))
 
     def sides_seen(self) -> list[Points]:
-        """Where each side of the calibration card was found, clockwise from the top."""
+        """Where each side of the calibration card was found, clockwise from the top.
+
+        The two probes nearest to the rounded corners are left out, since they would tilt the side.
+        """
         (left, top), (right, bottom) = probes_around(self._size, self._usual_depths[..., None])
-        sides = (side.mean(axis=(1, 2)) for side in (top, right, bottom, left))
+        sides = (side[1:-1].mean(axis=(1, 2)) for side in (top, right, bottom, left))
         return [self._in_frame(side)[~np.isnan(side[:, 0])] for side in sides]
 
     def _measure_sides(
