@@ -24,7 +24,8 @@ MARGIN = 0.22
 """A box's region extends this share of a card's side beyond the card, which may lie off centre."""
 MOST_GAIN = 4
 """How many times lighter or darker a box's surroundings may look when its card is lifted."""
-MOST_REFINEMENTS, SETTLED = 12, 0.005
+MOST_REFINEMENTS = 12
+SETTLED = 0.005
 """A seat is refined until no corner moves by more than this share of the card's length."""
 FEWEST_POINTS = 3
 """A line is fitted to a side of the card only if the side is found at this many points."""

@@ -94,7 +94,7 @@ class Classifiers:
         tighter one.
         """
         yield _predictions(first := self._logits(photo, quad, body), body)
-        quads = (geometry.grown(quad, margin) for margin in (0.025, -0.02))
+        quads = (geometry.grown(quad, margin) for margin in (networks.WIDER, networks.TIGHTER))
         more = (self._logits(photo, each, photo.cut(networks.BODY, each)) for each in quads)
         yield _predictions([np.mean(each, axis=0) for each in zip(first, *more, strict=True)], body)
 

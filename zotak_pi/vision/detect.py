@@ -190,7 +190,8 @@ class Detector:
         quad, mirrored = outline.quad, geometry.flipped(outline.quad)
         odds = [self._overlap(neighbourhood(photo, quad))[0]]
         if abs(odds[0]) < CLEAR_LOG_ODDS:
-            views = (mirrored, geometry.grown(quad, 0.025), geometry.grown(mirrored, -0.02))
+            wider = geometry.grown(quad, networks.WIDER)
+            views = (mirrored, wider, geometry.grown(mirrored, networks.TIGHTER))
             odds += [self._overlap(neighbourhood(photo, view))[0] for view in views]
         return {"overlap": fmean(odds), "finder": log_odds(outline.detection.is_overlapped)}
 

@@ -51,6 +51,8 @@ SURROUNDINGS = Crop(-0.3, -0.22, 1.3, 1.22, 96, 112)
 NEIGHBOURHOOD = Crop(-0.5, -0.36, 1.5, 1.36, 128, 160)
 BODY = Crop(0.04, 0.02, 0.96, 0.98, 96, 128)
 INDEX = Crop(-0.035, -0.025, 0.365, 0.455, 64, 96)
+WIDER, TIGHTER = 0.025, -0.02
+"""If an answer is in doubt, it is averaged over outlines that have these margins added."""
 
 
 class Network:
