@@ -133,6 +133,15 @@ def test_cards_that_lie_apart_touch_or_overlap_are_counted(reader, names, pitch_
     assert all(cards) or pitch_px < 118
 
 
+@pytest.mark.parametrize(
+    ("names", "pitch_px", "shadow_px"), [("4c 9s 7h", 108, 244), ("9s 8s Jd", 100, 297)]
+)
+def test_a_card_that_a_shadow_cuts_is_outlined_whole(reader, names, pitch_px, shadow_px):
+    picture = board_of(names, pitch_px)
+    picture[:, :shadow_px] = picture[:, :shadow_px] * 0.3
+    assert str(reader.read(picture, in_region=True)) == names
+
+
 def test_hole_cards_near_the_board_are_not_counted(reader):
     picture = board_of("Kd Qd", 100, board_of(FLOP, down_px=120), down_px=320, first_px=480)
     assert str(reader.read(picture)) == FLOP and str(reader.read(FELT)) == "empty"

@@ -1,7 +1,7 @@
 """Counts the face-up cards in one picture of a board, and identifies those that it can."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from zotak_pi.game.inputs import MOST_BOARD_CARDS, Board
 from zotak_pi.vision import geometry
 from zotak_pi.vision.board.candidates import Candidate
-from zotak_pi.vision.board.rows import board_among
+from zotak_pi.vision.board.rows import board_among, size_difference
 from zotak_pi.vision.detect import Detection, Outline
 from zotak_pi.vision.geometry import UNIT_SQUARE, Crop, Quad
 from zotak_pi.vision.images import Photo, Picture
@@ -22,6 +22,8 @@ CARD_LENGTH_PX = (48, 84)
 """The finder works best on cards of this length. If they are not, it runs again at a new scale."""
 SAME_PLACE = 0.3
 """Two outlines whose middles are within this share of a card's sides are of one card."""
+MOST_SIZE_DIFFERENCE = 0.15
+"""An outline that differs in size from the clearest one by more than this is tried again."""
 LEAST_LOG_ODDS = 4
 """An outline is classified only if its log odds of being a card are above this."""
 
@@ -88,11 +90,8 @@ class BoardReader:
             if not CARD_LENGTH_PX[0] < length_px * scale < CARD_LENGTH_PX[1]:
                 detections = self._detect(photo, fmean(CARD_LENGTH_PX) / length_px)
         outlines: list[Outline] = []
-        for detection in detections:
-            outline = self._framer.refine(photo, detection)
-            if outline and not any(
-                each.contains_middle_of(outline.quad, SAME_PLACE) for each in outlines
-            ):
+        for outline in self._refine(photo, detections):
+            if not any(each.contains_middle_of(outline.quad, SAME_PLACE) for each in outlines):
                 outlines.append(outline)
         return [each for each in outlines if _may_be_face_up(each) and each.is_inside(photo)]
 
@@ -102,6 +101,27 @@ class BoardReader:
         turned = None if first.card else self._framer.turned(photo, outline)
         second = Candidate.read(self._recogniser, photo, turned) if turned else first
         return second if second.score > first.score else first
+
+    def _refine(self, photo: Photo, detections: list[Detection]) -> list[Outline]:
+        """Return the outline of each detection that has one."""
+        outlines = list(filter(None, (self._framer.refine(photo, each) for each in detections)))
+        best = max(filter(_may_be_face_up, outlines), key=lambda each: each.log_odds, default=None)
+        return [self._at_size_of(best.quad, photo, each) for each in outlines] if best else []
+
+    def _at_size_of(self, card: Quad, photo: Photo, outline: Outline) -> Outline:
+        """Return an outline of this card's size if the framer finds one here, or else the old one.
+
+        The framer may outline two cards that touch as one, or only the lit part of a card. Since a
+        deck's cards are all one size, it then does better if it starts again from that size.
+        """
+        if size_difference(outline.quad, card) < MOST_SIZE_DIFFERENCE:
+            return outline
+        rough = outline.detection.quad
+        margins = (np.divide(geometry.sides_px(card), geometry.sides_px(rough)) - 1) / 2
+        resized = replace(outline.detection, quad=geometry.grown(rough, margins))
+        again = self._framer.refine(photo, resized)
+        has_size = again and size_difference(again.quad, card) < MOST_SIZE_DIFFERENCE
+        return again if again and has_size else outline
 
     def _detect(self, photo: Photo, scale: float) -> list[Detection]:
         size = np.array([photo.width_px, photo.height_px])

@@ -86,6 +86,12 @@ def are_same_size(first: Quad, second: Quad) -> bool:
     return larger < smaller * SIZE_RATIO**2
 
 
+def size_difference(first: Quad, second: Quad) -> float:
+    """Roughly the share by which their widths differ, or their lengths if that is more."""
+    ratios = np.divide(geometry.sides_px(first), geometry.sides_px(second))
+    return float(np.abs(np.log(ratios)).max())
+
+
 def _rows(
     quads: Sequence[Quad], steps: NDArray[Any], merit: Callable[[list[int]], tuple[float, ...]]
 ) -> list[list[int]]:
