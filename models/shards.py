@@ -170,6 +170,7 @@ KINDS: dict[str, tuple[Callable[[Random, Materials], Iterator[Scene]], int]] = {
     "piles": (_piles, 9),
     "look-alikes": (partial(_pairs_of_scenes, distractions.draw_alone_and_on_another), 40),
     "printed-boxes": (partial(_pairs_of_scenes, distractions.draw_in_a_printed_box), 20),
+    "crosses": (partial(_pairs_of_scenes, distractions.draw_alone_and_crossed), 12),
     "layouts": (partial(_pairs_of_scenes, distractions.draw_on_a_layout), 14),
     "aces": (_aces, 8),
     "untidy-boards": (_untidy_boards, 7),

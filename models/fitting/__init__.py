@@ -20,7 +20,7 @@ from zotak_pi.vision.recogniser import Recogniser
 
 FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
 FOR_OUTLINES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "side-by-side", "layouts"), 1)
-FOR_BOXES = FOR_OUTLINES | dict.fromkeys(("look-alikes", "printed-boxes", "aces"), 1)
+FOR_BOXES = FOR_OUTLINES | dict.fromkeys(("look-alikes", "printed-boxes", "crosses", "aces"), 1)
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""
@@ -34,7 +34,7 @@ OUTLINES_MISSED = 1 / 30
 """The share of the cards that are outlined in a box that may be taken for something else."""
 SECOND_CARDS_MISSED = 1 / 9
 """The share of the pictures with several cards in them that may be taken for one card."""
-CARDS_MISSED = 1 / 100
+CARDS_MISSED = 1 / 120
 """The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
 """The share of the face-up cards outlined on a board that may be taken for something else."""

@@ -25,6 +25,7 @@ from models.generator.scenes import (
     beside,
     card_outline,
     corners_to_show,
+    crossing_under,
     framed,
     moved,
     placed_under,
@@ -65,6 +66,19 @@ def draw_alone_and_on_another(
     (quad,) = _overlapping(rng, 1)
     quads, size = with_room(rng, [quad, anywhere_under(rng, quad)])
     picture = printed_table(rng, materials, size, quads[:1], rng.randint(1, 4))
+    yield from _alone_and_on_another(rng, picture, quads, top, under)
+
+
+def draw_alone_and_crossed(
+    rng: Random, materials: Materials, top: PrintedCard, under: PrintedCard | None
+) -> Iterator[Scene]:
+    """A card first alone, and then across the other card.
+
+    Unlike any other heap, a cross looks the same after a half turn, as one card does.
+    """
+    (quad,) = _overlapping(rng, 1)
+    quads, size = with_room(rng, [quad, crossing_under(rng, quad)])
+    picture = any_table(rng, materials, size, quads[0])
     yield from _alone_and_on_another(rng, picture, quads, top, under)
 
 

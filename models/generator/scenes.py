@@ -192,6 +192,14 @@ def anywhere_under(rng: Random, quad: Quad) -> Quad:
             return under
 
 
+def crossing_under(rng: Random, quad: Quad) -> Quad:
+    """A card that is turned about nearly the same middle, so that it sticks out on both sides."""
+    distance_mm, bearing = rng.uniform(0, rng.choice([2, 8])), rng.uniform(0, 2 * np.pi)
+    across, down = distance_mm * np.array([np.cos(bearing), np.sin(bearing)]) / CARD_MM
+    turn = rng.choice([rng.uniform(10, 30), rng.uniform(30, 90), rng.gauss(90, 5)])
+    return moved(quad, across, down, rng.choice([-1, 1]) * turn)
+
+
 def corners_to_show(rng: Random, quads: list[Quad]) -> Mask:
     """Most lone cards get room for a second, or a network would learn that a tight crop has one."""
     if len(quads) == 1 and rng.random() < 0.75:

@@ -33,8 +33,8 @@ TASKS = {
         overlap.examples,
         overlap.loss,
         steps=36_000,
-        mix={"heaps": 1, "scenes": 1, "aces": 1, "look-alikes": 2, "printed-boxes": 2}
-        | dict.fromkeys(HARD_BOXES, 2),
+        mix={"heaps": 1, "scenes": 1, "aces": 1}
+        | dict.fromkeys(("look-alikes", "printed-boxes", "crosses", *HARD_BOXES), 2),
     ),
     "finder": Task(
         partial(networks.finder, OUTPUTS_A_CELL),

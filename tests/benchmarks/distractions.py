@@ -10,11 +10,12 @@ from tests.benchmarks.figures import Figure
 from zotak_pi.vision.recogniser import Recogniser
 
 SCENES_A_KIND = 1000
+MORE_KINDS = ("look-alikes", "printed-boxes", "crosses", "layouts", "side-by-side")
 
 
 def measure():
     recogniser, materials = Recogniser(), load_materials(held_out=True)
-    for kind in (*HARD_BOXES, "look-alikes", "printed-boxes", "layouts", "side-by-side"):
+    for kind in (*HARD_BOXES, *MORE_KINDS):
         draw, _ = KINDS[kind]
         sights = [Counter(), Counter(), Counter()]
         for scene in islice(draw(Random(f"benchmark {kind}"), materials), SCENES_A_KIND):

@@ -73,7 +73,12 @@ def test_a_second_card_shows_whenever_it_is_labelled(draw, true_colours):
 
 
 @pytest.mark.parametrize(
-    "draw", [distractions.draw_alone_and_on_another, distractions.draw_in_a_printed_box]
+    "draw",
+    [
+        distractions.draw_alone_and_on_another,
+        distractions.draw_in_a_printed_box,
+        distractions.draw_alone_and_crossed,
+    ],
 )
 def test_a_card_is_drawn_alone_and_then_in_the_same_place_on_another(draw, true_colours):
     rng = Random(1)

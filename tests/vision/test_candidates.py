@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from zotak_pi.game.cards import Card
 from zotak_pi.vision.board.background import empty_mask
@@ -36,6 +37,13 @@ def test_a_card_under_chips_counts_only_if_it_has_the_size_of_the_others():
 def test_the_regression_is_told_how_clear_the_other_cards_are():
     features = [outline(4).features_among([outline(15)] * count) for count in range(4)]
     assert [each["median finder of peers"] for each in features] == [0, 15, 15, 15]
+
+
+def test_the_regression_is_told_that_an_outline_between_two_cards_is_narrow_and_lies_in_them():
+    between = replace(outline(4), quad=np.float32(UNIT_SQUARE * (50, 88) + (53, 0)))
+    features = between.features_among([outline(15), outline(15, left=93 / 63)])
+    assert features["share in other outlines"] == pytest.approx(20 / 50)
+    assert features["size difference from peers"] == pytest.approx(np.log(63 / 50))
 
 
 def test_an_outline_that_straddles_two_cards_does_not_fit_even_with_a_name():

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from tests.footage import picture_of
+from tests.footage import picture_of, picture_of_a_back
 from tests.vision.photographs import read_photographs, worst_rank
 from zotak_pi.game.cards import DECK, Card
 from zotak_pi.sim.staged_sensors import face_of, room
@@ -46,6 +46,16 @@ def test_a_second_card_just_off_the_first_is_seen(recogniser, offset_mm):
         picture = picture_of(str(card), centre, on=picture_of(str(DECK[at - 17])))
         sights.append(recogniser.read(picture).sight)
     assert sights == ["several"] * 52
+
+
+@pytest.mark.parametrize(("under", "degrees"), [("face", 20), ("face", 90), ("back", 90)])
+def test_a_card_that_lies_across_the_middle_of_another_is_not_named(recogniser, under, degrees):
+    draw = {"face": picture_of, "back": picture_of_a_back}[under]
+    pictures = [
+        picture_of(str(card), degrees=4 + degrees, on=draw(str(DECK[at - 17])))
+        for at, card in enumerate(DECK)
+    ]
+    assert [recogniser.read(each).card for each in pictures] == [None] * 52
 
 
 def test_a_second_card_is_not_forgotten_after_a_quarter_turn(recogniser, monkeypatch):

@@ -15,7 +15,8 @@ FEATURES = {
     "overlap": {"overlap", "finder"},
     "part": {"finder"},
     "face": {"finder", "framer", "body", "clearer index", "other index"}
-    | {"has peers", "median finder of peers"},
+    | {"has peers", "median finder of peers", "size difference from peers"}
+    | {"share in other outlines"},
 }
 """The features that each regression must have a weight for."""
 

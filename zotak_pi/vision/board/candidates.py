@@ -7,7 +7,7 @@ from statistics import median
 import cv2
 
 from zotak_pi.game.cards import Card
-from zotak_pi.vision.board.rows import are_same_size
+from zotak_pi.vision.board.rows import are_same_size, size_difference
 from zotak_pi.vision.decisions import Regression
 from zotak_pi.vision.detect import Outline
 from zotak_pi.vision.geometry import Quad
@@ -68,12 +68,18 @@ class Candidate:
         return bool(self.card) or self.face.says_yes(self.features_among(others))
 
     def features_among(self, others: Sequence["Candidate"]) -> dict[str, float]:
-        """Return its features, with those of its peers, which are the outlines of its size."""
+        """Return its features, and how it compares with the other outlines.
+
+        Its peers are the outlines of about its size.
+        """
         peers = [each for each in others if are_same_size(self.quad, each.quad)]
+        differences = [size_difference(self.quad, each.quad) for each in peers]
         return {
             **self.features,
             "has peers": bool(peers),
             "median finder of peers": median([each.features["finder"] for each in peers] or [0]),
+            "size difference from peers": median(differences or [0]),
+            "share in other outlines": min(self._share_in(others), 1),
         }
 
     def is_as_clear_as(self, other: "Candidate") -> bool:
@@ -89,14 +95,16 @@ class Candidate:
 
     def fits_beside(self, others: Sequence["Candidate"]) -> bool:
         """Whether a card could lie here as well as the others."""
-        covered = sum(_overlap(self.quad, other.quad) for other in others)
         covers = [_overlap(other.quad, self.quad) for other in others]
-        return max([covered, *covers]) <= MOST_OVERLAP
+        return max([self._share_in(others), *covers]) <= MOST_OVERLAP
 
     @property
     def priority(self) -> tuple[bool, float]:
         """If two overlap, an identified one is kept first, and then the one that scores higher."""
         return bool(self.card), self.score
+
+    def _share_in(self, others: Sequence["Candidate"]) -> float:
+        return sum(_overlap(self.quad, other.quad) for other in others)
 
 
 def _overlap(quad: Quad, other: Quad) -> float:
