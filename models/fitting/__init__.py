@@ -20,9 +20,10 @@ from zotak_pi.vision.recogniser import Recogniser
 
 FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
 FOR_OUTLINES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "side-by-side", "layouts"), 1)
-FOR_BOXES = FOR_OUTLINES | dict.fromkeys(("look-alikes", "printed-boxes", "crosses", "aces"), 1)
+FOR_PARTS = FOR_OUTLINES | {"look-alikes": 1, "printed-boxes": 1, "aces": 1, "drawn-decks": 3}
+FOR_OVERLAPS = FOR_PARTS | {"crosses": 1}
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
-HELD_OUT = FOR_NAMING | FOR_BOXES | FOR_BOARDS
+HELD_OUT = FOR_NAMING | FOR_OVERLAPS | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""
 
 # Each threshold is chosen to give one of these error rates on the held-out scenes.
@@ -34,7 +35,7 @@ OUTLINES_MISSED = 1 / 30
 """The share of the cards that are outlined in a box that may be taken for something else."""
 SECOND_CARDS_MISSED = 1 / 9
 """The share of the pictures with several cards in them that may be taken for one card."""
-CARDS_MISSED = 1 / 120
+CARDS_MISSED = 1 / 100
 """The share of the pictures with a card in them that may be taken for empty."""
 FACES_MISSED = 1 / 50
 """The share of the face-up cards outlined on a board that may be taken for something else."""
@@ -49,7 +50,8 @@ def fit(weights: Path, held_out: dict[str, list[Path]]) -> Decisions:
     detector = Detector(weights)
     cases = list(cases_in(detector, Classifiers(weights), scenes(FOR_NAMING)))
     card = card_cases(detector, scenes(FOR_OUTLINES)).fit("card", OUTLINES_MISSED)
-    overlap, part = box_cases(detector, card, scenes([*FOR_BOXES, "drawn-decks"]))
+    overlap = overlap_cases(detector, card, scenes(FOR_OVERLAPS))
+    part = part_cases(detector, card, scenes(FOR_PARTS))
     decisions = Decisions(
         pooling=fit_pooling(cases, MISNAMED, ACES_MISNAMED),
         card=card,
@@ -76,21 +78,29 @@ def card_cases(detector: Detector, scenes: Iterable[Scene]) -> Cases:
     return card
 
 
-def box_cases(detector: Detector, card: Regression, scenes: Iterable[Scene]) -> tuple[Cases, Cases]:
-    """Gather the cases for the decisions `overlap` and `part`."""
-    overlap, part = Cases(), Cases()
-    for scene in scenes:
-        photo, count = Photo(scene.picture), len(scene.subjects)
+def overlap_cases(detector: Detector, card: Regression, scenes: Iterable[Scene]) -> Cases:
+    """Gather the boxes in which one card is found, with whether there are really more."""
+    overlap = Cases()
+    for scene in (scene for scene in scenes if scene.subjects):
+        photo, has_several = Photo(scene.picture), len(scene.subjects) > 1
         cards = detector.cards(photo, [photo.square], card)
-        if not cards:
-            part.add(detector.finder.part_features(photo), count > 0)
-        elif count:
+        if len(cards) == 1:
+            overlap.add(detector.overlap_features(photo, cards[0]), has_several)
+        elif cards and has_several:
+            overlap.caught_earlier += 1
+    return overlap
+
+
+def part_cases(detector: Detector, card: Regression, scenes: Iterable[Scene]) -> Cases:
+    """Gather the boxes in which no card is found, with whether there really is one."""
+    part = Cases()
+    for scene in scenes:
+        photo, has_a_card = Photo(scene.picture), bool(scene.subjects)
+        if not detector.cards(photo, [photo.square], card):
+            part.add(detector.finder.part_features(photo), has_a_card)
+        elif has_a_card:
             part.caught_earlier += 1
-            if len(cards) == 1:
-                overlap.add(detector.overlap_features(photo, cards[0]), count > 1)
-            elif count > 1:
-                overlap.caught_earlier += 1
-    return overlap, part
+    return part
 
 
 def face_cases(reader: BoardReader, scenes: Iterable[Scene]) -> Cases:
