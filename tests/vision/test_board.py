@@ -142,6 +142,20 @@ def test_a_card_that_a_shadow_cuts_is_outlined_whole(reader, names, pitch_px, sh
     assert str(reader.read(picture, in_region=True)) == names
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_board_is_found_on_a_busy_layout(reader, seed):
+    rng, picture = Random(seed), cv2.resize(FELT, (1280, 720))
+    for _ in range(14):
+        left, top = rng.randrange(1200), rng.randrange(600)
+        cv2.rectangle(picture, (left, top), (left + 85, top + 115), (230, 230, 230), 2)
+        place = (rng.randrange(1100), rng.randrange(720))
+        cv2.putText(picture, "PAYS 8 TO 1", place, 0, rng.uniform(0.6, 1.5), (150, 215, 230), 3)
+        draw_chips(rng, picture, np.array([rng.randrange(1280), rng.randrange(720)]), 90)
+    for place, name in enumerate(RIVER.split()):
+        picture = lay_face(picture, face_of(Card.parse(name)), (480 + 75 * place, 360), 0, 90)
+    assert len(reader.read(picture).cards) == 5
+
+
 def test_hole_cards_near_the_board_are_not_counted(reader):
     picture = board_of("Kd Qd", 100, board_of(FLOP, down_px=120), down_px=320, first_px=480)
     assert str(reader.read(picture)) == FLOP and str(reader.read(FELT)) == "empty"

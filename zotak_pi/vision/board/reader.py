@@ -18,6 +18,10 @@ from zotak_pi.vision.recogniser import Recogniser
 
 FIRST_PASS_PIXELS, MOST_PIXELS = 304 * 112, 800 * 600
 """The size to which a picture is scaled for the finder: on the first pass, and at most."""
+CLOSER_LOOK = 2.6
+"""To search for tiny cards, the picture is enlarged by this much more."""
+SURE_LOG_ODDS = 8
+"""If the first pass is this sure of a card, that search would be a waste of time."""
 CARD_LENGTH_PX = (48, 84)
 """The finder works best on cards of this length. If they are not, it runs again at a new scale."""
 SAME_PLACE = 0.3
@@ -83,8 +87,10 @@ class BoardReader:
         """Return the outlines that may be face-up cards. With `search`, tiny ones are found too."""
         scale = (FIRST_PASS_PIXELS / (photo.width_px * photo.height_px)) ** 0.5
         detections = self._detect(photo, scale)
-        if search and not _confident(detections):
-            detections = self._detect(photo, scale := scale * 2.6)
+        if search and _top_log_odds(detections) < SURE_LOG_ODDS:
+            closer = self._detect(photo, scale * CLOSER_LOOK)
+            if _top_log_odds(closer) > _top_log_odds(detections):
+                detections, scale = closer, scale * CLOSER_LOOK
         if confident := _confident(detections):
             length_px = median(geometry.sides_px(each.quad)[1] for each in confident)
             if not CARD_LENGTH_PX[0] < length_px * scale < CARD_LENGTH_PX[1]:
@@ -133,8 +139,12 @@ class BoardReader:
 
 def _confident(detections: list[Detection]) -> list[Detection]:
     """Return the detections that are probably cards, with at least half the top log odds."""
-    least = max([0.0, *(log_odds(best.is_a_card) / 2 for best in detections[:1])])
+    least = max(_top_log_odds(detections) / 2, 0)
     return [each for each in detections if log_odds(each.is_a_card) > least]
+
+
+def _top_log_odds(detections: list[Detection]) -> float:
+    return max((log_odds(each.is_a_card) for each in detections), default=-np.inf)
 
 
 def _may_be_face_up(outline: Outline) -> bool:
