@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from tests.benchmarks.figures import Figure
-from tests.composites import OVERHEAD, WELL, Laid, calibrated_with, real_faces
+from tests.composites import OVERHEAD, WELL, Laid, back, calibrated_with, real_faces
 from tests.support import SHARED
 from zotak_pi.vision.box.seated import read_frame
 from zotak_pi.vision.box.silhouette import Shape
@@ -56,8 +56,24 @@ def faults(recogniser, camera, faces):
     return found
 
 
+def named_on_backs(recogniser, counts):
+    """How many of a deck's faces are named on backs with no border, under an overhead camera."""
+    faces, rng = list(real_faces(SHARED / "decks/cream/1").values()), Random("backs")
+    framing, named = calibrated_with(OVERHEAD, faces[7]), 0
+    for face in faces:
+        under = [
+            Laid(back(border_mm=0), rng.gauss(0, 20), rng.gauss(0, 20), rng.uniform(0, 180))
+            for _ in range(rng.choice(counts))
+        ]
+        named += bool(read_frame(recogniser, framing, OVERHEAD.sees(*under, Laid(face)))[0].card)
+    return named
+
+
 def measure():
     recogniser = Recogniser()
+    for words, counts in (("one back", [1]), ("2 to 16 backs", range(2, 17))):
+        named = named_on_backs(recogniser, counts)
+        yield Figure(f"overhead: of {EACH}, faces on {words} with no border, named", named, 0)
     for stock, decks in (("light", LIGHT_DECKS), ("black", ("black",))):
         for where, camera in (("well", WELL), ("overhead", OVERHEAD)):
             found = Counter()

@@ -14,10 +14,12 @@ from zotak_pi.config.loading import load_config
 from zotak_pi.errors import ZotakError
 from zotak_pi.game.cards import DECK
 from zotak_pi.game.places import Place
+from zotak_pi.vision.box.masks import masked_to_box
 from zotak_pi.vision.box.seated import read_frame
 from zotak_pi.vision.calibrating import frame_box, learn_empty
 from zotak_pi.vision.checks import examine_box
 from zotak_pi.vision.framing import with_neighbours
+from zotak_pi.vision.images import Photo
 from zotak_pi.vision.picture_files import load_picture
 
 BOTH = pytest.mark.parametrize("camera", [WELL, OVERHEAD], ids=["well", "overhead"])
@@ -76,6 +78,32 @@ def test_a_resting_arm_is_no_card_and_no_second_card(camera):
     seat = calibrated(camera).seat
     assert seat.measure(under_an_arm(camera.sees())).shape == "other_object"
     assert seat.measure(under_an_arm(camera.sees(Laid(back())))).shape != "several"
+
+
+def test_a_face_on_a_back_with_no_border_is_seldom_named(recogniser):
+    places = product((-20, 0, 15), (-25, 0, 20), (20, 60, 90))
+    frames = [OVERHEAD.sees(Laid(back(border_mm=0), *place), Laid(NINE)) for place in places]
+    sights = [read_frame(recogniser, calibrated(OVERHEAD), frame)[0].sight for frame in frames]
+    assert sights.count("several") >= 0.8 * len(sights)
+
+
+def test_a_face_is_named_though_an_arm_rests_beside_it(recogniser):
+    framing = calibrated(OVERHEAD)
+    ends = np.int32(OVERHEAD.pixels([(5, 55), (40, 150)]))
+    frame = cv2.line(OVERHEAD.sees(Laid(NINE)), *ends, (90, 120, 175), 70)
+    assert framing.seat.measure(frame).is_crowded
+    assert str(read_frame(recogniser, framing, frame)[0].card) == "9h"
+
+
+def test_a_face_on_a_back_is_judged_alike_in_the_frame_that_is_kept(recogniser):
+    framing = calibrated(OVERHEAD)
+    frame = OVERHEAD.sees(Laid(back(border_mm=0), 25, 25, 20), Laid(NINE))
+    (quad,) = framing.seat.measure(frame).quads
+    whole, kept = (
+        recogniser.detector.overlap_log_odds(Photo(each, framing.seat.in_view), quad)
+        for each in (frame, masked_to_box(framing, frame))
+    )
+    assert whole == kept
 
 
 def test_a_lamp_behind_the_window_is_no_card():

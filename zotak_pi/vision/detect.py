@@ -182,18 +182,25 @@ class Detector:
         return cards[:1] + [each for each in cards[1:] if _is_in_same_box(photo, each, cards[0])]
 
     def overlap_features(self, photo: Photo, outline: Outline) -> dict[str, float]:
-        """Return two networks' log odds that a second card is under this one.
+        """Return two networks' log odds that a second card is under this one."""
+        return {
+            "overlap": self.overlap_log_odds(photo, outline.quad),
+            "finder": log_odds(outline.detection.is_overlapped),
+        }
 
-        A small shift of the outline changes the overlap network's answer. If that is not clear, it
-        is therefore averaged with the answers for a mirrored, a wider and a tighter view.
+    def overlap_log_odds(self, photo: Photo, quad: Quad) -> float:
+        """Return the overlap network's log odds that a second card is under this one.
+
+        A small shift of the outline changes the answer. If that is not clear, it is therefore
+        averaged with the answers for a mirrored, a wider and a tighter view.
         """
-        quad, mirrored = outline.quad, geometry.flipped(outline.quad)
+        mirrored = geometry.flipped(quad)
         odds = [self._overlap(neighbourhood(photo, quad))[0]]
         if abs(odds[0]) < CLEAR_LOG_ODDS:
             wider = geometry.grown(quad, networks.WIDER)
             views = (mirrored, wider, geometry.grown(mirrored, networks.TIGHTER))
             odds += [self._overlap(neighbourhood(photo, view))[0] for view in views]
-        return {"overlap": fmean(odds), "finder": log_odds(outline.detection.is_overlapped)}
+        return fmean(odds)
 
 
 def neighbourhood(photo: Photo, quad: Quad) -> NDArray[np.float32]:

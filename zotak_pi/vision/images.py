@@ -24,8 +24,10 @@ constant to these. The offset inside the logarithm damps the noise in dark pixel
 class Photo:
     """A picture that can be cut at any scale without aliasing."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, in_view: Picture | None = None) -> None:
+        """`in_view` masks the part that `covers` counts as the picture. It is all, by default."""
         self.picture, self._halvings = picture, [picture]
+        self._in_view = np.ones((1, 1), np.uint8) if in_view is None else in_view
         self.height_px, self.width_px = picture.shape[:2]
 
     @property
@@ -50,11 +52,12 @@ class Photo:
 
     def covers(self, crop: Crop, quad: Quad) -> Picture:
         """Return a mask of this crop that is 1 inside the picture, and 0 beyond it."""
-        # The whole picture is taken as one pixel, whose centre is the origin.
-        window = (crop.corners(quad) / (self.width_px, self.height_px) - 0.5).astype(np.float32)
+        shares = crop.corners(quad) / (self.width_px, self.height_px)
+        window = (shares * self._in_view.shape[::-1] - 0.5).astype(np.float32)
         matrix = cv2.getPerspectiveTransform(window, crop.pixel_corners)
         size = (crop.width_px, crop.height_px)
-        return cv2.warpPerspective(np.ones((1, 1), np.uint8), matrix, size, flags=cv2.INTER_NEAREST)
+        mask = cv2.warpPerspective(self._in_view, matrix, size, flags=cv2.INTER_NEAREST)
+        return np.minimum(mask, np.uint8(1))
 
     def area_of(self, quad: Quad) -> float:
         """How many of the picture's pixels are inside the quad."""

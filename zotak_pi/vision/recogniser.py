@@ -95,6 +95,11 @@ class Recogniser:
             return Reading(Sight.SEVERAL, TOO_MANY, (outline.quad,))
         return self.read_card(photo, outline.quad)
 
+    def is_on_another_card(self, photo: Photo, quad: Quad) -> bool:
+        """Whether a second card is under one whose outline is known."""
+        odds = self.detector.overlap_log_odds(photo, quad)
+        return self.decisions.overlap.says_yes({"overlap": odds})
+
     def read_card(self, photo: Photo, quad: Quad) -> Reading:
         """Name a card whose outline is known."""
         if max(geometry.sides_px(quad)) < SMALLEST_CARD_PX:

@@ -119,10 +119,17 @@ def watcher_for(
 def read_silhouette(
     recogniser: Recogniser, framing: Framing, frame: Picture, silhouette: Silhouette
 ) -> Reading:
-    """Names the card if it is seated. Any other silhouette has a fixed reading."""
+    """Names the card if it is seated and alone. Any other silhouette has a fixed reading."""
     if silhouette.shape is not Shape.SEATED:
         return replace(READING_OF_SHAPE[silhouette.shape], quads=silhouette.quads)
-    (quad,) = silhouette.quads
+    (quad,), seat = silhouette.quads, framing.seat
+    # What lies beside the card may be a back with no border, whose pattern breaks up its edges.
+    if (
+        seat
+        and silhouette.is_crowded
+        and recogniser.is_on_another_card(Photo(frame, seat.in_view), quad)
+    ):
+        return Reading(Sight.SEVERAL, "another card lies under this one", silhouette.quads)
     return recogniser.read_card(Photo(frame), geometry.flipped(quad) if framing.mirror else quad)
 
 
@@ -180,7 +187,7 @@ class SeatWatcher:
 
     def unread_frames(self) -> UnreadCameraFrames:
         """The newest frames, with the reason why they name no card."""
-        (shape, quads), reads = self._silhouette, list(self._reads)
+        (shape, quads, _), reads = self._silhouette, list(self._reads)
         if shape is Shape.SEATED and reads:
             card = reads[-1].reading.card
             disagreeing = [read for read in reads if card and read.reading.card != card]

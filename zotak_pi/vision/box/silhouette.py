@@ -53,6 +53,8 @@ class Silhouette(NamedTuple):
     shape: Shape
     quads: tuple[Quad, ...] = ()
     """The outline of what lies there, in the frame."""
+    is_crowded: bool = False
+    """Something else shows beside a seated card, such as a hand, but it has no card's edges."""
 
 
 class _Rectangle(NamedTuple):
@@ -87,12 +89,13 @@ class Seat:
 
         watched = self._in_frame((UNIT_SQUARE - 0.5) * (self._size + 2 * WATCHED_MM))
         under_card = mask_of(empty, [geometry.grown(corners, (0.016, 0.012))])
-        self._in_view = mask_of(empty, [watched]) & _nearer(under_card, mask_of(empty, others))
-        self.surroundings: Picture = self._in_view & ~under_card
+        self.in_view = mask_of(empty, [watched]) & _nearer(under_card, mask_of(empty, others))
+        """A mask of all that is watched."""
+        self.surroundings: Picture = self.in_view & ~under_card
         """A mask of what is watched around the seat."""
 
         # Exposure changes when a card arrives, so the box's own edges are learnt from both frames.
-        self._edges = EdgeFinder(self._in_view, self._to_frame, self._pixels_a_mm)
+        self._edges = EdgeFinder(self.in_view, self._to_frame, self._pixels_a_mm)
         self._threshold_around = self._edges.threshold_for(with_card, leave_out=under_card)
         self._threshold = np.maximum(self._threshold_around, self._edges.threshold_for(empty))
         self._without_card = _painted_over(with_card, empty, under_card, self.surroundings)
@@ -115,7 +118,8 @@ class Seat:
         straight_edges = cache(lambda: self._edges.straight(edges, frame, self._paper))
         straight = cache(lambda: self._rectangle_around(straight_edges()))
         # A hand or a shadow may lie beside the card.
-        rough = straight() if self._is_too_large(everything) else everything
+        is_crowded = self._is_too_large(everything)
+        rough = straight() if is_crowded else everything
         if rough and self._is_too_large(rough):
             return self._found(Shape.SEVERAL, rough)
 
@@ -145,7 +149,8 @@ class Seat:
                 )
                 return self._found(Shape.ASKEW if is_turned else Shape.SEVERAL, start)
             seated = self._centred(start, depths) if has_sides else start
-            return self._found(Shape.SEATED, seated._replace(size=self._size))
+            found = self._found(Shape.SEATED, seated._replace(size=self._size))
+            return found._replace(is_crowded=is_crowded)
         rough = rough or everything
         is_askew = self._overlaps_seat(rough) and straight()
         return self._found(Shape.ASKEW if is_askew else Shape.OTHER_OBJECT, rough)
@@ -194,7 +199,7 @@ class Seat:
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         probes_px = self._in_frame(start.place(self._probes))
         backgrounds = (empty, self._without_card)
-        return find_sides(frame, backgrounds, self._in_view, probes_px, self._pixels_a_mm)
+        return find_sides(frame, backgrounds, self.in_view, probes_px, self._pixels_a_mm)
 
     def _centred(self, start: _Rectangle, depths: NDArray[Any]) -> _Rectangle:
         """A card's rectangle, shifted and turned to lie midway between the measured sides."""
