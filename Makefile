@@ -54,7 +54,8 @@ lint: $(VENV)/.installed-test
 	$(BIN)/lint-imports --no-logo
 
 benchmarks: $(VENV)/.installed-test
-	@$(call apt,mosquitto postgresql chromium-headless-shell strace gnome-cards-data kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
+	@$(call apt,mosquitto postgresql chromium chromium-headless-shell sway strace gnome-cards-data \
+		kdegames-card-data-kf5 librsvg2-bin $(shell cat models/fonts.txt))
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 mutants: $(VENV)/.installed-mutants

@@ -10,7 +10,7 @@ from zotak_pi.daemon.backups.encryption import make_key
 from zotak_pi.daemon.backups.restoring import restore
 from zotak_pi.daemon.backups.saving import back_up
 
-PLAYED, COPIES, PICTURE_BYTES = 250, 40, 10_000
+PLAYED, COPIES, PICTURE_BYTES = 500, 20, 10_000
 """The rows of the hands that are played are copied, and each burn gets a picture of noise."""
 COPIED_HAND = "substr(hand, 1, 28) || printf('%04x', :copy)"
 CONFIGURATION = """table = "t1"
@@ -29,10 +29,11 @@ def build(folder):
         database.execute(f"SELECT count(*) FROM {each}").fetchone() for each in ("events", "inputs")
     )
     with database:
+        # The copies go before the real events, since a restore checks the chain of the newest ones.
         for copy in range(1, COPIES):
             database.execute(
-                f"""INSERT INTO events SELECT NULL, :copy, sequence, {COPIED_HAND}, type, time, body
-                FROM events WHERE position <= {events}""",
+                f"""INSERT INTO events SELECT position - :copy * {events}, :copy, sequence,
+                {COPIED_HAND}, type, time, body FROM events WHERE position > 0""",
                 {"copy": copy},
             )
             database.execute(
@@ -46,7 +47,6 @@ def build(folder):
             FROM (SELECT *, CAST(body AS TEXT) AS data FROM events)
             WHERE type = 'zotak.hand.laid'"""
         )
-        database.execute("UPDATE head SET position = (SELECT max(position) FROM events)")
     table.close()
     (config := folder / "zotak.toml").write_text(CONFIGURATION)
     return config
