@@ -27,7 +27,8 @@ def measure():
         each for path in paths if max(decode(each := np.fromfile(path, np.uint8)).shape) == 640
     ]
     decoding = seconds_for(lambda: [decode(each).shape for each in jpegs]) / len(jpegs)
-    reading = seconds_for(lambda: [recogniser.read(decode(each)) for each in jpegs]) / len(jpegs)
+    reading = seconds_for(lambda: [recogniser.read(decode(each)).card for each in jpegs])
+    reading /= len(jpegs)
     yield Figure(f"ms to decode one of {len(jpegs)} photographs of 640 px", decoding * 1000)
     yield Figure("ms to decode and read it", reading * 1000)
     yield Figure("that, in decodings", reading / decoding, 12)
