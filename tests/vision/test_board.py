@@ -142,15 +142,23 @@ def test_a_card_that_a_shadow_cuts_is_outlined_whole(reader, names, pitch_px, sh
     assert str(reader.read(picture, in_region=True)) == names
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_small_board_is_found_on_a_busy_layout(reader, seed):
+def busy_layout(seed):
     rng, picture = Random(seed), cv2.resize(FELT, (1280, 720))
-    for _ in range(14):
+    for _ in range(25):
         left, top = rng.randrange(1200), rng.randrange(600)
         cv2.rectangle(picture, (left, top), (left + 85, top + 115), (230, 230, 230), 2)
         place = (rng.randrange(1100), rng.randrange(720))
         cv2.putText(picture, "PAYS 8 TO 1", place, 0, rng.uniform(0.6, 1.5), (150, 215, 230), 3)
         draw_chips(rng, picture, np.array([rng.randrange(1280), rng.randrange(720)]), 90)
+        left, top = rng.randrange(1200), rng.randrange(600)
+        picture[top : top + rng.randint(30, 60), left : left + rng.randint(20, 45)] = 230
+    return picture
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_small_board_is_found_on_a_busy_layout_whose_print_is_no_card(reader, seed):
+    picture = busy_layout(seed)
+    assert str(reader.read(picture)) == "empty"
     for place, name in enumerate(RIVER.split()):
         picture = lay_face(picture, face_of(Card.parse(name)), (480 + 75 * place, 360), 0, 90)
     assert len(reader.read(picture).cards) == 5

@@ -21,7 +21,8 @@ FIRST_PASS_PIXELS, MOST_PIXELS = 304 * 112, 800 * 600
 CLOSER_LOOK = 2.6
 """To search for tiny cards, the picture is enlarged by this much more."""
 SURE_LOG_ODDS = 8
-"""If the first pass is this sure of a card, that search would be a waste of time."""
+"""That search is made only if the first pass is less sure than this of every card. Its result is
+used only if it is this sure of one, since tiny marks on a layout can look a little like cards."""
 CARD_LENGTH_PX = (48, 84)
 """The finder works best on cards of this length. If they are not, it runs again at a new scale."""
 SAME_PLACE = 0.3
@@ -89,7 +90,7 @@ class BoardReader:
         detections = self._detect(photo, scale)
         if search and _top_log_odds(detections) < SURE_LOG_ODDS:
             closer = self._detect(photo, scale * CLOSER_LOOK)
-            if _top_log_odds(closer) > _top_log_odds(detections):
+            if _top_log_odds(closer) >= SURE_LOG_ODDS:
                 detections, scale = closer, scale * CLOSER_LOOK
         if confident := _confident(detections):
             length_px = median(geometry.sides_px(each.quad)[1] for each in confident)
