@@ -13,7 +13,9 @@ CAUSES = {
     Cause.SAME_CARD: "The same card has been in both boxes.",
     Cause.SEVERAL_CARDS: "More than one card was laid as a burn.",
     Cause.MIXED_DECKS: "The cards are from different decks.",
-    Cause.BURN_OUT_OF_SIGHT: "A burn was out of sight before it had been read.",
+    Cause.BURN_OUT_OF_SIGHT: (
+        "Before a burn had been read, it was out of sight or seemed to be one of several cards."
+    ),
     Cause.BUTTON_OUT_OF_TURN: "A button was pressed out of turn.",
     Cause.NEXT_HAND_BEGUN: "The next hand may have begun, and a burn is unread or has been moved.",
     Cause.OUTAGE: "The table was off, and may have missed a deal.",
