@@ -9,6 +9,7 @@ import pytest
 
 from tests.composites import OVERHEAD, WELL, Laid, back, calibrated, drawn_face, smudged
 from tests.support import json_lines, zotak
+from tests.unread_frames import reports_of
 from zotak_pi.config.calibration import Calibration, framings
 from zotak_pi.config.loading import load_config
 from zotak_pi.errors import ZotakError
@@ -85,6 +86,16 @@ def test_a_face_on_a_back_with_no_border_is_seldom_named(recogniser):
     frames = [OVERHEAD.sees(Laid(back(border_mm=0), *place), Laid(NINE)) for place in places]
     sights = [read_frame(recogniser, calibrated(OVERHEAD), frame)[0].sight for frame in frames]
     assert sights.count("several") >= 0.8 * len(sights)
+
+
+def test_a_network_cannot_make_the_table_report_several_cards(recogniser):
+    # The dealer's screen shows that report before End, so it must not depend on the face.
+    framing = calibrated(OVERHEAD)
+    frame = OVERHEAD.sees(Laid(back(border_mm=0), 15, 20, 20), Laid(NINE))
+    assert framing.seat.measure(frame).shape == "seated"
+    assert read_frame(recogniser, framing, frame)[0].sight == "several"
+    reports = reports_of(recogniser, framing, ([frame], 4))
+    assert [report.sight for report in reports] == ["unidentified"]
 
 
 def test_a_face_is_named_though_an_arm_rests_beside_it(recogniser):
