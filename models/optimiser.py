@@ -2,8 +2,8 @@
 
 After 400 steps at the same rate, the index network's loss is 3.3 with Muon and 3.8 with AdamW.
 
-PyTorch has one, but it takes no convolutions, and its 16-bit products are slow on 64-bit Arm. There
-it takes 298 ms to update the index network, and this one takes 11 ms.
+PyTorch's own Muon takes no convolutions, and its 16-bit products are slow on 64-bit Arm. There it
+takes 298 ms to update the index network, and this one takes 11 ms.
 """
 
 from collections.abc import Iterable

@@ -22,6 +22,7 @@ FOR_NAMING = {"true-cards": 8, "drawn-decks": 3}
 FOR_OUTLINES = dict.fromkeys(("scenes", *shards.HARD_BOXES, "side-by-side", "layouts"), 1)
 FOR_PARTS = FOR_OUTLINES | {"look-alikes": 1, "printed-boxes": 1, "aces": 1, "drawn-decks": 3}
 FOR_OVERLAPS = FOR_PARTS | {"crosses": 1}
+"""Crossed cards are nearly always found, so in `FOR_PARTS` they would only move its threshold."""
 FOR_BOARDS = {"boards": 1, "untidy-boards": 1}
 HELD_OUT = FOR_NAMING | FOR_OVERLAPS | FOR_BOARDS
 """How many shards of each kind of scene are drawn."""

@@ -21,8 +21,8 @@ FIRST_PASS_PIXELS, MOST_PIXELS = 304 * 112, 800 * 600
 CLOSER_LOOK = 2.6
 """To search for tiny cards, the picture is enlarged by this much more."""
 SURE_LOG_ODDS = 8
-"""That search is made only if the first pass is less sure than this of every card. Its result is
-used only if it is this sure of one, since tiny marks on a layout can look a little like cards."""
+"""Above these log odds, the finder is sure of a card. The closer look is taken only if the first
+pass is not sure, and is used only if it is sure itself, since tiny marks can look like cards."""
 CARD_LENGTH_PX = (48, 84)
 """The finder works best on cards of this length. If they are not, it runs again at a new scale."""
 SAME_PLACE = 0.3
